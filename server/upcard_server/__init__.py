@@ -1,0 +1,1 @@
+"""The referee, leagues, ratings and the command line."""
