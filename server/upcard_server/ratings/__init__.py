@@ -1,0 +1,1 @@
+"""Elo ratings from results: pure numerics, with no I/O."""

@@ -1,0 +1,10 @@
+"""The Elo scale, and what is assumed of a player before any result."""
+
+import math
+
+MEAN = 1500.0
+PRIOR_SIGMA = 1000.0
+
+# The fit works in strengths: a difference of two is the natural log of the odds of winning.
+ELO_PER_STRENGTH = 400 / math.log(10)
+PRIOR_PRECISION = (ELO_PER_STRENGTH / PRIOR_SIGMA) ** 2
