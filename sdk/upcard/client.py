@@ -1,0 +1,133 @@
+"""Connects a `choose` function to the referee."""
+
+from __future__ import annotations
+
+import io
+import os
+import sys
+import threading
+import traceback
+from collections.abc import Callable, Iterable
+from time import perf_counter
+from typing import Any
+
+from upcard.games import Move
+from upcard.outbox import Outbox
+from upcard.results import DealResult, MatchResult, deal_result, match_result
+from upcard.turn import TURN_TYPES, Turn
+from upcard.v1 import referee_pb2 as pb
+from upcard.wire import shallow
+from upcard.wire.games import MOVE_BYTES
+
+Choose = Callable[[Turn], "Move | str"]
+
+_HOLD_SECONDS = 0.002
+"""How long finished answers may gather before they are sent."""
+_ORPHAN_SECONDS = 5.0
+"""How long a bot that is stuck in `choose` outlives its referee."""
+
+
+def run(
+    choose: Choose,
+    *,
+    on_deal_end: Callable[[DealResult], object] | None = None,
+    on_match_end: Callable[[MatchResult], object] | None = None,
+    tables: int = 256,
+) -> None:
+    """Play until the referee dismisses the bot, calling `choose` for every move.
+
+    `choose` returns one of `turn.legal_moves`, or a move's notation. The callbacks run on your
+    clock, just before your next turns. Up to `tables` matches are interleaved: pass 1 if you
+    keep state between turns, or else keep it by `turn.match_id`.
+    """
+    address, token = os.environ.get("UPCARD_ADDRESS"), os.environ.get("UPCARD_TOKEN")
+    if not address or not token:
+        print(
+            "This is an Upcard bot: a referee starts it and deals it cards. To see it play, run\n\n"
+            f"    upcard league {sys.argv[0] or 'BOT.py'} greedy\n",
+            file=sys.stderr,
+        )
+        raise SystemExit(2)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Or what was printed just before a fault would never reach the log.
+        sys.stdout.reconfigure(line_buffering=True)
+
+    # Imported late, so that code which wants only the rules does not pay for it.
+    import grpc
+
+    outbox = Outbox()
+    hello = pb.Hello(token=token, protocol_version=shallow.PROTOCOL_VERSION, max_tables=tables)
+    outbox.add(pb.PlayRequest(hello=hello).SerializeToString())
+    outbox.flush()
+    finished = threading.Event()
+    with grpc.insecure_channel(address, options=[("grpc.enable_http_proxy", 0)]) as channel:
+        responses: Any = channel.stream_stream(shallow.METHOD)(iter(outbox))
+        responses.add_done_callback(lambda _: _exit_unless(finished))
+        try:
+            _play(responses, outbox, choose, on_deal_end, on_match_end)
+        except grpc.RpcError as error:
+            if error is not responses:
+                raise
+            why = responses.details()
+            raise SystemExit(f"upcard: lost the referee at {address}: {why}") from None
+        finally:
+            finished.set()
+            outbox.close()
+
+
+def _play(
+    responses: Iterable[bytes],
+    outbox: Outbox,
+    choose: Choose,
+    on_deal_end: Callable[[DealResult], object] | None,
+    on_match_end: Callable[[MatchResult], object] | None,
+) -> None:
+    for data in responses:
+        response = shallow.PlayResponse.FromString(data)
+        if on_deal_end:
+            for result in response.deal_results:
+                on_deal_end(deal_result(result))
+        if on_match_end:
+            for result in response.match_results:
+                on_match_end(match_result(result))
+        if response.turns:
+            _answer(response.turns, outbox, choose)
+        if response.HasField("dismissal"):
+            if response.dismissal.reason == pb.DISMISSAL_REASON_FAULT:
+                raise SystemExit(f"upcard: dismissed: {response.dismissal.detail}")
+            return
+
+
+def _answer(turns: Any, outbox: Outbox, choose: Choose) -> None:
+    kind = TURN_TYPES[turns[0].WhichOneof("view")]
+    send_by = perf_counter() + _HOLD_SECONDS
+    for message in turns:
+        if perf_counter() > send_by:
+            outbox.flush_and_wait()
+            send_by = perf_counter() + _HOLD_SECONDS
+        try:
+            move = _serialized(choose(kind(message)))
+        except BaseException as error:
+            summary = traceback.format_exception_only(type(error), error)[-1].strip()
+            summary = summary[:1000].encode(errors="replace").decode()
+            answer = pb.Answer(turn_id=message.id, error=summary)
+            outbox.add(pb.PlayRequest(answers=[answer]).SerializeToString())
+            outbox.flush_and_wait()
+            raise
+        outbox.add(shallow.answer(message.id, move))
+    outbox.flush()
+
+
+def _serialized(move: Move | str) -> bytes:
+    if isinstance(move, (Move, str)):
+        return MOVE_BYTES[move]
+    # A bare card reads as a move. Anything else is for the referee to refuse, by name.
+    return MOVE_BYTES[str(move)]
+
+
+def _exit_unless(finished: threading.Event) -> None:
+    def watch() -> None:
+        if not finished.wait(_ORPHAN_SECONDS):
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()

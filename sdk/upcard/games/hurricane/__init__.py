@@ -1,0 +1,36 @@
+"""Hurricane, a game of captures by sums, and its variants."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from upcard.games.base import Game
+from upcard.games.cards import Card
+from upcard.games.hurricane.scoring import PRIORITY, priority
+from upcard.games.hurricane.state import HurricaneState
+from upcard.games.hurricane.values import VALUES, HurricaneMove, HurricaneRules, HurricaneView
+
+__all__ = [
+    "PRIORITY",
+    "VALUES",
+    "Hurricane",
+    "HurricaneMove",
+    "HurricaneRules",
+    "HurricaneState",
+    "HurricaneView",
+    "priority",
+]
+
+
+class Hurricane(Game[HurricaneView, HurricaneMove]):
+    """The engine of Hurricane with one choice of options."""
+
+    def __init__(self, name: str, rules: HurricaneRules) -> None:
+        self.name, self.rules = name, rules
+        self.cards, self.target, self.deciders = rules.cards, rules.target, rules.deciders
+
+    def deal(self, deck: Sequence[Card], dealer: int) -> HurricaneState:
+        return HurricaneState(self.rules, deck, dealer)
+
+    def parse_move(self, text: str) -> HurricaneMove:
+        return HurricaneMove.parse(text)

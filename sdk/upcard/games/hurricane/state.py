@@ -1,0 +1,131 @@
+"""A deal of Hurricane in play: what may be done, and what it does."""
+
+from __future__ import annotations
+
+from bisect import insort
+from collections.abc import Sequence
+
+from upcard.games.base import State
+from upcard.games.cards import Card
+from upcard.games.hurricane import scoring
+from upcard.games.hurricane.values import VALUES, HurricaneMove, HurricaneRules, HurricaneView
+
+_LAY = {card: HurricaneMove(card) for card in VALUES}
+
+
+def sums(table: Sequence[Card], highest: int = 10) -> list[list[tuple[Card, ...]]]:
+    """For each total up to `highest`, every set of cards on a sorted table that adds up to it."""
+    found: list[list[tuple[Card, ...]]] = [[] for _ in range(highest + 1)]
+    found[0].append(())
+    for card in table:
+        value = VALUES[card]
+        # Downward, so that a set which has just gained this card does not gain it again.
+        for total in range(highest - value, -1, -1):
+            for cards in found[total]:
+                found[total + value].append((*cards, card))
+    return found
+
+
+class HurricaneState(State[HurricaneView, HurricaneMove]):
+    """One deal of Hurricane. The lists of two are by seat."""
+
+    __slots__ = ("hurricanes", "last_capturer", "rules", "table", "won")
+
+    def __init__(self, rules: HurricaneRules, deck: Sequence[Card], dealer: int) -> None:
+        self.rules = rules
+        self.to_move = 1 - dealer
+        self.outcome = None
+        # The table's four cards interrupt the first round of threes.
+        self.table = sorted(deck[3:7])
+        self.stock = [*deck[:3], *deck[7:]][::-1]
+        self.hands = [[], []]
+        self.won: list[tuple[Card, ...]] = [(), ()]
+        self.hurricanes = [0, 0]
+        self.last_capturer: int | None = None
+        self._deal_hands()
+
+    def copy(self) -> HurricaneState:
+        other = object.__new__(HurricaneState)
+        other.rules, other.to_move, other.outcome = self.rules, self.to_move, self.outcome
+        other.hands, other.stock = [self.hands[0][:], self.hands[1][:]], self.stock[:]
+        other.table, other.won = self.table[:], self.won[:]
+        other.hurricanes, other.last_capturer = self.hurricanes[:], self.last_capturer
+        return other
+
+    def view(self, seat: int) -> HurricaneView:
+        other = 1 - seat
+        return HurricaneView(
+            self.rules,
+            len(self.stock),
+            len(self.hands[other]),
+            self.hurricanes[seat],
+            self.hurricanes[other],
+            self.last_capturer,
+            tuple(self.hands[seat]),
+            tuple(self.table),
+            self.won[seat],
+            self.won[other],
+        )
+
+    def legal_moves(self) -> list[HurricaneMove]:
+        if self.outcome:
+            return []
+        hand = self.hands[self.to_move]
+        found = sums(self.table, VALUES[hand[-1]])
+        lays = hand
+        if self.rules.must_capture:
+            found = [[cards for cards in sets if len(cards) == 1] or sets for sets in found]
+            lays = [card for card in hand if not found[VALUES[card]]]
+        captures = [HurricaneMove(card, takes) for card in hand for takes in found[VALUES[card]]]
+        return captures + [_LAY[card] for card in lays]
+
+    def objection(self, move: HurricaneMove) -> str | None:
+        card, takes = move
+        if card not in self.hands[self.to_move]:
+            return f"{card} is not in the hand"
+        for taken in takes:
+            if taken not in self.table:
+                return f"{taken} is not on the table"
+            if takes.count(taken) > 1:
+                return f"{taken} cannot be captured twice"
+        value, total = VALUES[card], sum(VALUES[taken] for taken in takes)
+        if takes and total != value:
+            return f"the captured cards must add up to {value}, not {total}"
+        if self.rules.must_capture:
+            if not takes and sums(self.table, value)[value]:
+                return "a card that can capture must do so"
+            if len(takes) > 1 and any(VALUES[other] == value for other in self.table):
+                return "an equal card must be captured before a sum"
+        return None
+
+    def apply(self, move: HurricaneMove) -> None:
+        seat, (card, takes) = self.to_move, move
+        self.hands[seat].remove(card)
+        self.to_move = 1 - seat
+        round_over = not self.hands[1 - seat]
+        if takes:
+            for taken in takes:
+                self.table.remove(taken)
+            self.won[seat] += (card, *takes)
+            self.last_capturer = seat
+            if not self.table and (self.rules.last_play_scores or self.stock or not round_over):
+                self.hurricanes[seat] += 1
+        else:
+            insort(self.table, card)
+        if round_over and self.stock:
+            self._deal_hands()
+        elif round_over:
+            self._finish()
+
+    def _deal_hands(self) -> None:
+        """In threes, starting with the non-dealer, who is to move whenever the hands are empty."""
+        for _ in range(self.rules.hand_size // 3):
+            for seat in (self.to_move, 1 - self.to_move):
+                self.hands[seat] = sorted(self.hands[seat] + self.stock[-3:])
+                del self.stock[-3:]
+
+    def _finish(self) -> None:
+        if self.last_capturer is not None:
+            self.won[self.last_capturer] += tuple(self.table)
+            self.table = []
+        self.outcome = scoring.score(self.rules, self.won, self.hurricanes)

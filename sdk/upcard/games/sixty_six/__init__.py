@@ -1,0 +1,40 @@
+"""66, a game of tricks and marriages, and its variants."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from upcard.games.base import Game
+from upcard.games.cards import Card
+from upcard.games.sixty_six.state import SixtySixState
+from upcard.games.sixty_six.values import (
+    POINTS,
+    SixtySixMove,
+    SixtySixRules,
+    SixtySixView,
+    beats,
+)
+
+__all__ = [
+    "POINTS",
+    "SixtySix",
+    "SixtySixMove",
+    "SixtySixRules",
+    "SixtySixState",
+    "SixtySixView",
+    "beats",
+]
+
+
+class SixtySix(Game[SixtySixView, SixtySixMove]):
+    """The engine of 66 with one choice of options."""
+
+    def __init__(self, name: str, rules: SixtySixRules) -> None:
+        self.name, self.rules = name, rules
+        self.cards, self.target = rules.cards, rules.target
+
+    def deal(self, deck: Sequence[Card], dealer: int) -> SixtySixState:
+        return SixtySixState(self.rules, deck, dealer)
+
+    def parse_move(self, text: str) -> SixtySixMove:
+        return SixtySixMove.parse(text)

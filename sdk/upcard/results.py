@@ -1,0 +1,56 @@
+"""What a bot is told when a deal or a match ends."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from upcard.turn import PLAYED, PlayedMove
+from upcard.v1 import referee_pb2 as pb
+
+
+class DealResult(NamedTuple):
+    """How a deal ended. The points are what it added to each match score."""
+
+    match_id: int
+    deal: int
+    seat: int
+    points: int
+    opponent_points: int
+    history: list[PlayedMove]
+
+
+class MatchResult(NamedTuple):
+    """How a match ended."""
+
+    match_id: int
+    verdict: str
+    """One of "win", "draw" and "loss"."""
+    score: int
+    opponent_score: int
+    forfeit: str | None
+    """The reason, such as "timeout", if the loser forfeited."""
+    detail: str
+    """What went wrong, if the forfeit was yours."""
+
+
+def deal_result(message: Any) -> DealResult:
+    """Read a `DealResult` message."""
+    history = [PLAYED[entry] for entry in message.history]
+    points = message.points, message.opponent_points
+    return DealResult(message.match_id, message.deal, message.seat, *points, history)
+
+
+def match_result(message: Any) -> MatchResult:
+    """Read a `MatchResult` message."""
+    forfeit = None
+    if message.forfeit:
+        known = message.forfeit in pb.Fault.values()
+        forfeit = pb.Fault.Name(message.forfeit).removeprefix("FAULT_") if known else "other"
+    return MatchResult(
+        message.match_id,
+        pb.Verdict.Name(message.verdict).removeprefix("VERDICT_").lower(),
+        message.score,
+        message.opponent_score,
+        forfeit and forfeit.lower(),
+        message.detail,
+    )

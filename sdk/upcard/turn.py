@@ -1,0 +1,154 @@
+"""A turn: one request for a move, with all that the seat may know."""
+
+from __future__ import annotations
+
+from random import Random
+from typing import Any, NamedTuple
+
+from google.protobuf import message_factory
+
+from upcard.games import Move
+from upcard.games.hurricane import HurricaneMove, HurricaneView
+from upcard.games.sixty_six import SixtySixMove, SixtySixView
+from upcard.rng import TurnRandom
+from upcard.v1 import referee_pb2 as pb
+from upcard.wire import shallow
+from upcard.wire.codec import Memo
+from upcard.wire.games import BY_FIELD, MOVES, read_move
+
+
+class PlayedMove(NamedTuple):
+    """A move that has been made, and the seat that made it."""
+
+    seat: int
+    move: Move
+
+
+def _played(data: bytes) -> PlayedMove:
+    message = pb.PlayedMove.FromString(data)
+    return PlayedMove(message.seat, read_move(message.move))
+
+
+PLAYED = Memo(_played)
+
+
+class Turn:
+    """What `choose` is given. Its class is `SixtySixTurn` or `HurricaneTurn`."""
+
+    __slots__ = ("_message", "_rng", "_view", "legal_moves")
+
+    _field: str
+
+    legal_moves: list[Any]
+    """Every move that you may make; never empty."""
+
+    def __init__(self, message: Any) -> None:
+        self._message = message
+        self._view: Any = None
+        self._rng: Random | None = None
+        self.legal_moves = list(map(MOVES.__getitem__, message.legal_moves))
+
+    @property
+    def view(self) -> Any:
+        """What your seat may know of the deal: a `SixtySixView` or a `HurricaneView`."""
+        if self._view is None:
+            kind = pb.Turn.DESCRIPTOR.fields_by_name[self._field].message_type
+            data = getattr(self._message, self._field)
+            message = message_factory.GetMessageClass(kind).FromString(data)
+            self._view = BY_FIELD[self._field].decode_view(message)
+        return self._view
+
+    @property
+    def rng(self) -> Random:
+        """A generator seeded for this turn. Use no other, and seeded leagues will repeat."""
+        if self._rng is None:
+            self._rng = TurnRandom(self._message.seed)
+        return self._rng
+
+    @property
+    def history(self) -> list[PlayedMove]:
+        """Every move of this deal so far, oldest first."""
+        return list(map(PLAYED.__getitem__, self._message.history))
+
+    @property
+    def game(self) -> str:
+        """The game's name, such as "66" or "hurricane"."""
+        return str(self._message.game)
+
+    @property
+    def match_id(self) -> int:
+        """Tells this match from the others that the process is playing."""
+        return int(self._message.match_id)
+
+    @property
+    def seat(self) -> int:
+        """Your seat, 0 or 1."""
+        return int(self._message.seat)
+
+    @property
+    def deal(self) -> int:
+        """The number of this deal in the match, from 1."""
+        return int(self._message.deal)
+
+    @property
+    def dealer(self) -> int:
+        """The seat that dealt. The other plays first."""
+        return int(self._message.dealer)
+
+    @property
+    def score(self) -> int:
+        """Your match score before this deal."""
+        return int(self._message.score)
+
+    @property
+    def opponent_score(self) -> int:
+        """The opponent's match score before this deal."""
+        return int(self._message.opponent_score)
+
+    @property
+    def decider(self) -> bool:
+        """Whether whoever scores more in this deal wins the match."""
+        return bool(self._message.decider)
+
+    @property
+    def move_time(self) -> float:
+        """The seconds that this move may take."""
+        return int(self._message.move_time_ms) / 1000
+
+    @property
+    def reserve(self) -> float:
+        """The seconds left in this match to pay for moves that take longer."""
+        return int(self._message.reserve_ms) / 1000
+
+    def __repr__(self) -> str:
+        return f"Turn(game={self.game!r}, seat={self.seat}, {self.view}, {self.legal_moves})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return parse_turn, (self._message.SerializeToString(),)
+
+
+class SixtySixTurn(Turn):
+    """A turn of 66 or one of its variants."""
+
+    __slots__ = ()
+    _field = "sixty_six"
+    view: SixtySixView
+    legal_moves: list[SixtySixMove]
+
+
+class HurricaneTurn(Turn):
+    """A turn of Hurricane or one of its variants."""
+
+    __slots__ = ()
+    _field = "hurricane"
+    view: HurricaneView
+    legal_moves: list[HurricaneMove]
+
+
+TURN_TYPES = {kind._field: kind for kind in (SixtySixTurn, HurricaneTurn)}
+
+
+def parse_turn(data: bytes) -> Turn:
+    """The turn in a serialized `Turn` message."""
+    message = shallow.Turn.FromString(data)
+    return TURN_TYPES[message.WhichOneof("view")](message)

@@ -1,0 +1,1 @@
+"""Between the types of the rules and the bytes of the protocol. Not part of the public SDK."""

@@ -1,0 +1,86 @@
+"""Where each rule engine's views and moves go in the protocol."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from google.protobuf.message import DecodeError, Message
+
+from upcard.games import GAMES, Move
+from upcard.games.base import AnyGame
+from upcard.games.cards import MalformedMove
+from upcard.games.hurricane import Hurricane, HurricaneMove, HurricaneView
+from upcard.games.sixty_six import SixtySix, SixtySixMove, SixtySixView
+from upcard.v1 import hurricane_pb2, sixty_six_pb2
+from upcard.v1 import referee_pb2 as pb
+from upcard.wire.codec import Decoder, Memo, as_fields, encoder, headers
+
+MAX_NOTATION = 200
+
+
+class EngineWire:
+    """The wire form of one engine. `field` is its name in both `Turn.view` and `Move.kind`."""
+
+    def __init__(self, field: str, view: type, view_message: type[Message], move: type) -> None:
+        self.field, self.move_type = field, move
+        self.encode_view = encoder(view, view_message)
+        self.view_headers = headers(pb.Turn, field)
+        self.decode_view: Decoder[Any] = Decoder(view)
+        self.decode_move: Decoder[Move] = Decoder(move)
+
+
+ENGINES: dict[type, EngineWire] = {
+    SixtySix: EngineWire("sixty_six", SixtySixView, sixty_six_pb2.SixtySixView, SixtySixMove),
+    Hurricane: EngineWire("hurricane", HurricaneView, hurricane_pb2.HurricaneView, HurricaneMove),
+}
+BY_FIELD = {engine.field: engine for engine in ENGINES.values()}
+_BY_MOVE = {engine.move_type: engine for engine in ENGINES.values()}
+
+
+def move_message(move: Move | str) -> pb.Move:
+    """The message for a move, or for a bot's text."""
+    if isinstance(move, str):
+        return pb.Move(notation=move[: MAX_NOTATION + 1].encode(errors="replace").decode())
+    return pb.Move(**{_BY_MOVE[type(move)].field: as_fields(move)})
+
+
+def read_move(message: pb.Move) -> Move:
+    """A typed move that the referee has sent."""
+    field = message.WhichOneof("kind") or ""
+    return BY_FIELD[field].decode_move(getattr(message, field))
+
+
+def read_answer(game: AnyGame, data: bytes) -> Move:
+    """The move, legal or not, in a serialized `Move` from a bot. Raises `MalformedMove`."""
+    try:
+        message = pb.Move.FromString(data)
+    except DecodeError:
+        raise MalformedMove("the move is not a valid Move message") from None
+    field = message.WhichOneof("kind")
+    if field == "notation":
+        text = message.notation
+    elif field == ENGINES[type(game)].field:
+        # By way of the notation, so that there is one judge of what is well formed.
+        text = str(read_move(message))
+    else:
+        raise MalformedMove(f"a {field} move is not of this game" if field else "the move is empty")
+    if len(text) > MAX_NOTATION:
+        raise MalformedMove(f"{text[:40]!r}...: a move has at most {MAX_NOTATION} characters")
+    try:
+        move: Move = game.parse_move(text)
+    except MalformedMove as error:
+        raise MalformedMove(f"{text!r}: {error}" if text else "the move is empty") from None
+    return move
+
+
+MOVE_BYTES = Memo["Move | str", bytes](lambda move: move_message(move).SerializeToString())
+"""Each move as a serialized `Move`."""
+
+MOVES = Memo[bytes, Move](lambda data: read_move(pb.Move.FromString(data)))
+"""The reverse, for moves that come from the referee."""
+
+ANSWERS = {
+    name: Memo[bytes, Move](lambda data, game=game: read_answer(game, data))  # type: ignore[misc]
+    for name, game in GAMES.items()
+}
+"""For each game, `read_answer` remembered."""
