@@ -61,7 +61,8 @@ def run(
     outbox.flush()
     finished = threading.Event()
     with grpc.insecure_channel(address, options=[("grpc.enable_http_proxy", 0)]) as channel:
-        responses: Any = channel.stream_stream(shallow.METHOD)(iter(outbox))
+        play: Any = channel.stream_stream(shallow.METHOD)
+        responses = play(iter(outbox))
         responses.add_done_callback(lambda _: _exit_unless(finished))
         try:
             _play(responses, outbox, choose, on_deal_end, on_match_end)
@@ -119,10 +120,11 @@ def _answer(turns: Any, outbox: Outbox, choose: Choose) -> None:
 
 
 def _serialized(move: Move | str) -> bytes:
-    if isinstance(move, (Move, str)):
+    try:
         return MOVE_BYTES[move]
-    # A bare card reads as a move. Anything else is for the referee to refuse, by name.
-    return MOVE_BYTES[str(move)]
+    except (KeyError, TypeError, ValueError):
+        # A bare card reads as a move. Anything else is for the referee to refuse, by name.
+        return MOVE_BYTES[str(move)]
 
 
 def _exit_unless(finished: threading.Event) -> None:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from random import Random
 from collections.abc import Sequence
+from random import Random
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -55,6 +55,6 @@ class TurnRandom(Random):
 
 
 class _Seeded(TurnRandom):
-    choice = Random.choice  # type: ignore[assignment]
+    choice = Random.choice
     random = Random.random
     getrandbits = Random.getrandbits

@@ -5,8 +5,6 @@ from __future__ import annotations
 from random import Random
 from typing import Any, NamedTuple
 
-from google.protobuf import message_factory
-
 from upcard.games import Move
 from upcard.games.hurricane import HurricaneMove, HurricaneView
 from upcard.games.sixty_six import SixtySixMove, SixtySixView
@@ -52,10 +50,7 @@ class Turn:
     def view(self) -> Any:
         """What your seat may know of the deal: a `SixtySixView` or a `HurricaneView`."""
         if self._view is None:
-            kind = pb.Turn.DESCRIPTOR.fields_by_name[self._field].message_type
-            data = getattr(self._message, self._field)
-            message = message_factory.GetMessageClass(kind).FromString(data)
-            self._view = BY_FIELD[self._field].decode_view(message)
+            self._view = BY_FIELD[self._field].decode_view(getattr(self._message, self._field))
         return self._view
 
     @property

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from google.protobuf.message import DecodeError, Message
 
-from upcard.games import GAMES, Move
+from upcard.games import GAMES, Move, View
 from upcard.games.base import AnyGame
 from upcard.games.cards import MalformedMove
 from upcard.games.hurricane import Hurricane, HurricaneMove, HurricaneView
@@ -25,8 +23,13 @@ class EngineWire:
         self.field, self.move_type = field, move
         self.encode_view = encoder(view, view_message)
         self.view_headers = headers(pb.Turn, field)
-        self.decode_view: Decoder[Any] = Decoder(view)
         self.decode_move: Decoder[Move] = Decoder(move)
+        self._view_message = view_message
+        self._view_decoder: Decoder[View] = Decoder(view)
+
+    def decode_view(self, data: bytes) -> View:
+        """The view in a serialized message."""
+        return self._view_decoder(self._view_message.FromString(data))
 
 
 ENGINES: dict[type, EngineWire] = {

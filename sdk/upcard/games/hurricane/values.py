@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from upcard.games.cards import Card, MalformedMove, Rank, Suit, pack, write_cards
 
-_RANKS = [rank for rank in Rank if rank not in (Rank.EIGHT, Rank.NINE, Rank.TEN)]
+_RANKS = sorted(set(Rank) - {Rank.EIGHT, Rank.NINE, Rank.TEN})
 
 VALUES = {card: _RANKS.index(card.rank) + 1 for card in pack(_RANKS)}
 """What each card counts in a capture: the ace 1, up to the king 10."""
