@@ -1,0 +1,55 @@
+# Each target sets up what it needs in .venv. PYTHON=/path/to/python chooses the interpreter.
+
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+PYTHON ?= python3 python3.14 python3.13 python3.12 python3.11 python
+BUF ?= buf
+PYTHON_BOTS := $(sort $(dir $(wildcard sample_bots/*/*.py)))
+
+.PHONY: demo test lint proto
+
+demo: .venv/installed
+	@$(BIN)/upcard league
+
+test: .venv/installed-test
+	$(BIN)/python -m pytest -n 2
+
+lint: .venv/installed-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/mypy benchmarks
+	@# One run a bot, because they all have a module called bot.
+	for bot in $(PYTHON_BOTS); do $(BIN)/mypy $$bot || exit 1; done
+	$(BIN)/lint-imports
+	@command -v $(BUF) >/dev/null || { \
+		echo "buf is missing. Install it: https://buf.build/docs/cli/installation/" >&2; exit 1; }
+	$(BUF) lint proto
+	$(BUF) format --diff --exit-code proto
+	proto/generate.sh --check
+
+proto:
+	proto/generate.sh
+
+# The target is pip, not python, which a failed `python -m venv` leaves behind.
+$(BIN)/pip:
+	@for python in $(PYTHON); do \
+		if "$$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then \
+			"$$python" -m venv .venv && exit 0; \
+			echo "Could not create .venv. On Debian or Ubuntu, install python3-venv." >&2; \
+			exit 1; \
+		fi; \
+	done; \
+	echo "Upcard needs Python 3.11 or later, and none of these is: $(PYTHON)." >&2; \
+	echo "Install one, or name it: make $(MAKECMDGOALS) PYTHON=/path/to/python3.11" >&2; \
+	exit 1
+
+.venv/installed: pyproject.toml | $(BIN)/pip
+	@echo "Installing Upcard in .venv ..." >&2
+	@$(PIP) --editable .
+	@touch $@
+
+.venv/installed-%: pyproject.toml | $(BIN)/pip
+	@echo "Installing Upcard and its $* tools in .venv ..." >&2
+	@$(PIP) --editable '.[$*]'
+	@touch $@ .venv/installed
