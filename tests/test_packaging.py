@@ -1,0 +1,127 @@
+"""The built wheels hold what they should, and work away from the checkout."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+import venv
+import zipfile
+from email import message_from_bytes
+from pathlib import Path
+
+import pytest
+from packaging.requirements import Requirement
+
+ROOT = Path(__file__).parent.parent
+SHIPPED = {
+    "sdk/upcard": "upcard",
+    "server/upcard_server": "upcard_server",
+    "proto": "upcard_server/data/proto",
+    "sample_bots": "upcard_server/data/sample_bots",
+}
+LITTER = [
+    "sample_bots/random/node_modules/package/index.js",
+    "sample_bots/random/upcard.db",
+    "sdk/upcard/.mypy_cache/cache.json",
+    "server/upcard_server/__pycache__/stale.pyc",
+]
+
+
+def run(*command, **options):
+    done = subprocess.run(command, capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def build(project, out):
+    run(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", out, cwd=project)
+    (wheel,) = out.glob("*.whl")
+    return wheel
+
+
+def contents(wheel):
+    with zipfile.ZipFile(wheel) as archive:
+        return {name for name in archive.namelist() if ".dist-info/" not in name}
+
+
+def requirements(wheel):
+    with zipfile.ZipFile(wheel) as archive:
+        (name,) = (name for name in archive.namelist() if name.endswith(".dist-info/METADATA"))
+        lines = message_from_bytes(archive.read(name)).get_all("Requires-Dist")
+    return {Requirement(line).name: Requirement(line).specifier for line in lines}
+
+
+@pytest.fixture(scope="module")
+def source(tmp_path_factory):
+    """A copy of the project, with ignored files strewn about as they are after a day's work."""
+    copy = tmp_path_factory.mktemp("source")
+    for folder in ("sdk", "server", "proto", "sample_bots"):
+        shutil.copytree(ROOT / folder, copy / folder, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "README.md", ".gitignore"):
+        shutil.copy(ROOT / name, copy)
+    for name in LITTER:
+        (copy / name).parent.mkdir(parents=True, exist_ok=True)
+        (copy / name).write_text("litter")
+    run("git", "init", "--quiet", cwd=copy)
+    return copy
+
+
+@pytest.fixture(scope="module")
+def wheel(source, tmp_path_factory):
+    return build(source, tmp_path_factory.mktemp("dist"))
+
+
+def files_git_would_keep(source, folder):
+    listing = run(
+        "git", "ls-files", "-z", "--others", "--exclude-from", source / ".gitignore",
+        cwd=source / folder,
+    )  # fmt: skip
+    return {f"{SHIPPED[folder]}/{name}" for name in listing.split("\0") if name}
+
+
+def test_wheel_holds_the_code_protocol_and_bots_and_no_ignored_file(source, wheel):
+    names = contents(wheel)
+    assert names == {name for folder in SHIPPED for name in files_git_would_keep(source, folder)}
+    assert names >= {
+        "upcard/py.typed",
+        "upcard/v1/referee_pb2.py",
+        "upcard_server/data/proto/upcard/v1/referee.proto",
+        "upcard_server/data/sample_bots/random/bot.toml",
+    }
+    assert not {Path(name).name for name in names} & {Path(name).name for name in LITTER}
+
+
+def test_sdk_wheel_holds_the_sdk_alone_and_needs_only_grpc_and_protobuf(source, wheel, tmp_path):
+    sdk = build(source / "sdk", tmp_path)
+    assert contents(sdk) == files_git_would_keep(source, "sdk/upcard")
+    assert requirements(sdk) == {name: requirements(wheel)[name] for name in ("grpcio", "protobuf")}
+
+
+def test_league_runs_from_the_installed_wheel_in_an_empty_folder(wheel, tmp_path):
+    home, empty = tmp_path / "venv", tmp_path / "empty"
+    empty.mkdir()
+    venv.create(home, symlinks=True)
+    python, upcard = home / "bin/python", home / "bin/upcard"
+    unset = ("PYTHONPATH", "UPCARD_DB")
+    env = {name: value for name, value in os.environ.items() if name not in unset}
+    here = {"cwd": empty, "env": env}
+    pip = (sys.executable, "-m", "pip", "--disable-pip-version-check", "--python", python)
+    run(*pip, "install", "--no-deps", "--no-index", "--no-compile", wheel, **here)
+
+    # Borrows our dependencies, so that no network is needed. Python does not read the .pth files
+    # of a folder that is added this way, so the editable install stays out of reach.
+    (packages,) = home.glob("lib/python*/site-packages")
+    borrowed = {sysconfig.get_path("purelib"), sysconfig.get_path("platlib")}
+    (packages / "dependencies.pth").write_text("\n".join(borrowed))
+    where = "import upcard, upcard_server; print(upcard.__file__); print(upcard_server.__file__)"
+    paths = run(python, "-c", where, **here).splitlines()
+    assert [Path(path).parent.parent for path in paths] == [packages, packages]
+
+    rows = json.loads(run(upcard, "league", "--matches", "2", "--format", "json", **here))
+    assert {(row["game"], row["bot"]) for row in rows} >= {
+        (game, bot) for game in ("66", "hurricane") for bot in ("random", "greedy")
+    }
+    assert all(row["forfeits"] == 0 and row["wins"] + row["losses"] > 0 for row in rows)
+    assert (empty / "upcard.db").is_file()
