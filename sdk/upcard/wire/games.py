@@ -14,6 +14,8 @@ from upcard.v1 import referee_pb2 as pb
 from upcard.wire.codec import Decoder, Memo, as_fields, encoder, headers
 
 MAX_NOTATION = 200
+# Room for any notation. `ANSWERS` keeps what it is asked, so padding must not get that far.
+MAX_MOVE_BYTES = 1000
 
 
 class EngineWire:
@@ -55,9 +57,12 @@ def read_move(message: pb.Move) -> Move:
 
 def read_answer(game: AnyGame, data: bytes) -> Move:
     """The move, legal or not, in a serialized `Move` from a bot. Raises `MalformedMove`."""
+    if len(data) > MAX_MOVE_BYTES:
+        limits = f"{MAX_NOTATION} characters, in a message of at most {MAX_MOVE_BYTES} bytes"
+        raise MalformedMove(f"a move has at most {limits}")
     try:
         message = pb.Move.FromString(data)
-    except DecodeError:
+    except (DecodeError, UnicodeDecodeError):  # The second is from pure-Python protobuf.
         raise MalformedMove("the move is not a valid Move message") from None
     field = message.WhichOneof("kind")
     if field == "notation":
