@@ -46,11 +46,16 @@ class TurnRandom(Random):
         self._wake()
         super().seed(*args, **kwargs)
 
+    def __reduce__(self) -> Any:
+        # Asking for the state would seed the generator, and so change the first choice.
+        return (TurnRandom, (self._pending,)) if self._fresh else super().__reduce__()
+
     def _wake(self) -> None:
         """Seed the generator, and get out of the way of later calls."""
         # A caller may have kept one of the bound methods above from before the first draw.
         if type(self) is TurnRandom:
             super().seed(self._pending)
+            self._fresh = False
             self.__class__ = _Seeded
 
 
