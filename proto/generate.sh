@@ -3,7 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-# Old on purpose: its output loads on protobuf 4.21 and later, so bots keep their own pins.
+# Old on purpose: its output loads on protobuf 4 and later, so bots keep their own pins.
 version=1.62.3
 venv=.venv-proto
 target=sdk/upcard/v1
