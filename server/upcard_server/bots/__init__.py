@@ -1,0 +1,1 @@
+"""Bots as files and as processes."""

@@ -1,0 +1,38 @@
+"""What Upcard knows about one version of one bot."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Bot:
+    """A name, a version, and how to run it."""
+
+    name: str
+    version: str
+    """The SHA-256 of its files, in hex."""
+    source: str
+    """What to resolve, from `origin`, to find this bot again."""
+    origin: Path
+    command: str
+    """A shell command, run in `directory`."""
+    directory: Path
+    games: tuple[str, ...] | None = None
+    """The games that it plays; None for all."""
+    folder: Path | None = None
+    """A folder to copy to `directory` before it runs, and to build there."""
+    build: str | None = None
+    watched: tuple[Path, ...] = ()
+    """For a bot that runs in place, the files behind `version`."""
+    salt: str = ""
+    """What else is behind `version`."""
+    own_python: bool = True
+    """Whether `python` in its commands means Upcard's own interpreter."""
+    problem: str | None = None
+    """Why it cannot start, if that is known already: a failed build, say."""
+
+    def plays(self, game: str) -> bool:
+        """Whether it takes part in this game."""
+        return self.games is None or game in self.games

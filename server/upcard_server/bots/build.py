@@ -1,0 +1,104 @@
+"""Gives each version of a folder bot a copy of its own, built once."""
+
+from __future__ import annotations
+
+import shutil
+from pathlib import Path
+
+from upcard_server.bots.bot import Bot
+from upcard_server.bots.cache import is_made, making
+from upcard_server.bots.files import PRODUCTS, folder_files, version_of
+from upcard_server.bots.log import CappedLog
+from upcard_server.bots.manifest import read_manifest
+from upcard_server.bots.process import BotProcess
+from upcard_server.errors import InputError
+
+BUILD_SECONDS = 600
+_COMMAND_NOT_FOUND = 127
+
+
+class BotChanged(InputError):
+    """A bot's files are no longer those of the version that was entered."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.name = name
+
+    def __str__(self) -> str:
+        return (
+            f"{self.name} has changed since it entered this league, and two versions cannot share "
+            "a rating. Put its files back and run `upcard resume`, or start a new league."
+        )
+
+
+class BuildFailed(Exception):
+    """A bot's build did not succeed. The message has the compiler's words."""
+
+
+def is_ready(bot: Bot) -> bool:
+    """Whether the bot can start without `prepare`."""
+    return bot.problem is not None or bot.folder is None or is_made(bot.directory)
+
+
+def check_unchanged(bot: Bot) -> None:
+    """Raise `BotChanged` if a bot that runs in place has been edited."""
+    try:
+        same = not bot.watched or version_of(bot.watched, bot.directory, bot.salt) == bot.version
+    except OSError:
+        same = False
+    if not same:
+        raise BotChanged(bot.name)
+
+
+async def prepare(bot: Bot, seconds: float = BUILD_SECONDS) -> None:
+    """Copy and build the bot, unless that has been done. Raises `BuildFailed`."""
+    if bot.folder is None:
+        return
+    try:
+        with making(bot.directory) as needed:
+            if needed:
+                _copy(bot, bot.folder)
+                if bot.build:
+                    await _build(bot, bot.build, seconds)
+    except OSError as error:
+        raise InputError(f"{bot.name} cannot be copied to {bot.directory}: {error}") from None
+
+
+def _copy(bot: Bot, folder: Path) -> None:
+    ignore = read_manifest(folder, bot.source).ignore
+    files = folder_files(folder, ignore, None if bot.build else bot.command)
+    copies = [bot.directory / path.relative_to(folder) for path in files]
+    for path, copy in zip(files, copies, strict=True):
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(path, copy)
+    if version_of(copies, bot.directory) != bot.version:
+        raise BotChanged(bot.name)
+    for copy in copies:
+        # Zips and Windows lose run bits, and a CRLF after "#!/bin/sh" names no program.
+        copy.chmod(0o755)
+        with copy.open("rb") as file:
+            first = file.readline(200)
+        if first.endswith(b"\r\n") and (first.startswith(b"#!") or copy.suffix == ".sh"):
+            copy.write_bytes(copy.read_bytes().replace(b"\r\n", b"\n"))
+    if not bot.build:
+        # With no build to make them again, the bot needs the products that its author made.
+        for name in PRODUCTS:
+            if (folder / name).is_dir():
+                shutil.copytree(folder / name, bot.directory / name, True, dirs_exist_ok=True)
+
+
+async def _build(bot: Bot, command: str, seconds: float) -> None:
+    process = BotProcess(bot, command, {}, CappedLog())
+    try:
+        in_time = await process.wait(seconds)
+    finally:
+        process.kill()
+    if not in_time:
+        cause = f"the build was stopped at its limit of {seconds:g} s"
+    elif process.status == _COMMAND_NOT_FOUND:
+        cause = "the build needs a program that is not installed, or not on PATH"
+    elif process.status:
+        cause = f"the build {process.ending()}"
+    else:
+        return
+    raise BuildFailed(f"{cause}\n$ {command}\n{process.last_words(60, 6000)}".strip())

@@ -1,0 +1,53 @@
+"""The arguments and options that several commands share."""
+
+from __future__ import annotations
+
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+DEFAULT_DB = "upcard.db"
+
+
+class Format(StrEnum):
+    """How rows are printed."""
+
+    TABLE = "table"
+    JSON = "json"
+    CSV = "csv"
+
+
+Db = Annotated[
+    str,
+    typer.Option("--db", envvar="UPCARD_DB", metavar="PATH|URL", help="Where results are kept."),
+]
+FormatOption = Annotated[
+    Format, typer.Option("--format", case_sensitive=False, help="How to print the rows.")
+]
+LeagueArgument = Annotated[
+    str | None,
+    typer.Argument(metavar="[LEAGUE]", help="A league's name or id. Default: the latest."),
+]
+Games = Annotated[
+    list[str] | None,
+    typer.Option("--game", metavar="GAME", help="May be repeated. Default: 66 and hurricane."),
+]
+MoveTime = Annotated[
+    str | None, typer.Option(metavar="TIME", help="For each move, as 200ms or 1s. Default: 1s.")
+]
+Reserve = Annotated[
+    str | None,
+    typer.Option(metavar="TIME", help="For each match, to pay for longer moves. Default: 2s."),
+]
+Seed = Annotated[
+    str | None, typer.Option(metavar="TEXT", help="Repeat the same deals. Default: new ones.")
+]
+Name = Annotated[str | None, typer.Option(metavar="TEXT", help="A name to find the league by.")]
+Jobs = Annotated[
+    int | None, typer.Option(metavar="N", help="Sittings at once. Default: one for each core.")
+]
+Tables = Annotated[
+    int | None,
+    typer.Option(metavar="N", help="Matches at once in a sitting. Default: as many as pay off."),
+]

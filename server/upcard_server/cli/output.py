@@ -1,0 +1,78 @@
+"""Prints rows as JSON, CSV or a table, and keeps other people's text inert."""
+
+from __future__ import annotations
+
+import csv
+import json
+import shlex
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, islice
+from typing import Any
+
+from rich.cells import cell_len
+from rich.console import Console
+from rich.text import Text
+
+from upcard_server.cli.options import DEFAULT_DB, Format
+from upcard_server.text import csv_cell, printable
+
+Row = Mapping[str, Any]
+
+_SAMPLE = 1000
+"""The rows that set a table's column widths. The rest are printed as they come."""
+
+
+def console(stderr: bool = False) -> Console:
+    """A console that takes nothing in a string for markup, and never wraps a line."""
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
+
+
+def say(text: str = "", style: str | None = None, stderr: bool = False) -> None:
+    """Print a line."""
+    console(stderr).print(Text(printable(text), style=style or ""))
+
+
+def print_data(rows: Iterable[Row], columns: Sequence[str], form: Format) -> None:
+    """Print JSON or CSV, a row at a time."""
+    if form is Format.JSON:
+        separator = "[\n"
+        for row in rows:
+            sys.stdout.write(separator + json.dumps(row))
+            separator = ",\n"
+        sys.stdout.write("[]\n" if separator == "[\n" else "\n]\n")
+    else:
+        writer = csv.writer(sys.stdout, lineterminator="\n")
+        writer.writerow(columns)
+        writer.writerows([_csv_value(row[column]) for column in columns] for row in rows)
+
+
+def _csv_value(value: Any) -> Any:
+    if isinstance(value, str):
+        return csv_cell(printable(value))
+    return json.dumps(value) if isinstance(value, bool | list | dict) else value
+
+
+def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Print aligned columns. A heading that starts with ">" has its column set to the right."""
+    cells = ([printable(str(value)) for value in row] for row in rows)
+    sample, headings = list(islice(cells, _SAMPLE)), [name.lstrip(">") for name in columns]
+    widths = [max(map(cell_len, column)) for column in zip(headings, *sample, strict=True)]
+
+    def line(row: Sequence[str]) -> str:
+        padded = []
+        for name, width, cell in zip(columns, widths, row, strict=True):
+            gap = " " * (width - cell_len(cell))
+            padded.append(gap + cell if name.startswith(">") else cell + gap)
+        return "  ".join(padded).rstrip()
+
+    say(line(headings), "dim")
+    for row in chain(sample, cells):
+        sys.stdout.write(line(row) + "\n")
+
+
+def command(db: str, *words: str) -> str:
+    """An `upcard` command to paste, for the same database."""
+    # A URL may hold a password, which is better not echoed.
+    elsewhere = [] if db == DEFAULT_DB else ["--db", "URL" if "@" in db and "://" in db else db]
+    return shlex.join(["upcard", *words, *elsewhere])

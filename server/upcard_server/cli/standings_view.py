@@ -1,0 +1,80 @@
+"""Prints a league's standings."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+from upcard_server.cli.options import Format
+from upcard_server.cli.output import command, print_data, print_table, say
+from upcard_server.league.history import match_id
+from upcard_server.league.standings import Standings, totals
+from upcard_server.store.leagues import Plan
+from upcard_server.store.tables import Rating
+from upcard_server.text import count
+
+COLUMNS = "game rank bot elo low high wins draws losses forfeits running_elo provisional group"
+_CROSSTABLE_BOTS = 12
+
+
+def print_standings(plan: Plan, table: Standings, form: Format, db: str) -> None:
+    """The standings. Beside JSON and CSV, the remarks for people go to stderr."""
+    for_people = form is Format.TABLE
+    if for_people:
+        print_ratings(table)
+    else:
+        print_data(table.rows(), COLUMNS.split(), form)
+    _print_forfeits(plan, table, db, stderr=not for_people)
+    if table.played < plan.size:
+        resume = command(db, "resume", f"L{plan.league.id}")
+        played = f"{table.played:,} of {count(plan.size, 'match')} played so far."
+        say(f"\n{played} If the league is not running: {resume}", stderr=not for_people)
+
+
+def print_ratings(table: Standings) -> None:
+    """A table for each game, with its crosstable."""
+    for game, ratings in table.by_game().items():
+        crossed = ratings if len(ratings) <= _CROSSTABLE_BOTS else []
+        say()
+        say(game, "bold")
+        columns = [">#", "bot", ">Elo", ">95% interval", ">running", ">W-D-L", ">forfeits"]
+        print_table(
+            columns + [f">vs {rating.rank}" for rating in crossed],
+            (_row(rating, table.names, crossed) for rating in ratings),
+        )
+        groups = [rating.group for rating in ratings]
+        if groups[-1] > 1:
+            starts = ", ".join(f"#{groups.index(n) + 1}" for n in range(1, groups[-1] + 1))
+            say(f"Groups that never met start at {starts}: their ratings cannot be compared.")
+    if any(rating.provisional for rating in table.ratings):
+        say("\n? provisional: fewer than 30 different decks. More matches would settle it.", "dim")
+
+
+def _row(rating: Rating, names: Sequence[str], crossed: Sequence[Rating]) -> list[object]:
+    shares = {
+        opponent: f"{(wins + draws / 2) / (wins + draws + losses):.0%}"
+        for opponent, wins, draws, losses in rating.against
+    }
+    return [
+        rating.rank,
+        names[rating.bot],
+        f"{rating.elo:.0f}{'?' if rating.provisional else ''}",
+        f"{math.floor(rating.low)} to {math.ceil(rating.high)}",
+        f"{rating.history[-1][1]:.0f}",
+        "-".join(map(str, totals(rating))),
+        rating.forfeits,
+        *(shares.get(other.bot, "-") for other in crossed),
+    ]
+
+
+def _print_forfeits(plan: Plan, table: Standings, db: str, stderr: bool) -> None:
+    merged: dict[tuple[str, str], tuple[int, int]] = {}
+    for group in sorted(table.forfeits, key=lambda group: group.first_number):
+        key = table.names[group.bot], group.reason
+        matches, first = merged.get(key, (0, group.first_number))
+        merged[key] = matches + group.matches, first
+    if merged:
+        say("\nForfeits", "bold", stderr)
+    for (name, reason), (matches, first) in sorted(merged.items()):
+        show = command(db, "replay", match_id(plan, first))
+        say(f"{name}: {reason} in {count(matches, 'match')}. To see one: {show}", stderr=stderr)

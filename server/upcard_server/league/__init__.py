@@ -1,0 +1,1 @@
+"""What to play, running it, and recording it."""

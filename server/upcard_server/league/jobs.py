@@ -1,0 +1,90 @@
+"""What a worker can be asked to do, and what it says back. All of it is pickled."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol
+
+from upcard.games import GAMES
+from upcard_server.bots.bot import Bot
+from upcard_server.bots.build import BuildFailed, prepare
+from upcard_server.records import MatchRecord
+
+Emit = Callable[[object], None]
+
+
+class Job(Protocol):
+    """Work that starts other people's programs, and so belongs in a worker."""
+
+    @property
+    def one_core(self) -> bool:
+        """Whether to keep it, and all that it starts, on the worker's own core."""
+
+    async def run(self, emit: Emit) -> None:
+        """Do the work, and pass on each thing that there is to tell."""
+
+
+@dataclass(frozen=True)
+class Done:
+    """The job is over, and the worker is free. With an error, the job was not finished."""
+
+    error: Exception | None = None
+
+
+class WorkerLost(Exception):
+    """The worker died, through no known fault of a bot's."""
+
+
+@dataclass(frozen=True)
+class BuildJob:
+    """Get a bot ready to start. Emits `BuildFailed` if it cannot be."""
+
+    bot: Bot
+    one_core = False
+
+    async def run(self, emit: Emit) -> None:
+        try:
+            await prepare(self.bot)
+        except BuildFailed as failure:
+            emit(failure)
+
+
+@dataclass(frozen=True)
+class SeatReport:
+    """What there is to say about one seat once its sitting has ended, or been stopped."""
+
+    seat: int
+    log: str
+    started: bool
+    slow_start: str | None
+    """The fault, if the bot used up the start-up limit."""
+
+
+@dataclass(frozen=True)
+class SittingJob:
+    """Play a block of matches. Emits a `MatchRecord` for each, then a `SeatReport` for each bot."""
+
+    game: str
+    bots: tuple[Bot, Bot]
+    matches: list[tuple[int, int]]
+    secret: bytes
+    move_time_ms: int
+    reserve_ms: int
+    tables: int | None
+    one_core = True
+
+    async def run(self, emit: Callable[[MatchRecord | SeatReport], None]) -> None:
+        # Imported here, so that the process which only hands out jobs never loads gRPC.
+        from upcard_server.referee.player import SlowStart
+        from upcard_server.referee.sitting import Sitting
+        from upcard_server.referee.table import Terms
+
+        terms = Terms(GAMES[self.game], self.secret, self.move_time_ms, self.reserve_ms)
+        sitting = Sitting(terms, self.bots, self.matches, self.tables, emit)
+        try:
+            await sitting.play()
+        finally:
+            for player, fault in zip(sitting.players, sitting.start_faults, strict=True):
+                slow = fault.detail if isinstance(fault, SlowStart) else None
+                emit(SeatReport(player.seat, player.log.text(), fault is None, slow))

@@ -1,0 +1,78 @@
+"""A league's settings, and their limits."""
+
+from __future__ import annotations
+
+import os
+import re
+from dataclasses import dataclass
+
+from upcard_server.errors import InputError
+
+DEFAULT_GAMES = ("66", "hurricane")
+MAX_BOTS = 2000
+MAX_MATCHES = 1_000_000
+"""For one pairing at one game."""
+MAX_LEAGUE_MATCHES = 100_000_000
+MAX_JOBS = 256
+MAX_TABLES = 1024
+MAX_TIME_MS = 3_600_000
+
+_UNITS = {"ms": 1, "s": 1000, "sec": 1000, "m": 60_000, "min": 60_000, "h": 3_600_000}
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What decides a league's matches."""
+
+    games: tuple[str, ...] = DEFAULT_GAMES
+    matches: int = 100
+    move_time_ms: int = 1000
+    reserve_ms: int = 2000
+    seed: str | None = None
+    name: str = ""
+    tables: int | None = None
+
+    def __post_init__(self) -> None:
+        check_range("--matches", self.matches, 2, MAX_MATCHES)
+        if self.matches % 2:
+            raise InputError(
+                "--matches must be even, since each deal is played from both seats. "
+                f"Use {self.matches - 1} or {self.matches + 1}."
+            )
+        if not self.move_time_ms and not self.reserve_ms:
+            raise InputError("--move-time and --reserve are both 0. Give bots some time to move.")
+        check_range("--tables", self.tables, 1, MAX_TABLES)
+
+
+def check_range(what: str, value: int | None, low: int, high: int) -> None:
+    """Refuse a number outside its limits."""
+    if value is not None and not low <= value <= high:
+        raise InputError(f"{what} cannot be {value:,}. Give a number from {low:,} to {high:,}.")
+
+
+def milliseconds(typed: str, what: str) -> int:
+    """A duration such as 200ms, 1.5s or 0."""
+    found = re.fullmatch(
+        r"([0-9]{1,9}(?:\.[0-9]{0,9})?|\.[0-9]{1,9})\s*([a-z]*)", typed.strip().lower()
+    )
+    if not found or (found[2] not in _UNITS and (found[2] or float(found[1]))):
+        raise InputError(f'{what}: "{typed[:40]}" is not a duration. Write it as 200ms, 1s or 0.')
+    exact = float(found[1]) * _UNITS.get(found[2], 0)
+    if exact > MAX_TIME_MS or 0 < exact < 1:
+        raise InputError(
+            f'{what}: "{typed}" is out of range. Give a duration from 1ms to 1h, or 0.'
+        )
+    return round(exact)
+
+
+def cores() -> list[int]:
+    """The cores that this process may use."""
+    if hasattr(os, "sched_getaffinity"):
+        return sorted(os.sched_getaffinity(0))
+    return list(range(os.cpu_count() or 1))
+
+
+def checked_jobs(jobs: int | None) -> int:
+    """How many sittings to run at once: one for each core, unless told otherwise."""
+    check_range("--jobs", jobs, 1, MAX_JOBS)
+    return jobs or min(len(cores()), MAX_JOBS)

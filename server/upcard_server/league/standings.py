@@ -1,0 +1,147 @@
+"""A league's standings, derived from its stored matches."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from sqlmodel import Session
+
+from upcard_server.ratings.fit import fit
+from upcard_server.ratings.results import Results
+from upcard_server.ratings.running import running_elo
+from upcard_server.store import leagues, matches
+from upcard_server.store.database import Database
+from upcard_server.store.leagues import Plan
+from upcard_server.store.matches import ForfeitGroup
+from upcard_server.store.tables import Rating
+
+
+@dataclass(frozen=True)
+class Standings:
+    """The ratings of every game, best first, with the forfeits behind them."""
+
+    names: list[str]
+    ratings: list[Rating]
+    forfeits: list[ForfeitGroup]
+    played: int
+
+    def rows(self) -> Iterator[dict[str, Any]]:
+        """The rows that users get as JSON or CSV."""
+        for rating in self.ratings:
+            wins, draws, losses = totals(rating)
+            yield {
+                "game": rating.game,
+                "rank": rating.rank,
+                "bot": self.names[rating.bot],
+                "elo": round(rating.elo, 1),
+                # Rounded outward, so that an interval never shows as a point.
+                "low": math.floor(rating.low * 10) / 10,
+                "high": math.ceil(rating.high * 10) / 10,
+                "wins": wins,
+                "draws": draws,
+                "losses": losses,
+                "forfeits": rating.forfeits,
+                "running_elo": round(rating.history[-1][1], 1),
+                "provisional": rating.provisional,
+                "group": rating.group,
+            }
+
+    def by_game(self) -> dict[str, list[Rating]]:
+        """The ratings of each game that has any."""
+        games: dict[str, list[Rating]] = {}
+        for rating in self.ratings:
+            games.setdefault(rating.game, []).append(rating)
+        return games
+
+
+def totals(rating: Rating) -> tuple[int, int, int]:
+    """Wins, draws and losses against all opponents."""
+    wins, draws, losses = (sum(row[n] for row in rating.against) for n in (1, 2, 3))
+    return wins, draws, losses
+
+
+def standings(db: Database, plan: Plan) -> Standings:
+    """The standings as of now: the stored ratings if they are up to date, or else a new fit."""
+    with db.reading() as session:
+        played = leagues.played(session, plan.league.id)
+        forfeits = matches.forfeit_groups(session, plan.league.id)
+        ratings = leagues.stored_ratings(session, plan.league.id)
+        if not ratings or ratings[0].as_of != played:
+            ratings = _fit_league(session, plan, forfeits, played)
+    ratings.sort(key=lambda rating: (plan.league.games.index(rating.game), rating.rank))
+    return Standings(plan.names, ratings, forfeits, played)
+
+
+def settle(db: Database, plan: Plan) -> Standings:
+    """Store the ratings, and mark the league as finished if it is."""
+    table = standings(db, plan)
+    leagues.save_ratings(db, plan.league.id, table.ratings)
+    leagues.finish_league(db, plan.league.id)
+    return table
+
+
+def _fit_league(
+    session: Session, plan: Plan, forfeits: Sequence[ForfeitGroup], played: int
+) -> list[Rating]:
+    lost: Counter[tuple[str, int]] = Counter()
+    for group in forfeits:
+        lost[group.game, group.bot] += group.matches
+    ratings = []
+    for game in plan.league.games:
+        results = Results.of(len(plan.entries), matches.results(session, plan.league.id, game))
+        for rating in rate(game, plan.names, results):
+            rating.league_id, rating.as_of = plan.league.id, played
+            rating.forfeits = lost[game, rating.bot]
+            ratings.append(rating)
+    return ratings
+
+
+def rate(game: str, names: Sequence[str], results: Results) -> list[Rating]:
+    """A rating for each bot that has a result, best first."""
+    fitted, histories, against = fit(results), running_elo(results), _crosstable(results)
+    order = sorted(against, key=lambda bot: (fitted.group[bot], -fitted.elo[bot], names[bot]))
+    groups = list(dict.fromkeys(fitted.group[bot] for bot in order))
+    above = {
+        a: fitted.chance_above(a, b)
+        for a, b in pairwise(order)
+        if fitted.group[a] == fitted.group[b]
+    }
+    return [
+        Rating(
+            league_id=0,
+            as_of=0,
+            forfeits=0,
+            game=game,
+            bot=bot,
+            rank=rank,
+            elo=float(fitted.elo[bot]),
+            low=float(fitted.low[bot]),
+            high=float(fitted.high[bot]),
+            provisional=bool(fitted.provisional[bot]),
+            group=groups.index(fitted.group[bot]) + 1,
+            above_next=above.get(bot),
+            against=against[bot],
+            history=[[pairs, round(elo, 1)] for pairs, elo in histories[bot]],
+        )
+        for rank, bot in enumerate(order, 1)
+    ]
+
+
+def _crosstable(results: Results) -> dict[int, list[list[int]]]:
+    size = results.players
+    outcome = np.rint(2 - 2 * results.score).astype(np.int64)
+    cells = (results.first.astype(np.int64) * size + results.second) * 3 + outcome
+    counts = np.bincount(cells, minlength=size * size * 3).reshape(size, size, 3)
+    counts = counts + counts.transpose(1, 0, 2)[:, :, ::-1]
+    table = {}
+    for bot in range(size):
+        (met,) = counts[bot].any(axis=1).nonzero()
+        if len(met):
+            table[bot] = np.column_stack([met, counts[bot, met]]).tolist()
+    return table

@@ -1,0 +1,86 @@
+"""The match record: the only truth, from which ratings, replays and audits are derived."""
+
+from __future__ import annotations
+
+import json
+import zlib
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+
+class Reason(StrEnum):
+    """Why a match was forfeited."""
+
+    ILLEGAL = "illegal"
+    TIMEOUT = "timeout"
+    CRASH = "crash"
+    PROTOCOL = "protocol"
+    NO_START = "no_start"
+    MEMORY = "memory"
+
+
+class Forfeit(NamedTuple):
+    """A match lost by a bot's fault, with the evidence."""
+
+    seat: int
+    reason: Reason
+    detail: str
+    turn: bytes = b""
+    """The serialized turn that the bot owed an answer to, if there was one."""
+    log: str = ""
+    """What the bot had printed by then, capped."""
+
+
+class DealRecord(NamedTuple):
+    """One deal, in notation. It is cut short if the match was forfeited."""
+
+    dealer: int
+    deck: str
+    seats: list[int]
+    moves: list[str]
+    points: tuple[int, int]
+
+    def as_json(self) -> dict[str, Any]:
+        """The form that users see."""
+        moves = [{"seat": s, "move": m} for s, m in zip(self.seats, self.moves, strict=True)]
+        deck = self.deck.split()
+        return {"dealer": self.dealer, "deck": deck, "moves": moves, "points": list(self.points)}
+
+
+def pack_deals(deals: list[DealRecord]) -> bytes:
+    """The stored form: compressed JSON, with a `DealRecord`'s fields in order."""
+    return zlib.compress(json.dumps(deals, separators=(",", ":")).encode(), 1)
+
+
+def unpack_deals(data: bytes) -> list[DealRecord]:
+    """The reverse of `pack_deals`. Raises `ValueError` if the bytes are damaged."""
+    try:
+        return [
+            DealRecord(dealer, deck, seats, moves, tuple(points))
+            for dealer, deck, seats, moves, points in json.loads(zlib.decompress(data))
+        ]
+    except (zlib.error, TypeError) as error:
+        raise ValueError(str(error)) from None
+
+
+class Timing(NamedTuple):
+    """One seat's use of the clock in one match. Times are in seconds."""
+
+    moves: int
+    total: float
+    slowest: float
+
+
+class MatchRecord(NamedTuple):
+    """A finished match. Pairs are by seat."""
+
+    number: int
+    """Its place in the league's schedule, from 1."""
+    round: int
+    """Which decks it was played with."""
+    winner: int | None
+    score: tuple[int, int]
+    timing: tuple[Timing, Timing]
+    forfeit: Forfeit | None
+    deals: bytes
+    """See `pack_deals`."""

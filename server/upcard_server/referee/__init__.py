@@ -1,0 +1,1 @@
+"""The gRPC service, the clocks, and one sitting from start to end."""

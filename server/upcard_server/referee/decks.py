@@ -1,0 +1,60 @@
+"""Everything random in a league, derived from its secret by a keyed hash."""
+
+from __future__ import annotations
+
+import hashlib
+import hmac
+import secrets
+from collections.abc import Iterator
+from itertools import chain, count
+
+from upcard.games.base import AnyGame
+from upcard.games.cards import Card
+
+
+def new_secret(seed: str | None = None) -> bytes:
+    """256 random bits, or those that a seed stands for."""
+    if seed is None:
+        return secrets.token_bytes(32)
+    return hashlib.sha256(f"upcard seed/{seed}".encode(errors="replace")).digest()
+
+
+def secret_hash(secret: bytes) -> str:
+    """What is published at the start, so that the secret cannot be swapped later."""
+    return hashlib.sha256(secret).hexdigest()
+
+
+def _stream(secret: bytes, label: str) -> Iterator[int]:
+    blocks = (hmac.digest(secret, f"{label}/{block}".encode(), "sha512") for block in count())
+    return chain.from_iterable(blocks)
+
+
+def first_dealer(secret: bytes, game: AnyGame, round_: int) -> int:
+    """The seat that deals first in this round's matches."""
+    return next(_stream(secret, f"dealer/{game.name}/{round_}")) % 2
+
+
+def deck(secret: bytes, game: AnyGame, round_: int, deal: int) -> list[Card]:
+    """The deck of one deal, counted from 1: a Fisher-Yates shuffle of the sorted pack."""
+    cards = list(game.cards)
+    stream = _stream(secret, f"deck/{game.name}/{round_}/{deal}")
+    for size in range(len(cards), 1, -1):
+        # Bytes beyond the last whole multiple of `size` would favour the low positions.
+        limit = 256 - 256 % size
+        for byte in stream:
+            if byte < limit:
+                break
+        pick = byte % size
+        cards[pick], cards[size - 1] = cards[size - 1], cards[pick]
+    return cards
+
+
+def turn_seeds(secret: bytes, game: AnyGame, round_: int, deal: int) -> bytes:
+    """Four bytes for each move of one deal.
+
+    The two matches of a mirrored pair share them, so that the luck of bots' own random choices
+    cancels along with that of the cards.
+    """
+    key = hmac.digest(secret, f"seeds/{game.name}/{round_}/{deal}".encode(), "sha512")
+    # No deal has twice as many moves as cards.
+    return hashlib.shake_128(key).digest(8 * len(game.cards))

@@ -1,0 +1,202 @@
+"""One seat's bot through a sitting: starting it, asking it, and dismissing it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from upcard.v1 import referee_pb2 as pb
+from upcard.wire import shallow
+from upcard.wire.codec import headers
+from upcard_server.bots.bot import Bot
+from upcard_server.bots.build import check_unchanged
+from upcard_server.bots.log import CappedLog
+from upcard_server.bots.process import BotProcess
+from upcard_server.records import Reason
+from upcard_server.referee.clock import Stopwatch
+from upcard_server.referee.faults import Fault, wire_fault
+from upcard_server.referee.service import Door
+from upcard_server.referee.stream import Stream
+from upcard_server.referee.table import Table, Terms
+from upcard_server.text import printable
+
+START_SECONDS = 10
+EXIT_SECONDS = 1
+_EVIDENCE_BYTES = 8000
+
+_TURNS = headers(pb.PlayResponse, "turns")
+_ID_TAG = pb.Turn(id=1).SerializeToString()[:-4]
+
+OnAnswer = Callable[[Table, bytes], None]
+
+
+class SlowStart(Fault):
+    """A failure to start that took the whole start-up limit to find out."""
+
+
+class Player:
+    """A bot in a seat. Its process may be replaced many times."""
+
+    def __init__(self, bot: Bot, seat: int, terms: Terms) -> None:
+        self.bot, self.seat, self._terms = bot, seat, terms
+        self.log = CappedLog()
+        self.news: list[bytes] = []
+        """Serialized responses that go out with the next turns, so that an idle bot stays idle."""
+        self.owed: dict[int, Table] = {}
+        """The unanswered turns by id, oldest first."""
+        self.strikes = 0
+        """Forfeits since its last answer."""
+        self._door = Door()
+        self._process: BotProcess | None = None
+        self._stream: Stream | None = None
+        self._last_id = 0
+        self._unsettled: Fault | None = None
+        """A fault that waits for an unanswered turn to be charged to."""
+
+    @property
+    def running(self) -> bool:
+        """Whether a process has said hello and has not been dismissed."""
+        return self._stream is not None
+
+    async def open(self) -> None:
+        """Start listening for the bot."""
+        await self._door.open()
+
+    async def start(self) -> int:
+        """Start a process and wait for its hello. Gives the tables it can take. Raises `Fault`."""
+        if self.bot.problem:
+            raise Fault(Reason.NO_START, self.bot.problem)
+        check_unchanged(self.bot)
+        if self._process:
+            self.log.note("started again")
+        env = {"UPCARD_ADDRESS": self._door.address, "UPCARD_TOKEN": self._door.issue_token()}
+        process = self._process = BotProcess(self.bot, self.bot.command, env, self.log)
+        watch = Stopwatch(START_SECONDS, process.pid)
+        while watch.used < START_SECONDS and process.status is None:
+            self._stream = await watch.tick(self._door.arrivals)
+            if self._stream:
+                return self._stream.max_tables
+        slow = process.status is None
+        detail = f"no hello within {START_SECONDS} s" if slow else f"{process.ending()} at start-up"
+        reason, suspicion = Reason.NO_START, self._door.suspicion
+        if suspicion:
+            reason, detail = suspicion.reason, f"{suspicion.detail}; {detail}"
+        process.kill()
+        raise (SlowStart if slow else Fault)(reason, f"{detail}\n{process.last_words()}".strip())
+
+    def welcome(self, tables: int) -> None:
+        """Answer the hello."""
+        assert self._stream
+        welcome = pb.Welcome(
+            protocol_version=shallow.PROTOCOL_VERSION, game=self._terms.game.name, tables=tables
+        )
+        self._stream.send([pb.PlayResponse(welcome=welcome).SerializeToString()])
+
+    async def ask(self, tables: list[Table], on_answer: OnAnswer) -> None:
+        """Send each table's turn, and pass on each answer that comes in time.
+
+        Raises `Fault`, and leaves the unanswered turns in `owed`.
+        """
+        assert self._stream
+        parts, self.news = self.news, []
+        owed = self.owed = dict(enumerate(tables, self._last_id + 1))
+        self._last_id += len(tables)
+        for turn_id, table in owed.items():
+            turn = _ID_TAG + turn_id.to_bytes(4, "little") + table.turn()
+            parts.append(_TURNS[len(turn)] + turn)
+        self._stream.send(parts)
+        while owed:
+            answers, seconds = await self._next_answers(self._stream)
+            for answer in answers:
+                turn_id = answer.turn_id
+                answered = owed.get(turn_id)
+                if answered is None:
+                    self._unsettled = self._stray(turn_id)
+                    break
+                move = answer.move
+                if not move and answer.error:
+                    raise Fault(Reason.CRASH, printable(answer.error[:1000]), turn_id)
+                # Answers that arrive together took no time after the first.
+                if seconds and not answered.charge(seconds):
+                    raise self._late(f"took {seconds:.3f} s", answered, turn_id)
+                seconds = self.strikes = 0
+                del owed[turn_id]
+                on_answer(answered, move)
+
+    async def dismiss(self, fault: Fault) -> None:
+        """End the process after a fault, and add what it left behind to the fault's detail."""
+        assert self._process
+        process = self._process
+        dismissal = pb.Dismissal(
+            reason=pb.DISMISSAL_REASON_FAULT, fault=wire_fault(fault.reason), detail=fault.detail
+        )
+        self._end_stream(dismissal)
+        # A bot that is out of time is busy, and unlikely to read that it has been dismissed.
+        exited = await process.wait(0.05 if fault.reason is Reason.TIMEOUT else EXIT_SECONDS)
+        if fault.reason is Reason.CRASH:
+            if exited and fault.turn_id is None:
+                fault.detail = process.ending()
+            fault.detail = f"{fault.detail}\n{process.last_words()}".strip()
+        process.kill()
+
+    async def finish(self) -> None:
+        """Tell the bot that its matches are over, and give it a moment to exit."""
+        if self._stream and self._process:
+            self._stream.send(self.news)
+            detail = "all matches have been played"
+            self._end_stream(pb.Dismissal(reason=pb.DISMISSAL_REASON_FINISHED, detail=detail))
+            await self._process.wait(EXIT_SECONDS)
+
+    async def close(self) -> None:
+        """Leave nothing running."""
+        if self._stream and self._process:
+            detail = "play was stopped"
+            self._end_stream(pb.Dismissal(reason=pb.DISMISSAL_REASON_STOPPED, detail=detail))
+            await self._process.wait(0.1)
+        if self._process:
+            self._process.kill()
+        await self._door.close()
+
+    def evidence(self) -> str:
+        """The log so far, capped for one forfeit."""
+        if self._process:
+            self._process.drain()
+        return self.log.text(_EVIDENCE_BYTES)
+
+    async def _next_answers(self, stream: Stream) -> tuple[Any, float]:
+        assert self._process
+        if self._unsettled:
+            raise self._unsettled
+        move_time = self._terms.move_time_ms / 1000
+        watch = Stopwatch(move_time + self._terms.reserve_ms / 1000, self._process.pid)
+        while True:
+            request = await watch.tick(stream.inbox)
+            if isinstance(request, Fault):
+                raise request
+            if request is not None and request.HasField("hello"):
+                raise Fault(Reason.PROTOCOL, "sent a second hello")
+            if request is not None and request.answers:
+                return request.answers, watch.used
+            if watch.used > move_time:
+                # The bot may be at work on any of its turns.
+                richest = max(self.owed.values(), key=lambda table: table.reserve_ms[self.seat])
+                if watch.used > move_time + richest.reserve_ms[self.seat] / 1000:
+                    if self._process.status is not None:
+                        raise Fault(Reason.CRASH, self._process.ending())
+                    raise self._late(f"no answer after {watch.used:.3f} s", richest)
+
+    def _late(self, what: str, table: Table, turn_id: int | None = None) -> Fault:
+        move_time, reserve = self._terms.move_time_ms / 1000, table.reserve_ms[self.seat] / 1000
+        detail = f"{what}; it had {move_time:g} s for the move and {reserve:g} s of reserve"
+        return Fault(Reason.TIMEOUT, detail, turn_id)
+
+    def _stray(self, turn_id: int) -> Fault:
+        known = 0 < turn_id <= self._last_id
+        why = "had been answered already" if known else "was never sent"
+        return Fault(Reason.PROTOCOL, f"answered turn {turn_id}, which {why}")
+
+    def _end_stream(self, dismissal: pb.Dismissal) -> None:
+        if self._stream:
+            self._stream.send([pb.PlayResponse(dismissal=dismissal).SerializeToString()])
+            self._stream.close()
+            self._stream = self._unsettled = None

@@ -1,0 +1,87 @@
+"""The gRPC server at which one seat's bot presents its token."""
+
+from __future__ import annotations
+
+import asyncio
+import hmac
+import secrets
+from typing import Any
+
+import grpc
+
+from upcard.wire import shallow
+from upcard_server.records import Reason
+from upcard_server.referee.faults import Fault
+from upcard_server.referee.stream import Stream, parse_request
+
+_OPTIONS = (
+    # Otherwise a second server may bind the same port, and take some of the callers.
+    ("grpc.so_reuseport", 0),
+    # Well over our own limit, so that we see an oversized message and can name the fault.
+    ("grpc.max_receive_message_length", 32 * shallow.MAX_MESSAGE_BYTES),
+    # A bot's library may ping as often as it likes.
+    ("grpc.http2.max_ping_strikes", 0),
+    ("grpc.keepalive_permit_without_calls", 1),
+)
+
+
+class Door:
+    """Lets in whoever holds the current token, once."""
+
+    def __init__(self) -> None:
+        self._token: bytes | None = None
+        self.arrivals: asyncio.Queue[Stream] = asyncio.Queue()
+        self.suspicion: Fault | None = None
+        """What a caller did wrong. It is held against the bot only if the bot never gets in."""
+        service, method = shallow.METHOD.strip("/").split("/")
+        play: Any = grpc.stream_stream_rpc_method_handler(self._play)
+        handler = grpc.method_handlers_generic_handler(service, {method: play})
+        self._server = grpc.aio.server(handlers=[handler], options=_OPTIONS)
+        self.address = f"127.0.0.1:{self._server.add_insecure_port('127.0.0.1:0')}"
+
+    async def open(self) -> None:
+        """Start listening."""
+        await self._server.start()
+
+    async def close(self) -> None:
+        """Stop listening, and end every stream."""
+        await self._server.stop(None)
+
+    def issue_token(self) -> str:
+        """A new token, in place of any earlier one."""
+        token = secrets.token_hex(16)
+        self._token, self.suspicion = token.encode(), None
+        self.arrivals = asyncio.Queue()
+        return token
+
+    async def _play(self, _requests: Any, context: Any) -> None:
+        self.suspicion = Fault(Reason.PROTOCOL, "opened its stream but sent no hello")
+        try:
+            request = parse_request(await context.read())
+        except Fault as fault:
+            await self._refuse(context, grpc.StatusCode.INVALID_ARGUMENT, fault.detail)
+            return
+        hello = request.hello
+        if not request.HasField("hello") or request.answers:
+            detail = "did not start with a request that holds a hello and nothing else"
+            await self._refuse(context, grpc.StatusCode.INVALID_ARGUMENT, detail)
+        elif self._token is None or not hmac.compare_digest(hello.token.encode(), self._token):
+            detail = "sent a wrong or used token; send the value of UPCARD_TOKEN, once"
+            await self._refuse(context, grpc.StatusCode.UNAUTHENTICATED, detail, Reason.NO_START)
+        elif hello.protocol_version > shallow.PROTOCOL_VERSION:
+            detail = (
+                f"asked for protocol version {hello.protocol_version}; "
+                f"this referee speaks up to {shallow.PROTOCOL_VERSION}"
+            )
+            await self._refuse(context, grpc.StatusCode.FAILED_PRECONDITION, detail)
+        else:
+            self._token = None
+            stream = Stream(hello.max_tables)
+            self.arrivals.put_nowait(stream)
+            await stream.carry(context)
+
+    async def _refuse(
+        self, context: Any, code: grpc.StatusCode, detail: str, reason: Reason = Reason.PROTOCOL
+    ) -> None:
+        self.suspicion = Fault(reason, detail)
+        await context.abort(code, f"the bot {detail}")

@@ -1,0 +1,207 @@
+"""A sitting: two fresh bot processes play a block of matches, many tables at a time."""
+
+from __future__ import annotations
+
+import asyncio
+from collections import deque
+from collections.abc import Callable, Sequence
+from time import monotonic
+
+from upcard.games.base import Points
+from upcard.v1 import referee_pb2 as pb
+from upcard.wire.codec import headers
+from upcard.wire.turns import TurnWriter
+from upcard_server.bots.bot import Bot
+from upcard_server.records import Forfeit, MatchRecord, Reason
+from upcard_server.referee.faults import Fault, wire_fault
+from upcard_server.referee.player import OnAnswer, Player
+from upcard_server.referee.table import Table, Terms
+
+MAX_STRIKES = 3
+_AUTO_TABLES = range(4, 257)
+_BATCH_SECONDS = 0.05
+"""Unless told otherwise, open as many tables as make a batch this long. More would save nothing,
+and would keep slow bots' results waiting."""
+
+_DEAL_RESULTS = headers(pb.PlayResponse, "deal_results")
+
+
+class Sitting:
+    """Plays `matches`, each a number and a round, with each bot in the same seat throughout."""
+
+    def __init__(
+        self,
+        terms: Terms,
+        bots: Sequence[Bot],
+        matches: Sequence[tuple[int, int]],
+        tables: int | None,
+        on_record: Callable[[MatchRecord], None],
+    ) -> None:
+        self.players = [Player(bot, seat, terms) for seat, bot in enumerate(bots)]
+        self.start_faults: list[Fault | None] = [None, None]
+        self._terms, self._on_record = terms, on_record
+        self._unopened = deque(enumerate(matches, 1))
+        self._open: list[Table] = []
+        self._automatic = tables is None
+        self._most = tables or _AUTO_TABLES[-1]
+        self._wanted = tables or _AUTO_TABLES[0]
+
+    async def play(self) -> None:
+        """Play every match, whatever the bots do, and end both processes."""
+        try:
+            await self._start()
+            while self._unopened or self._open:
+                for player in self.players:
+                    await self._serve(player)
+            await asyncio.gather(*(player.finish() for player in self.players))
+        finally:
+            await asyncio.gather(*(player.close() for player in self.players))
+
+    async def _start(self) -> None:
+        for player in self.players:
+            await player.open()
+        starts = (player.start() for player in self.players)
+        for seat, started in enumerate(await asyncio.gather(*starts, return_exceptions=True)):
+            if isinstance(started, Fault):
+                self.start_faults[seat] = started
+            elif isinstance(started, BaseException):
+                raise started
+            else:
+                self._most = min(self._most, started)
+        for player in self.players:
+            if player.running:
+                player.welcome(self._most)
+        # If neither starts, seat 0 forfeits; the mirrored sitting evens that out.
+        for player, fault in zip(self.players, self.start_faults, strict=True):
+            if fault:
+                self._forfeit_all(player, fault)
+
+    async def _serve(self, player: Player) -> None:
+        """Give the player its turns. Only one bot is ever on the clock."""
+        while self._unopened and len(self._open) < min(self._wanted, self._most):
+            self._open.append(self._new_table())
+        seat = player.seat
+        tables = [table for table in self._open if table.state.to_move == seat]
+        if not tables or not await self._revive(player):
+            return
+        began = monotonic()
+        try:
+            await player.ask(tables, self._judge)
+        except Fault as fault:
+            await self._recover(player, fault)
+        self._open = [table for table in self._open if not table.over]
+        if self._automatic:
+            fitting = int(len(tables) * _BATCH_SECONDS / max(monotonic() - began, 1e-6))
+            self._wanted = max(_AUTO_TABLES[0], min(fitting, self._wanted + 8))
+
+    def _judge(self, table: Table, move: bytes) -> None:
+        objection = table.answer(move)
+        if objection is not None:
+            self._forfeit(table, Fault(Reason.ILLEGAL, objection))
+        elif table.over:
+            self._report(table)
+
+    async def _recover(self, player: Player, fault: Fault) -> None:
+        """Charge one match for the fault, and get the other open turns from a new process.
+
+        A bot that dies or hangs may take finished answers with it, so the oldest unanswered turn
+        need not be the one at fault. It is charged only if no turn brings the fault back.
+        """
+        await player.dismiss(fault)
+        tables = list(player.owed.values())
+        culprit = player.owed.get(fault.turn_id or 0)
+        if culprit or len(tables) == 1 or fault.reason is Reason.PROTOCOL:
+            self._strike(player, culprit or tables[0], fault)
+            await self._one_at_a_time(player, [t for t in tables if not t.over], self._judge)
+            return
+        oldest, log = tables[0], player.evidence()
+        held: list[bytes] = []
+
+        def judge_or_hold(table: Table, move: bytes) -> None:
+            if table is oldest:
+                held.append(move)
+            else:
+                self._judge(table, move)
+
+        came_back = await self._one_at_a_time(player, tables, judge_or_hold)
+        if oldest.over:
+            return
+        if came_back:
+            self._judge(oldest, held[0])
+        else:
+            self._forfeit(oldest, fault, log)
+
+    async def _one_at_a_time(self, player: Player, tables: list[Table], judge: OnAnswer) -> bool:
+        """Ask for each table's move on its own. Gives whether that led to any forfeit."""
+        faulted = False
+        for table in tables:
+            if not await self._revive(player):
+                return True
+            try:
+                await player.ask([table], judge)
+            except Fault as fault:
+                await player.dismiss(fault)
+                self._strike(player, table, fault)
+                faulted = True
+        return faulted
+
+    async def _revive(self, player: Player) -> bool:
+        """Whether the player has a process, after starting one if need be."""
+        if player.running:
+            return True
+        if player.strikes < MAX_STRIKES:
+            try:
+                await player.start()
+            except Fault as fault:
+                self._forfeit_all(player, fault)
+            else:
+                player.welcome(self._most)
+        return player.running
+
+    def _strike(self, player: Player, table: Table, fault: Fault) -> None:
+        self._forfeit(table, fault)
+        player.strikes += 1
+        if player.strikes == MAX_STRIKES:
+            detail = f"out of the sitting after {MAX_STRIKES} faults in a row; the last: "
+            self._forfeit_all(player, Fault(fault.reason, detail + fault.detail))
+
+    def _forfeit(self, table: Table, fault: Fault, log: str | None = None) -> None:
+        """Forfeit the match against the seat that is to move."""
+        seat = table.state.to_move
+        log = self.players[seat].evidence() if log is None else log
+        table.forfeit(Forfeit(seat, fault.reason, fault.detail, table.shown, log))
+        self._report(table)
+
+    def _forfeit_all(self, player: Player, fault: Fault) -> None:
+        forfeit = Forfeit(player.seat, fault.reason, fault.detail, log=player.evidence())
+        while self._open or self._unopened:
+            table = self._open.pop(0) if self._open else self._new_table()
+            if not table.over:
+                table.forfeit(forfeit)
+                self._report(table)
+
+    def _new_table(self) -> Table:
+        match_id, (number, round_) = self._unopened.popleft()
+        return Table(self._terms, match_id, number, round_, self._announce_deal)
+
+    def _announce_deal(self, writer: TurnWriter, points: Points) -> None:
+        for player in self.players:
+            result = writer.result(player.seat, points)
+            player.news.append(_DEAL_RESULTS[len(result)] + result)
+
+    def _report(self, table: Table) -> None:
+        record = table.record()
+        self._on_record(record)
+        for seat, player in enumerate(self.players):
+            verdicts = {seat: pb.VERDICT_WIN, None: pb.VERDICT_DRAW, 1 - seat: pb.VERDICT_LOSS}
+            forfeit = record.forfeit
+            result = pb.MatchResult(
+                match_id=table.match_id,
+                verdict=verdicts[record.winner],
+                score=record.score[seat],
+                opponent_score=record.score[1 - seat],
+                forfeit=wire_fault(forfeit.reason) if forfeit else None,
+                # The detail may name cards in the offender's hand, or quote its log.
+                detail=forfeit.detail if forfeit and forfeit.seat == seat else None,
+            )
+            player.news.append(pb.PlayResponse(match_results=[result]).SerializeToString())

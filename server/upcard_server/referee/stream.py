@@ -1,0 +1,83 @@
+"""One bot's gRPC stream, as a queue in each direction."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any
+
+import grpc
+from google.protobuf.message import DecodeError
+
+from upcard.wire import shallow
+from upcard_server.records import Reason
+from upcard_server.referee.faults import Fault
+
+_SEND_BYTES = 250_000
+"""A batch is cut into messages at about this size. The largest turn adds under 200 kB."""
+_BACKLOG = 16
+"""Requests held for the referee. Beyond it, gRPC's flow control makes the bot wait."""
+
+
+def parse_request(data: Any) -> Any:
+    """The `PlayRequest` that `read` gave, with its moves left as bytes. Raises `Fault`."""
+    if data is grpc.aio.EOF:
+        raise Fault(Reason.CRASH, "closed its stream")
+    if len(data) > shallow.MAX_MESSAGE_BYTES:
+        limit = shallow.MAX_MESSAGE_BYTES
+        raise Fault(
+            Reason.PROTOCOL, f"sent a message of {len(data):,} bytes; the limit is {limit:,}"
+        )
+    try:
+        return shallow.PlayRequest.FromString(data)
+    except (DecodeError, UnicodeDecodeError):
+        raise Fault(Reason.PROTOCOL, "sent a message that is not a PlayRequest") from None
+
+
+class Stream:
+    """A bot that has said hello. Nothing here waits for the bot, so no bot can stall its caller."""
+
+    def __init__(self, max_tables: int) -> None:
+        self.max_tables = max(max_tables, 1)
+        self.inbox: asyncio.Queue[Any] = asyncio.Queue(_BACKLOG)
+        """Each `PlayRequest`, and at the last a `Fault`."""
+        self._outbox: asyncio.Queue[bytes | None] = asyncio.Queue()
+        self._reader: asyncio.Task[None] | None = None
+
+    def send(self, parts: Iterable[bytes]) -> None:
+        """Send serialized `PlayResponse` messages, merged into as few as their size allows."""
+        message: list[bytes] = []
+        size = 0
+        for part in parts:
+            message.append(part)
+            size += len(part)
+            if size > _SEND_BYTES:
+                self._outbox.put_nowait(b"".join(message))
+                message, size = [], 0
+        if message:
+            self._outbox.put_nowait(b"".join(message))
+
+    def close(self) -> None:
+        """End the stream after what has been sent."""
+        self._outbox.put_nowait(None)
+        if self._reader:
+            self._reader.cancel()
+
+    async def carry(self, context: Any) -> None:
+        """Move messages both ways until the stream ends."""
+        # A task of its own: gRPC cancels this coroutine when a bot dies, which must be reported.
+        self._reader = asyncio.create_task(self._read(context))
+        # A write fails once the bot has gone, which the reader is about to report.
+        with suppress(grpc.aio.BaseError, asyncio.InvalidStateError):
+            while (data := await self._outbox.get()) is not None:
+                await context.write(data)
+
+    async def _read(self, context: Any) -> None:
+        try:
+            while True:
+                await self.inbox.put(parse_request(await context.read()))
+        except Fault as fault:
+            await self.inbox.put(fault)
+        except grpc.aio.BaseError:
+            await self.inbox.put(Fault(Reason.CRASH, "closed its stream"))

@@ -1,0 +1,12 @@
+"""Finds the files that ship with Upcard: the protocol and the sample bots."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+
+def shipped(folder: str) -> Path:
+    """`proto` or `sample_bots`: inside an installed package, or at the top of a checkout."""
+    package = Path(__file__).resolve().parent
+    installed = package / "data" / folder
+    return installed if installed.is_dir() else package.parents[1] / folder

@@ -1,0 +1,1 @@
+"""Leagues, matches and ratings in SQLite or PostgreSQL."""

@@ -1,0 +1,154 @@
+"""Opens a database, brings it up to date, and puts its failures into words."""
+
+from __future__ import annotations
+
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError, NoSuchModuleError
+from sqlmodel import Session
+
+from upcard_server.errors import InputError
+
+REVISION = "0001"
+"""The newest migration. Checking it by hand spares most commands the import of Alembic."""
+MIGRATIONS = Path(__file__).with_name("migrations")
+BUSY_SECONDS = 60
+
+_ADVICE = {
+    "not a database": "this is not an Upcard database. Choose another file with --db.",
+    "malformed": "the file is damaged. Restore it from a copy, or choose another with --db.",
+    "readonly": "the database is read-only. Make it and its folder writable, or use another --db.",
+    "unable to open": "the file cannot be opened. Check that its folder is there and writable.",
+    "full": "the disk is full. What was stored is safe: make room, then run `upcard resume`.",
+    "disk i/o": "the disk is full or failing. What was stored is safe: run `upcard resume` later.",
+    "locked": f"another program has kept it locked for {BUSY_SECONDS} s. Close that, and retry.",
+}
+
+
+class Database:
+    """A database at the newest schema."""
+
+    def __init__(self, location: str, create: bool = False) -> None:
+        url = _url(location)
+        self.is_sqlite = url.get_backend_name() == "sqlite"
+        self.label = (url.database or "") if self.is_sqlite else url.render_as_string()
+        if self.is_sqlite and not create and not Path(self.label).exists():
+            raise InputError(
+                f"{self.label}: no such database. Run `upcard league` first, or give --db."
+            )
+        try:
+            self._engine = sa.create_engine(url)
+        except (ImportError, NoSuchModuleError) as error:
+            raise InputError(f"{self.label}: no driver for this database ({error}).") from None
+        if self.is_sqlite:
+            sa.event.listen(self._engine, "connect", _configure_sqlite)
+        with self.reading() as session:
+            found = self._revision(session.connection())
+        if found != REVISION:
+            self._migrate()
+
+    @contextmanager
+    def reading(self) -> Iterator[Session]:
+        """A session that sees one moment of the database, and never holds up a writer."""
+        with self._explained(), Session(self._engine, expire_on_commit=False) as session:
+            if self.is_sqlite:
+                session.connection().exec_driver_sql("BEGIN")
+            yield session
+
+    @contextmanager
+    def writing(self) -> Iterator[Session]:
+        """A session that is committed whole, or not at all."""
+        with self._explained(), Session(self._engine, expire_on_commit=False) as session:
+            if self.is_sqlite:
+                # A transaction that reads first and writes later fails at once if others write.
+                session.connection().exec_driver_sql("BEGIN IMMEDIATE")
+            yield session
+            session.commit()
+
+    def __enter__(self) -> Database:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._engine.dispose()
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except IntegrityError:
+            raise
+        except (DBAPIError, sqlite3.Error) as error:
+            words = str(getattr(error, "orig", error)).strip().partition("\n")[0]
+            advice = next((fix for key, fix in _ADVICE.items() if key in words.lower()), words)
+            raise InputError(f"{self.label}: {advice}") from None
+
+    def _revision(self, connection: sa.Connection) -> str | None:
+        tables = sa.inspect(connection).get_table_names()
+        if "upcard_version" not in tables:
+            if tables and self.is_sqlite:
+                raise InputError(f"{self.label}: {_ADVICE['not a database']}")
+            return None
+        found: str | None = connection.scalar(sa.text("SELECT version_num FROM upcard_version"))
+        if found and found > REVISION:
+            raise InputError(f"{self.label} is from a newer release. Upgrade Upcard to open it.")
+        return found
+
+    def _migrate(self) -> None:
+        from alembic import command
+        from alembic.config import Config
+
+        with self._explained(), self._engine.connect() as connection:
+            if self.is_sqlite:
+                _use_wal(connection)
+                # Altering a table copies it, and dropping the original must not cascade.
+                connection.exec_driver_sql("PRAGMA foreign_keys=OFF")
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            else:
+                connection.exec_driver_sql("SELECT pg_advisory_xact_lock(66)")
+            config = Config(attributes={"connection": connection})
+            config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+            command.upgrade(config, "head")
+            connection.commit()
+        self._engine.dispose()
+
+
+def _url(location: str) -> sa.URL:
+    if "://" not in location:
+        url = sa.URL.create("sqlite", database=str(Path(location).expanduser()))
+    else:
+        try:
+            url = sa.make_url(location)
+        except (ArgumentError, ValueError):
+            url = sa.URL.create("unknown")
+    if url.drivername in ("postgres", "postgresql", "postgresql+psycopg"):
+        return url.set(drivername="postgresql+psycopg")
+    if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
+        raise InputError("--db takes a file's path, or a sqlite:/// or postgresql:// URL.")
+    return url
+
+
+def _configure_sqlite(connection: sqlite3.Connection, _record: Any) -> None:
+    # Transactions are begun by hand, in `reading` and `writing`.
+    connection.isolation_level = None
+    connection.execute(f"PRAGMA busy_timeout={BUSY_SECONDS * 1000}")
+    connection.execute("PRAGMA foreign_keys=ON")
+    connection.execute("PRAGMA synchronous=FULL")
+
+
+def _use_wal(connection: sa.Connection) -> None:
+    """Changing the journal ignores the busy timeout, so two first users must take turns."""
+    deadline = time.monotonic() + BUSY_SECONDS
+    while True:
+        try:
+            connection.exec_driver_sql("PRAGMA journal_mode=WAL")
+            return
+        except DBAPIError as error:
+            if "locked" not in str(error.orig) or time.monotonic() > deadline:
+                raise
+            time.sleep(0.02)

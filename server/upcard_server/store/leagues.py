@@ -1,0 +1,150 @@
+"""Stores and finds leagues, with their entries, schedules and ratings."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.exc import IntegrityError
+from sqlmodel import Session, col, func, select
+
+from upcard_server.errors import InputError
+from upcard_server.store.database import Database
+from upcard_server.store.tables import Entry, League, Match, Rating, Stage, now
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A league, who is in it and what they are to play."""
+
+    league: League
+    entries: list[Entry]
+    """By position."""
+    stages: list[Stage]
+
+    @property
+    def size(self) -> int:
+        """How many matches are scheduled."""
+        return sum(stage.size for stage in self.stages)
+
+    @property
+    def names(self) -> list[str]:
+        """The bots' names, by position."""
+        return [entry.name for entry in self.entries]
+
+
+def create_league(db: Database, plan: Plan) -> None:
+    """Store a new league, and give it its id."""
+    with db.writing() as session:
+        session.add(plan.league)
+        session.flush()
+        plan.league.name = plan.league.name or f"league-{plan.league.id}"
+        _add(session, plan.league.id, [*plan.entries, *plan.stages])
+
+
+def extend_league(db: Database, plan: Plan, rows: Sequence[Entry | Stage]) -> Plan:
+    """Add entries and stages, which opens a finished league again."""
+    try:
+        with db.writing() as session:
+            session.get_one(League, plan.league.id).finished_at = None
+            _add(session, plan.league.id, rows)
+    except IntegrityError:
+        raise InputError(
+            f"{plan.league.name} has just been extended by another command. Try again."
+        ) from None
+    return load_plan(db, f"L{plan.league.id}")
+
+
+def _add(session: Session, league_id: int, rows: Sequence[Entry | Stage]) -> None:
+    for row in rows:
+        row.league_id = league_id
+    session.add_all(rows)
+
+
+def finish_league(db: Database, league_id: int) -> None:
+    """Mark the league as finished, if every scheduled match is stored."""
+    with db.writing() as session:
+        league = session.get_one(League, league_id, with_for_update=True)
+        size = session.scalar(select(func.sum(Stage.size)).where(Stage.league_id == league_id))
+        if league.finished_at is None and played(session, league_id) >= (size or 0):
+            league.finished_at = now()
+
+
+def played(session: Session, league_id: int) -> int:
+    """How many matches are stored."""
+    return session.scalar(select(func.count()).where(Match.league_id == league_id)) or 0
+
+
+def load_plan(db: Database, typed: str | None) -> Plan:
+    """The league with this name or id, or else the latest. "L7" is always the id 7."""
+    latest = select(League).order_by(col(League.id).desc()).limit(1)
+    number = re.fullmatch(r"([Ll]?)([0-9]{1,9})", typed or "")
+    with db.reading() as session:
+        league = None
+        if typed is None:
+            league = session.exec(latest).first()
+        elif not (number and number[1]):
+            league = session.exec(latest.where(League.name == typed)).first()
+        if league is None and number:
+            league = session.get(League, int(number[2]))
+        if league is None and typed is None:
+            raise InputError(f"{db.label} has no leagues yet. Run `upcard league` first.")
+        if league is None:
+            raise InputError(f'{db.label} has no league "{typed}". `upcard leagues` lists them.')
+        entries = select(Entry).where(Entry.league_id == league.id).order_by(col(Entry.position))
+        stages = select(Stage).where(Stage.league_id == league.id).order_by(col(Stage.first_number))
+        return Plan(league, list(session.exec(entries)), list(session.exec(stages)))
+
+
+@dataclass(frozen=True)
+class LeagueSummary:
+    """One line of the list of leagues."""
+
+    league: League
+    bots: int
+    played: int
+    scheduled: int
+
+    def row(self) -> dict[str, Any]:
+        """The form that users get as JSON or CSV. The secret is kept until the end."""
+        league = self.league
+        return {
+            "id": f"L{league.id}",
+            "name": league.name,
+            "started": league.started_at.isoformat(timespec="seconds"),
+            "finished": league.finished_at and league.finished_at.isoformat(timespec="seconds"),
+            "games": league.games,
+            "bots": self.bots,
+            "played": self.played,
+            "scheduled": self.scheduled,
+            "secret_hash": league.secret_hash,
+            "secret": league.secret.hex() if league.finished_at else None,
+        }
+
+
+def list_leagues(db: Database) -> list[LeagueSummary]:
+    """Every league, oldest first."""
+    bots = select(func.count()).where(Entry.league_id == League.id).scalar_subquery()
+    done = select(func.count()).where(Match.league_id == League.id).scalar_subquery()
+    size = select(func.sum(Stage.size)).where(Stage.league_id == League.id).scalar_subquery()
+    with db.reading() as session:
+        rows = session.exec(select(League, bots, done, size).order_by(col(League.id)))
+        return [LeagueSummary(league, b, d, int(s or 0)) for league, b, d, s in rows]
+
+
+def stored_ratings(session: Session, league_id: int) -> list[Rating]:
+    """The ratings as last saved, which may be out of date."""
+    return list(session.exec(select(Rating).where(Rating.league_id == league_id)))
+
+
+def save_ratings(db: Database, league_id: int, ratings: Sequence[Rating]) -> None:
+    """Replace the league's ratings."""
+    with db.writing() as session:
+        session.get_one(League, league_id, with_for_update=True)
+        connection = session.connection()
+        connection.execute(sa.delete(Rating).where(col(Rating.league_id) == league_id))
+        if ratings:
+            connection.execute(sa.insert(Rating), [rating.model_dump() for rating in ratings])

@@ -1,0 +1,147 @@
+"""Stores and reads matches and logs, in bulk and without holding them all in memory."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import sqlalchemy as sa
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlmodel import Session, SQLModel, col, select
+
+from upcard_server.records import Forfeit, MatchRecord, Reason, Timing
+from upcard_server.store.database import Database
+from upcard_server.store.tables import Log
+
+MATCH = SQLModel.metadata.tables["match"]
+RECORD = SQLModel.metadata.tables["record"]
+_STREAM = {"yield_per": 2000}
+
+
+class PlayedMatch(NamedTuple):
+    """A match record, with who played it and at what."""
+
+    game: str
+    bots: tuple[int, int]
+    """The entries' positions, by seat."""
+    record: MatchRecord
+
+
+def record_matches(db: Database, league_id: int, matches: Sequence[PlayedMatch]) -> None:
+    """Store matches, all or none. A match that is there already stays as it is."""
+    results, bulk = [], []
+    for game, bots, record in sorted(matches, key=lambda match: match.record.number):
+        key, forfeit = {"league_id": league_id, "number": record.number}, record.forfeit
+        result: dict[str, Any] = {
+            "game": game,
+            "round": record.round,
+            "winner": record.winner,
+            "forfeit_seat": forfeit and forfeit.seat,
+            "forfeit_reason": forfeit and forfeit.reason.value,
+        }
+        for seat, timing in enumerate(record.timing):
+            result[f"bot{seat}"], result[f"score{seat}"] = bots[seat], record.score[seat]
+            result[f"moves{seat}"], result[f"seconds{seat}"], result[f"slowest{seat}"] = timing
+        results.append(key | result)
+        bulk.append(
+            {
+                **key,
+                "deals": record.deals,
+                "forfeit_detail": forfeit and forfeit.detail,
+                "forfeit_turn": forfeit and forfeit.turn,
+                "forfeit_log": forfeit and forfeit.log,
+            }
+        )
+    if results:
+        dialect: Any = sqlite if db.is_sqlite else postgresql
+        with db.writing() as session:
+            session.connection().execute(dialect.insert(MATCH).on_conflict_do_nothing(), results)
+            session.connection().execute(dialect.insert(RECORD).on_conflict_do_nothing(), bulk)
+
+
+def stored_numbers(db: Database, league_id: int, size: int) -> bytearray:
+    """For each match number up to `size`, 1 if that match is stored."""
+    stored = bytearray(size + 1)
+    query = sa.select(MATCH.c.number).where(MATCH.c.league_id == league_id, MATCH.c.number <= size)
+    with db.reading() as session:
+        for number in session.connection().scalars(query, execution_options=_STREAM):
+            stored[number] = 1
+    return stored
+
+
+def results(session: Session, league_id: int, game: str) -> Iterator[tuple[int, int, float, int]]:
+    """Each match of one game, in schedule order: the two bots, the first's score, the round."""
+    score = sa.case((MATCH.c.winner == 0, 1.0), (MATCH.c.winner == 1, 0.0), else_=0.5)
+    query = (
+        sa.select(MATCH.c.bot0, MATCH.c.bot1, sa.cast(score, sa.Float), MATCH.c.round)
+        .where(MATCH.c.league_id == league_id, MATCH.c.game == game)
+        .order_by(MATCH.c.number)
+    )
+    return map(tuple, session.connection().execute(query, execution_options=_STREAM))
+
+
+class ForfeitGroup(NamedTuple):
+    """One bot's forfeits in one game for one reason."""
+
+    game: str
+    bot: int
+    reason: str
+    matches: int
+    first_number: int
+
+
+def forfeit_groups(session: Session, league_id: int) -> list[ForfeitGroup]:
+    """The league's forfeits, grouped."""
+    offender = sa.case((MATCH.c.forfeit_seat == 0, MATCH.c.bot0), else_=MATCH.c.bot1).label("bot")
+    keys = (MATCH.c.game, offender, MATCH.c.forfeit_reason)
+    query = (
+        sa.select(*keys, sa.func.count(), sa.func.min(MATCH.c.number))
+        .where(MATCH.c.league_id == league_id, MATCH.c.forfeit_reason.in_(list(map(str, Reason))))
+        .group_by(*keys)
+    )
+    return [ForfeitGroup(*row) for row in session.connection().execute(query)]
+
+
+def read_matches(
+    db: Database, league_id: int, *conditions: sa.ColumnElement[bool]
+) -> Iterator[PlayedMatch]:
+    """The league's matches that meet the conditions on `MATCH`, in schedule order."""
+    same = (RECORD.c.league_id == MATCH.c.league_id) & (RECORD.c.number == MATCH.c.number)
+    bulk = [column for column in RECORD.c if not column.primary_key]
+    query = (
+        sa.select(MATCH, *bulk)
+        .outerjoin(RECORD, same)
+        .where(MATCH.c.league_id == league_id, *conditions)
+        .order_by(MATCH.c.number)
+    )
+    with db.reading() as session:
+        yield from map(_played, session.connection().execute(query, execution_options=_STREAM))
+
+
+def _played(row: Any) -> PlayedMatch:
+    forfeit = None
+    if row.forfeit_reason is not None:
+        evidence = row.forfeit_detail or "", row.forfeit_turn or b"", row.forfeit_log or ""
+        forfeit = Forfeit(row.forfeit_seat, Reason(row.forfeit_reason), *evidence)
+    timing = (
+        Timing(row.moves0, row.seconds0, row.slowest0),
+        Timing(row.moves1, row.seconds1, row.slowest1),
+    )
+    score, deals = (row.score0, row.score1), row.deals or b""
+    record = MatchRecord(row.number, row.round, row.winner, score, timing, forfeit, deals)
+    return PlayedMatch(row.game, (row.bot0, row.bot1), record)
+
+
+def record_logs(db: Database, logs: Sequence[Log]) -> None:
+    """Store what bots printed."""
+    if logs:
+        with db.writing() as session:
+            session.add_all(logs)
+
+
+def read_logs(db: Database, league_id: int, bot: int) -> Iterator[Log]:
+    """One entry's logs, in schedule order."""
+    query = select(Log).where(Log.league_id == league_id, Log.bot == bot)
+    with db.reading() as session:
+        ordered = query.order_by(col(Log.first_number), col(Log.id))
+        yield from session.exec(ordered, execution_options={"yield_per": 50})

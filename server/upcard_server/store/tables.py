@@ -1,0 +1,135 @@
+"""The tables. Every change to them needs a migration."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlalchemy import JSON, BigInteger, Index, UniqueConstraint
+from sqlmodel import Field, SQLModel
+
+SQLModel.metadata.naming_convention = {
+    "ix": "ix_%(column_0_label)s",
+    "uq": "uq_%(table_name)s_%(column_0_name)s",
+    "fk": "fk_%(table_name)s_%(column_0_name)s",
+    "pk": "pk_%(table_name)s",
+}
+
+
+def now() -> datetime:
+    """The present moment, in UTC."""
+    return datetime.now(UTC)
+
+
+class League(SQLModel, table=True):
+    """A set of matches under one secret and one clock."""
+
+    id: int = Field(default=None, primary_key=True)
+    name: str
+    games: list[str] = Field(sa_type=JSON)
+    move_time_ms: int
+    reserve_ms: int
+    secret: bytes
+    secret_hash: str
+    options: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)
+    """The remaining settings, which `resume` must repeat."""
+    started_at: datetime = Field(default_factory=now)
+    finished_at: datetime | None = None
+
+
+class Entry(SQLModel, table=True):
+    """One version of one bot in one league."""
+
+    __table_args__ = (UniqueConstraint("league_id", "name", "version"),)
+
+    league_id: int = Field(foreign_key="league.id", primary_key=True)
+    position: int = Field(primary_key=True)
+    name: str
+    version: str
+    games: list[str] = Field(sa_type=JSON)
+    source: str
+    origin: str
+
+
+class Stage(SQLModel, table=True):
+    """A stretch of a league's schedule: some rounds of some pairings."""
+
+    league_id: int = Field(foreign_key="league.id", primary_key=True)
+    first_number: int = Field(primary_key=True, sa_type=BigInteger)
+    size: int = Field(sa_type=BigInteger)
+    first_round: int
+    rounds: int
+    bots: list[int] = Field(sa_type=JSON)
+    """The positions of the entries that take part."""
+    focus: int | None = None
+    """If set, only this entry's pairings are played."""
+
+
+class Match(SQLModel, table=True):
+    """A match's result. The 0 and 1 in the names are seats, and a bot is an entry's position."""
+
+    __table_args__ = (Index("ix_match_forfeit", "league_id", "forfeit_reason"),)
+
+    league_id: int = Field(foreign_key="league.id", primary_key=True)
+    number: int = Field(primary_key=True, sa_type=BigInteger)
+    game: str
+    round: int
+    bot0: int
+    bot1: int
+    winner: int | None
+    score0: int
+    score1: int
+    moves0: int
+    moves1: int
+    seconds0: float
+    seconds1: float
+    slowest0: float
+    slowest1: float
+    forfeit_seat: int | None
+    forfeit_reason: str | None
+
+
+class Record(SQLModel, table=True):
+    """The bulk of a match, apart from its result so that results are quick to scan."""
+
+    league_id: int = Field(foreign_key="league.id", primary_key=True)
+    number: int = Field(primary_key=True, sa_type=BigInteger)
+    deals: bytes
+    forfeit_detail: str | None
+    forfeit_turn: bytes | None
+    forfeit_log: str | None
+
+
+class Log(SQLModel, table=True):
+    """What one bot printed in one sitting, capped."""
+
+    id: int = Field(default=None, primary_key=True)
+    league_id: int = Field(foreign_key="league.id", index=True)
+    game: str
+    bot: int
+    opponent: int
+    seat: int
+    first_number: int = Field(sa_type=BigInteger)
+    last_number: int = Field(sa_type=BigInteger)
+    text: str
+
+
+class Rating(SQLModel, table=True):
+    """One row of the standings, as it was when the league had `as_of` matches."""
+
+    league_id: int = Field(foreign_key="league.id", primary_key=True)
+    game: str = Field(primary_key=True)
+    bot: int = Field(primary_key=True)
+    as_of: int = Field(sa_type=BigInteger)
+    rank: int
+    elo: float
+    low: float
+    high: float
+    provisional: bool
+    group: int
+    """Ratings can be compared only within a group of bots that are linked by matches."""
+    above_next: float | None
+    """The chance that it is really stronger than the next in its group."""
+    forfeits: int
+    against: list[list[int]] = Field(sa_type=JSON)
+    """For each opponent: its position, then wins, draws and losses."""
+    history: list[list[float]] = Field(sa_type=JSON)
+    """The running Elo, as points of pairs played and rating."""
