@@ -6,6 +6,9 @@ PYTHON ?= python3 python3.14 python3.13 python3.12 python3.11 python
 BUF ?= buf
 PYTHON_BOTS := $(sort $(dir $(wildcard sample_bots/*/*.py)))
 
+# Without bytecode on disk, every worker and every bot would compile its imports again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test lint proto
 
 demo: .venv/installed

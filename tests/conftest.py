@@ -1,0 +1,20 @@
+import os
+
+import pytest
+
+from tests.harness import Upcard
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_settings(tmp_path_factory):
+    """No test touches the user's database or cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("UPCARD_")]:
+            patch.delenv(name)
+        patch.setenv("UPCARD_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture
+def upcard(tmp_path):
+    return Upcard(tmp_path)

@@ -1,0 +1,89 @@
+"""Runs the real `upcard` command in a folder of its own, with bots written for the test."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import textwrap
+import time
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[1]
+SHARED = ROOT.parent / "shared"
+COMMAND = [sys.executable, "-m", "upcard_server"]
+
+
+class Upcard:
+    def __init__(self, folder):
+        self.folder = folder
+
+    def run(self, *args, status=0, env=None, timeout=200, **options):
+        """Run a command, and check its exit status unless `status` is None."""
+        done = subprocess.run(
+            [*COMMAND, *map(str, args)],
+            cwd=self.folder,
+            env={**os.environ, **(env or {})},
+            capture_output=True,
+            text=True,
+            timeout=timeout,
+            **options,
+        )
+        assert status is None or done.returncode == status, done.stdout + done.stderr
+        return done
+
+    def start(self, *args, **options):
+        """Start a command in a session of its own. The caller ends it."""
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | options
+        command = [*COMMAND, *map(str, args)]
+        return subprocess.Popen(command, cwd=self.folder, start_new_session=True, **pipes)
+
+    def rows(self, *args, **options):
+        return json.loads(self.run(*args, "--format", "json", **options).stdout)
+
+    def refusal(self, *args):
+        """The one line with which a command refuses bad input."""
+        done = self.run(*args, status=2)
+        assert done.stdout == ""
+        assert len(done.stderr.splitlines()) == 1, done.stderr
+        return done.stderr
+
+    def write(self, name, text):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(textwrap.dedent(text))
+        return name
+
+    def bot(self, name, body="", setup="", run="upcard.run(choose)"):
+        """Write an SDK bot. `body` starts `choose`, which otherwise plays at random."""
+        lines = [
+            "import os, sys, time, upcard",
+            textwrap.dedent(setup),
+            "def choose(turn):",
+            textwrap.indent(textwrap.dedent(body), "    "),
+            "    return turn.rng.choice(turn.legal_moves)",
+            textwrap.dedent(run),
+        ]
+        return self.write(f"{name}.py", "\n".join(lines))
+
+
+def wait_for(condition, seconds=60):
+    """The first true value of `condition()`."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "the wait ran out"
+        time.sleep(0.02)
+    return value
+
+
+def unavailable(reason):
+    """Skip for want of a tool, except in CI, which must install it."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def require(*programs):
+    for program in programs:
+        if not shutil.which(program):
+            unavailable(f"{program} is not installed")
