@@ -27,7 +27,7 @@ FormatOption = Annotated[
 ]
 LeagueArgument = Annotated[
     str | None,
-    typer.Argument(metavar="[LEAGUE]", help="A league's name or id. Default: the latest."),
+    typer.Argument(metavar="LEAGUE", help="A league's name or id. Default: the latest."),
 ]
 Games = Annotated[
     list[str] | None,

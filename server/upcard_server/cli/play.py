@@ -15,7 +15,7 @@ def league(
     bots: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[BOT...]",
+            metavar="BOT",
             help="A shipped bot's name, a .py file, a folder or zip with a bot.toml, or "
             "NAME=COMMAND. Default: the shipped bots.",
         ),
