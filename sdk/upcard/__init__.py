@@ -16,7 +16,7 @@ from upcard.games.cards import Card, MalformedMove, Rank, Suit
 from upcard.games.hurricane import HurricaneMove, HurricaneView
 from upcard.games.sixty_six import SixtySixMove, SixtySixView
 from upcard.results import DealResult, MatchResult
-from upcard.turn import HurricaneTurn, PlayedMove, SixtySixTurn, Turn
+from upcard.turn import HurricaneTurn, PlayedMove, SixtySixTurn, Turn, load_turn
 
 __all__ = [
     "Card",
@@ -36,5 +36,6 @@ __all__ = [
     "Suit",
     "Turn",
     "__version__",
+    "load_turn",
     "run",
 ]

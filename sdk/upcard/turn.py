@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from os import PathLike
+from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
 
@@ -147,3 +149,17 @@ def parse_turn(data: bytes) -> Turn:
     """The turn in a serialized `Turn` message."""
     message = shallow.Turn.FromString(data)
     return TURN_TYPES[message.WhichOneof("view")](message)
+
+
+def load_turn(path: str | PathLike[str]) -> Turn:
+    """The turn in a file that `upcard reproduce --save` has written, for use in a test."""
+    from google.protobuf import json_format
+
+    text = Path(path).read_text(encoding="utf-8-sig")
+    try:
+        message = json_format.Parse(text, pb.Turn(), ignore_unknown_fields=True)
+        return parse_turn(message.SerializeToString())
+    except (json_format.ParseError, KeyError):
+        raise ValueError(
+            f"{path} is not a turn. Write one with `upcard reproduce --save`."
+        ) from None

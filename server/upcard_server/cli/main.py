@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from upcard_server.cli import play, results
+from upcard_server.cli import evidence, play, results
 from upcard_server.errors import InputError, RefereeError
 from upcard_server.text import printable
 
@@ -23,7 +23,15 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for _command in (play.league, results.standings, results.matches, results.leagues):
+for _command in (
+    play.league,
+    results.standings,
+    results.matches,
+    results.leagues,
+    evidence.replay,
+    evidence.logs,
+    evidence.reproduce,
+):
     app.command()(_command)
 
 

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from upcard_server.cli import options
-from upcard_server.cli.options import DEFAULT_DB, Format
+from upcard_server.cli.options import Format
 
 
 def league(
@@ -16,8 +16,8 @@ def league(
         list[str] | None,
         typer.Argument(
             metavar="BOT",
-            help="A shipped bot's name, a .py file, a folder or zip with a bot.toml, or "
-            "NAME=COMMAND. Default: the shipped bots.",
+            help="A shipped bot's name, a .py file, a folder or zip with a bot.toml, "
+            "NAME=COMMAND, or a folder of bots. Default: the shipped bots.",
         ),
     ] = None,
     game: options.Games = None,
@@ -30,33 +30,38 @@ def league(
     name: options.Name = None,
     jobs: options.Jobs = None,
     tables: options.Tables = None,
-    db: options.Db = DEFAULT_DB,
-    form: options.FormatOption = Format.TABLE,
+    config: Annotated[
+        Path | None, typer.Option(metavar="FILE.toml", help="Any of these options. Flags win.")
+    ] = None,
+    db: Annotated[
+        str | None,
+        typer.Option(metavar="PATH|URL", help="Default: UPCARD_DB, or else upcard.db."),
+    ] = None,
+    form: Annotated[
+        Format | None, typer.Option("--format", case_sensitive=False, help="Default: table.")
+    ] = None,
 ) -> None:
     """Play a round robin, and print the standings."""
-    from upcard_server.bots.resolve import SHIPPED, resolve
-    from upcard_server.game_names import checked_games
+    from upcard_server.bots.field import resolve_field
+    from upcard_server.bots.resolve import SHIPPED
+    from upcard_server.cli.league_file import LeagueOptions, read_league_file
     from upcard_server.league.pool import Pool
-    from upcard_server.league.settings import DEFAULT_GAMES, Settings, checked_jobs, milliseconds
-    from upcard_server.text import checked_name
+    from upcard_server.league.settings import checked_jobs
 
-    settings = Settings(
-        games=checked_games(game or DEFAULT_GAMES, "--game"),
-        matches=Settings.matches if matches is None else matches,
-        move_time_ms=milliseconds(move_time or "1s", "--move-time"),
-        reserve_ms=milliseconds(reserve or "2s", "--reserve"),
-        seed=seed,
-        name=checked_name(name, "--name") if name else "",
-        tables=tables,
+    typed = LeagueOptions(
+        bots, game, matches, move_time, reserve, seed, name, jobs, tables, db, form
     )
-    field = [resolve(typed, Path.cwd()) for typed in bots or SHIPPED]
-    with Pool(checked_jobs(jobs)) as pool:
+    chosen = typed.over(read_league_file(config) if config else LeagueOptions())
+    settings = chosen.settings()
+    origin = config.parent.absolute() if config and not bots else Path.cwd()
+    field = resolve_field(chosen.bots or SHIPPED, origin)
+    with Pool(checked_jobs(chosen.jobs)) as pool:
         from upcard_server.cli.running import run_league
         from upcard_server.league.entries import new_plan
         from upcard_server.store.database import Database
         from upcard_server.store.leagues import create_league
 
         plan = new_plan(field, settings)
-        with Database(db, create=True) as database:
+        with Database(chosen.location, create=True) as database:
             create_league(database, plan)
-            run_league(database, db, pool, plan, field, form)
+            run_league(database, chosen.location, pool, plan, field, chosen.format or Format.TABLE)

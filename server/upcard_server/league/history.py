@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterable
 from typing import Any
 
-from upcard_server.errors import InputError
+from upcard_server.errors import InputError, did_you_mean
 from upcard_server.records import DealRecord, unpack_deals
-from upcard_server.store.leagues import Plan
-from upcard_server.store.matches import PlayedMatch
+from upcard_server.store.database import Database
+from upcard_server.store.leagues import Plan, load_plan
+from upcard_server.store.matches import MATCH, PlayedMatch, read_logs, read_matches
+from upcard_server.store.tables import Log
+
+MATCH_ID = re.compile(r"(?:([Ll][0-9]{1,9})-)?([0-9]{1,12})")
 
 
 def match_id(plan: Plan, number: int) -> str:
@@ -43,3 +49,40 @@ def match_row(plan: Plan, match: PlayedMatch, deals: bool = False) -> dict[str, 
     if deals:
         row["deals"] = [deal.as_json() for deal in deals_of(plan, match)]
     return row
+
+
+def find_match(db: Database, typed: str) -> tuple[Plan, PlayedMatch]:
+    """The match with this id. A bare number is a match of the latest league."""
+    parts = MATCH_ID.fullmatch(typed.strip())
+    if not parts:
+        raise InputError(
+            f'"{typed[:40]}" is not a match\'s id, such as L1-17. See `upcard matches`.'
+        )
+    plan = load_plan(db, parts[1])
+    for match in list(read_matches(db, plan.league.id, MATCH.c.number == int(parts[2]))):
+        return plan, match
+    raise InputError(f"there is no match {typed}. `upcard matches L{plan.league.id}` lists them.")
+
+
+def find_bot(plan: Plan, name: str) -> int:
+    """The position of the league's bot with this name, or this path."""
+    for entry in reversed(plan.entries):
+        if name in (entry.name, entry.source):
+            return entry.position
+    raise InputError(f'{plan.league.name} has no bot "{name}". {did_you_mean(name, plan.names)}')
+
+
+def find_logs(db: Database, what: str | None, league: str | None) -> tuple[Plan, Iterable[Log]]:
+    """The logs of one bot, of one match's sitting, or else of the whole league."""
+    plan = load_plan(db, league)
+    if what and what not in plan.names and MATCH_ID.fullmatch(what):
+        plan, match = find_match(db, what)
+        return plan, [
+            log
+            for seat, bot in enumerate(match.bots)
+            for log in read_logs(db, plan.league.id, bot)
+            if (log.game, log.seat, log.opponent) == (match.game, seat, match.bots[1 - seat])
+            and log.first_number <= match.record.number <= log.last_number
+        ]
+    bots = [find_bot(plan, what)] if what else range(len(plan.entries))
+    return plan, (log for bot in bots for log in read_logs(db, plan.league.id, bot))

@@ -1,0 +1,82 @@
+"""A league's options, from its flags and from the file that --config names."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+
+from upcard_server.cli.options import DEFAULT_DB, Format
+from upcard_server.errors import InputError, did_you_mean
+from upcard_server.game_names import checked_games
+from upcard_server.league.settings import DEFAULT_GAMES, Settings, checked_jobs, milliseconds
+from upcard_server.text import checked_name
+from upcard_server.toml_files import TomlFile
+
+
+@dataclass(frozen=True)
+class LeagueOptions:
+    """What was typed. None stands for an option that was left out."""
+
+    bots: list[str] | None = None
+    games: list[str] | None = None
+    matches: int | None = None
+    move_time: str | None = None
+    reserve: str | None = None
+    seed: str | None = None
+    name: str | None = None
+    jobs: int | None = None
+    tables: int | None = None
+    db: str | None = None
+    format: Format | None = None
+
+    def over(self, file: LeagueOptions) -> LeagueOptions:
+        """These options, with the gaps filled from a file's."""
+        given = {name: value for name, value in vars(self).items() if value not in (None, [])}
+        return replace(file, **given)
+
+    def settings(self) -> Settings:
+        """The checked settings."""
+        checked_jobs(self.jobs)
+        return Settings(
+            games=checked_games(DEFAULT_GAMES if self.games is None else self.games, "--game"),
+            matches=Settings.matches if self.matches is None else self.matches,
+            move_time_ms=milliseconds(self.move_time or "1s", "--move-time"),
+            reserve_ms=milliseconds(self.reserve or "2s", "--reserve"),
+            seed=self.seed,
+            name=checked_name(self.name, "--name") if self.name else "",
+            tables=self.tables,
+        )
+
+    @property
+    def location(self) -> str:
+        """Where the database is."""
+        return self.db or os.environ.get("UPCARD_DB") or DEFAULT_DB
+
+
+def read_league_file(path: Path) -> LeagueOptions:
+    """The options in a league.toml. Its `db` is taken from the file's own folder."""
+    file = TomlFile(path, [*(field.name for field in fields(LeagueOptions)), "game"])
+    if file.texts("game") and file.texts("games"):
+        raise file.error('"game" and "games" mean the same. Keep one.')
+    db, form = file.text("db"), (file.text("format") or "").strip().lower()
+    if form and form not in tuple(Format):
+        raise file.error(f'there is no format "{form[:40]}". {did_you_mean(form, Format)}')
+    options = LeagueOptions(
+        bots=file.texts("bots"),
+        games=file.texts("game") or file.texts("games"),
+        matches=file.integer("matches"),
+        move_time=file.text("move_time"),
+        reserve=file.text("reserve"),
+        seed=file.text("seed"),
+        name=file.text("name"),
+        jobs=file.integer("jobs"),
+        tables=file.integer("tables"),
+        db=db if not db or "://" in db else str(path.parent / Path(db).expanduser()),
+        format=Format(form) if form else None,
+    )
+    try:
+        options.settings()
+    except InputError as error:
+        raise file.error(str(error).replace("--move-time", "move_time").replace("--", "")) from None
+    return options

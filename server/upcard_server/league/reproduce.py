@@ -1,0 +1,151 @@
+"""Gives a stored turn to a bot again, with no clock and with the terminal attached."""
+
+from __future__ import annotations
+
+import asyncio
+import signal
+import subprocess
+from dataclasses import dataclass
+from typing import TypeVar
+
+from upcard.games import GAMES
+from upcard.games.cards import MalformedMove
+from upcard.v1 import referee_pb2 as pb
+from upcard.wire import shallow
+from upcard.wire.games import ANSWERS, MOVE_BYTES
+from upcard_server.bots import family
+from upcard_server.bots.bot import Bot
+from upcard_server.bots.build import BuildFailed, prepare
+from upcard_server.bots.process import environment, shell_words
+from upcard_server.errors import InputError
+from upcard_server.league.history import deals_of, match_id
+from upcard_server.records import Forfeit, Reason
+from upcard_server.referee.faults import Fault
+from upcard_server.referee.service import Door
+from upcard_server.referee.table import Table, Terms
+from upcard_server.store.leagues import Plan
+from upcard_server.store.matches import PlayedMatch
+
+T = TypeVar("T")
+
+_POLL_SECONDS = 0.05
+
+
+@dataclass(frozen=True)
+class StoredTurn:
+    """A turn of a stored match, and what became of it: a move or a forfeit."""
+
+    game: str
+    table: Table
+    """The match, played again up to this turn."""
+    seat: int
+    message: pb.Turn
+    move: str | None
+    forfeit: Forfeit | None
+
+
+@dataclass(frozen=True)
+class NewAnswer:
+    """What the bot says now."""
+
+    move: str | None
+    fault: Fault | None
+    changed: bool
+
+
+def stored_turn(plan: Plan, match: PlayedMatch, deal: int | None, move: int | None) -> StoredTurn:
+    """The turn with these numbers, as `replay` shows them, or else the one that was forfeited."""
+    name, record, deals = match_id(plan, match.record.number), match.record, deals_of(plan, match)
+    lengths = [len(played.moves) for played in deals]
+    lengths[-1] += bool(record.forfeit and record.forfeit.turn)
+    if deal is None and move is None:
+        if not (record.forfeit and record.forfeit.turn):
+            raise InputError(
+                f"{name} was not forfeited on a turn. Choose one with --deal and --move, "
+                f"as `upcard replay {name}` numbers them."
+            )
+        deal, move = len(deals), lengths[-1]
+    deal, move = 1 if deal is None else deal, 1 if move is None else move
+    if not 1 <= deal <= len(deals):
+        raise InputError(f"{name} has no deal {deal}. Give --deal from 1 to {len(deals)}.")
+    if not 1 <= move <= lengths[deal - 1]:
+        raise InputError(f"deal {deal} has no move {move}: it has {lengths[deal - 1]} in all.")
+
+    league = plan.league
+    terms = Terms(GAMES[match.game], league.secret, league.move_time_ms, league.reserve_ms)
+    table = Table(terms, 1, record.number, record.round, lambda *_: None)
+    moves = [text for played in deals for text in played.moves]
+    index = sum(lengths[: deal - 1]) + move - 1
+    for text in moves[:index]:
+        table.turn()
+        if table.answer(MOVE_BYTES[text]):
+            raise InputError(f"{name} does not follow the rules. Run `upcard verify`.")
+    data, forfeit = table.turn(), record.forfeit if index == len(moves) else None
+    message = pb.Turn.FromString(forfeit.turn if forfeit else data)
+    message.id = 1
+    was = None if forfeit else moves[index]
+    return StoredTurn(match.game, table, table.state.to_move, message, was, forfeit)
+
+
+def ask_again(bot: Bot, turn: StoredTurn) -> NewAnswer:
+    """Start the bot, give it the turn, and wait for as long as it takes."""
+    try:
+        data = asyncio.run(_ask(bot, turn))
+    except Fault as fault:
+        return NewAnswer(None, fault, not turn.forfeit or turn.forfeit.reason is not fault.reason)
+    objection = turn.table.answer(data)
+    try:
+        move = str(ANSWERS[turn.game][data])
+    except MalformedMove:
+        move = None
+    if objection:
+        changed = not turn.forfeit or turn.forfeit.detail != objection
+        return NewAnswer(move, Fault(Reason.ILLEGAL, objection), changed)
+    return NewAnswer(move, None, move != turn.move)
+
+
+async def _ask(bot: Bot, turn: StoredTurn) -> bytes:
+    try:
+        await prepare(bot)
+    except BuildFailed as failure:
+        raise InputError(f"{bot.name}: {failure}") from None
+    door = Door()
+    await door.open()
+    env = environment(bot, {"UPCARD_ADDRESS": door.address, "UPCARD_TOKEN": door.issue_token()})
+    family.adopt_orphans()
+    # Ctrl-C is for the bot and its debugger. If it ends the bot, the wait ends too.
+    asyncio.get_running_loop().add_signal_handler(signal.SIGINT, lambda: None)
+    process = subprocess.Popen(shell_words(bot, bot.command), cwd=bot.directory, env=env)
+    try:
+        stream = await _next(door.arrivals, process, Reason.NO_START)
+        welcome = pb.Welcome(protocol_version=shallow.PROTOCOL_VERSION, game=turn.game, tables=1)
+        stream.send([pb.PlayResponse(welcome=welcome, turns=[turn.message]).SerializeToString()])
+        try:
+            while True:
+                request = await _next(stream.inbox, process, Reason.CRASH)
+                if isinstance(request, Fault):
+                    raise request
+                for answer in request.answers:
+                    if answer.error and not answer.move:
+                        raise Fault(Reason.CRASH, answer.error[:1000])
+                    return bytes(answer.move)
+        finally:
+            dismissal = pb.Dismissal(reason=pb.DISMISSAL_REASON_FINISHED, detail="that was all")
+            stream.send([pb.PlayResponse(dismissal=dismissal).SerializeToString()])
+            stream.close()
+            # No limit here either: a debugger may be holding a post-mortem.
+            while process.poll() is None:
+                await asyncio.sleep(_POLL_SECONDS)
+    finally:
+        family.end_descendants()
+        await door.close()
+
+
+async def _next(queue: asyncio.Queue[T], process: subprocess.Popen[bytes], reason: Reason) -> T:
+    while True:
+        gone = process.poll() is not None
+        try:
+            return await asyncio.wait_for(queue.get(), _POLL_SECONDS)
+        except TimeoutError:
+            if gone:
+                raise Fault(reason, f"exited with status {process.returncode}") from None
