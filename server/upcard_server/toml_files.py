@@ -86,8 +86,11 @@ class TomlFile:
         return str(value)
 
     def _parse(self, text: str) -> dict[str, Any]:
+        if not text.strip():
+            raise self.error('the file is empty. Write one key = "value" a line.')
         try:
-            return tomllib.loads(text)
+            # Text pasted from a web page has no-break spaces, which nobody can see.
+            return tomllib.loads(text.replace("\xa0", " "))
         except (ValueError, RecursionError) as error:
             fix = 'Write one key = "value" a line, with text in straight quotes.'
             if "\\" in text:

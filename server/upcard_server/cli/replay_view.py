@@ -55,7 +55,7 @@ def _deal(story: DealStory, names: Sequence[str]) -> Iterator[str]:
     for number, step in enumerate(story.steps, 1):
         hand, words = _hand(scene.places[step.seat]), step.words
         if isinstance(step.move, HurricaneMove):
-            words = f"{words:<26}  table {write_cards(step.scene.middle) or 'empty'}"
+            words = f"{words:<36}  table {write_cards(step.scene.middle) or 'empty'}"
         yield f"{number:>3}  {padded[step.seat]}  {hand:<{_HAND_WIDTH}}  {words}"
         if step.then:
             yield " " * (width + _HAND_WIDTH + 9) + " ".join(step.then)
@@ -72,7 +72,8 @@ def _forfeit(forfeit: Forfeit, names: Sequence[str], private: bool) -> Iterator[
     if forfeit.turn:
         turn = parse_turn(forfeit.turn)
         where = f"deal {turn.deal}, move {len(turn.history) + 1}"
-        yield f"\nThe turn that it had ({where}; {turn.move_time:g} s, and {turn.reserve:g} s of reserve):"
+        clock = f"{turn.move_time:g} s, and {turn.reserve:g} s of reserve"
+        yield f"\nThe turn that it had ({where}; {clock}):"
         for field, value in turn.view._asdict().items():
             if field != "rules" and value not in (None, ()):
                 yield f"  {field:<24} {write_cards(value) if type(value) is tuple else value}"

@@ -1,0 +1,82 @@
+import inspect
+import random
+from dataclasses import fields
+
+import pytest
+
+from tests.bots.mutations import mutated
+from upcard_server.cli import play
+from upcard_server.cli.league_file import LeagueOptions, read_league_file
+from upcard_server.errors import InputError
+
+FILE = """name = "Café"
+bots = ["entries", "greedy"]
+games = ["66"]
+matches = 4
+move_time = "500ms"
+db = "spring.db"
+"""
+
+
+def test_the_file_has_a_key_for_every_flag():
+    flags = set(inspect.signature(play.league).parameters) - {"config", "game", "form"}
+    assert flags == {field.name for field in fields(LeagueOptions)} - {"games", "format"}
+
+
+def test_a_file_enters_a_folder_of_bots_and_flags_win(upcard):
+    upcard.write("club/league.toml", FILE)
+    upcard.write("club/entries/shared.py", "")
+    upcard.bot("club/entries/ann", setup="import shared")
+    upcard.write("club/entries/broken/bot.toml", "rnu = 'x'")
+    upcard.run("league", "--config", "club/league.toml", "--matches", "2")
+    db = ["--db", "club/spring.db"]
+    rows = upcard.rows("standings", "Café", *db)
+    assert {row["bot"]: row["forfeits"] for row in rows} == {"greedy": 0, "ann": 0, "broken": 4}
+    assert 'Did you mean "run"?' in upcard.rows("matches", *db)[0]["forfeit"]["detail"]
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        FILE.encode("utf-8-sig"),
+        FILE.encode("utf-16"),
+        FILE.encode("cp1252"),
+        FILE.replace(" ", "\xa0").encode(),
+        FILE.replace("\n", "\r\n").encode(),
+        FILE.replace("move_time", "Move-Time").replace('["66"]', "66").encode(),
+    ],
+)
+def test_files_as_people_save_them(tmp_path, data):
+    (tmp_path / "l.toml").write_bytes(data)
+    settings = read_league_file(tmp_path / "l.toml").settings()
+    assert (settings.name, settings.games, settings.move_time_ms) == ("Café", ("66",), 500)
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("mathces = 4", 'unknown key "mathces". Did you mean "matches"?'),
+        ("matches = 2.5", "whole number"),
+        ("move_time = 200", 'l.toml: move_time: "200" is not a duration'),
+        ("format = 'jsno'", 'Did you mean "json"?'),
+        ("name = unquoted", "line 1"),
+        ("", "the file is empty"),
+    ],
+)
+def test_a_mistake_is_named(tmp_path, line, words):
+    (tmp_path / "l.toml").write_text(line)
+    with pytest.raises(InputError) as error:
+        read_league_file(tmp_path / "l.toml")
+    assert words in str(error.value)
+
+
+def test_a_damaged_file_is_read_or_refused_in_one_line(tmp_path):
+    rng, path, refused = random.Random(1), tmp_path / "l.toml", 0
+    for _ in range(1500):
+        path.write_bytes(mutated(FILE.encode(), rng))
+        try:
+            read_league_file(path)
+        except InputError as error:
+            refused += 1
+            assert str(error).startswith(str(path)) and "\n" not in str(error)
+    assert 0 < refused < 1500
