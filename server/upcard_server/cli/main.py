@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from upcard_server.cli import evidence, play, results
+from upcard_server.cli import evidence, play, results, resume
 from upcard_server.errors import InputError, RefereeError
 from upcard_server.text import printable
 
@@ -25,6 +25,7 @@ app = typer.Typer(
 )
 for _command in (
     play.league,
+    resume.resume,
     results.standings,
     results.matches,
     results.leagues,

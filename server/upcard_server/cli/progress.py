@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from contextlib import suppress
 
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
@@ -42,7 +43,9 @@ class ProgressBar(Watcher):
 
     def __exit__(self, *error: object) -> None:
         if not self._bar.disable:
-            self._bar.stop()
+            # The terminal may have been closed.
+            with suppress(OSError):
+                self._bar.stop()
 
     def building(self, bot: Bot) -> None:
         say(f"Building {bot.name} ...", stderr=True)

@@ -2,44 +2,67 @@
 
 from __future__ import annotations
 
+import os
 import signal
 import threading
+import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import typer
 
 from upcard_server.bots.bot import Bot
 from upcard_server.cli.options import Format
-from upcard_server.cli.output import command, say
+from upcard_server.cli.output import command, console, say
 from upcard_server.cli.progress import ProgressBar
 from upcard_server.cli.standings_view import print_standings
 from upcard_server.league.pool import Pool
 from upcard_server.league.runner import Runner, Stopped
 from upcard_server.league.standings import settle
 from upcard_server.store.database import Database
-from upcard_server.store.leagues import Plan
+from upcard_server.store.leagues import Plan, load_plan
 from upcard_server.text import count
+
+_ECHO_SECONDS = 0.5
+"""A signal this soon after the first is the same one again, passed on by a wrapper."""
 
 
 @contextmanager
 def stoppable(plan: Plan, location: str) -> Iterator[threading.Event]:
-    """Turns Ctrl-C and SIGTERM into a request to stop, so that no result is cut off halfway."""
-    stop, received = threading.Event(), []
+    """Turns Ctrl-C, SIGTERM and SIGHUP into a request to stop, so that no result is cut off.
+
+    A second one ends the process at once: the workers clean up without it.
+    """
+    stop = threading.Event()
+    received: list[tuple[int, float]] = []
+    resume = command(location, "resume", f"L{plan.league.id}")
+
+    def farewell() -> None:
+        # After SIGHUP there may be no terminal to write to.
+        with suppress(OSError):
+            say(f"Stopped. What is stored is safe; to play the rest: {resume}", stderr=True)
 
     def on_signal(number: int, _frame: object) -> None:
-        received.append(number)
-        stop.set()
+        if not received:
+            received.append((number, time.monotonic()))
+            stop.set()
+        elif time.monotonic() - received[0][1] > _ECHO_SECONDS:
+            try:
+                console(stderr=True).show_cursor()
+                farewell()
+            finally:
+                os._exit(128 + number)
 
-    before = {
-        number: signal.signal(number, on_signal) for number in (signal.SIGINT, signal.SIGTERM)
-    }
+    numbers = [signal.SIGINT, signal.SIGTERM]
+    # Under nohup it stays ignored.
+    if signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:
+        numbers.append(signal.SIGHUP)
+    before = {number: signal.signal(number, on_signal) for number in numbers}
     try:
         yield stop
     except Stopped:
-        resume = command(location, "resume", f"L{plan.league.id}")
-        say(f"Stopped. The finished matches are stored; to play the rest: {resume}", stderr=True)
-        raise typer.Exit(128 + received[0]) from None
+        farewell()
+        raise typer.Exit(128 + received[0][0]) from None
     finally:
         for number, handler in before.items():
             signal.signal(number, handler)
@@ -54,14 +77,17 @@ def announce(plan: Plan) -> None:
 
 
 def run_league(
-    db: Database, location: str, pool: Pool, plan: Plan, bots: Sequence[Bot], form: Format
+    db: Database, location: str, pool: Pool, plan: Plan, bots: Sequence[Bot | None], form: Format
 ) -> None:
     """Play what is missing, then print the standings."""
     announce(plan)
     with stoppable(plan, location) as stop, ProgressBar() as bar:
         Runner(db, pool, bots, bar, stop).play(plan)
     table = settle(db, plan)
-    say(f"secret        {plan.league.secret.hex()}", "dim", stderr=True)
+    # Another command may have added matches meanwhile, and then the secret must wait for those.
+    plan = load_plan(db, f"L{plan.league.id}")
+    if plan.league.finished_at:
+        say(f"secret        {plan.league.secret.hex()}", "dim", stderr=True)
     print_standings(plan, table, form, location)
     if form is Format.TABLE:
         say(f"\nEvery match: {command(location, 'matches', f'L{plan.league.id}')}")

@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
 
 from upcard_server.bots.bot import Bot
+from upcard_server.bots.resolve import resolve
 from upcard_server.errors import InputError
 from upcard_server.league import schedule
 from upcard_server.league.settings import MAX_BOTS, MAX_LEAGUE_MATCHES, Settings
 from upcard_server.referee.decks import new_secret, secret_hash
-from upcard_server.store.leagues import Plan
+from upcard_server.store.database import Database
+from upcard_server.store.leagues import Plan, extend_league
+from upcard_server.store.matches import stored_numbers
 from upcard_server.store.tables import Entry, League
 
 
@@ -35,12 +40,81 @@ def new_plan(bots: Sequence[Bot], settings: Settings) -> Plan:
     return plan
 
 
+def reopen(db: Database, plan: Plan, added: Sequence[Bot]) -> tuple[Plan, list[Bot | None]]:
+    """Enter the newcomers, and find the bots, by position, that have matches left to play.
+
+    Nothing is stored unless all of those can be found. A bot that is in the league already may be
+    among `added`, and is then taken from there.
+    """
+    grown = _with_newcomers(plan, added)
+    needed = schedule.still_to_play(grown, stored_numbers(db, plan.league.id, grown.size))
+    given = {(bot.name, bot.version): bot for bot in added}
+    bots = [
+        given.get((entry.name, entry.version)) or _find(entry) if entry.position in needed else None
+        for entry in grown.entries
+    ]
+    if len(grown.entries) > len(plan.entries):
+        entries, stages = grown.entries[len(plan.entries) :], grown.stages[len(plan.stages) :]
+        extend_league(db, plan, [*entries, *stages])
+    return grown, bots
+
+
+def _with_newcomers(plan: Plan, bots: Sequence[Bot]) -> Plan:
+    """Each plays every earlier entry, on all the decks so far."""
+    grown = Plan(plan.league, list(plan.entries), list(plan.stages))
+    rounds = range(1, schedule.last_round(plan) + 1)
+    for bot in bots:
+        versions = [entry.version for entry in grown.entries if entry.name == bot.name]
+        if bot.version in versions:
+            continue
+        if versions:
+            raise InputError(
+                f'another version of "{bot.name}" is in this league, and two versions cannot '
+                f'share a rating. Give this one another name, as in --add "{bot.name}2=BOT".'
+            )
+        position = len(grown.entries)
+        grown.entries.append(_entry(plan.league, position, bot))
+        _check_count(len(grown.entries))
+        stage = schedule.next_stage(grown, range(position + 1), rounds, focus=position)
+        if not stage.size:
+            raise InputError(
+                f"no bot in this league plays a game of {bot.name}'s. Check `games` in bot.toml."
+            )
+        grown.stages.append(stage)
+        if grown.size > MAX_LEAGUE_MATCHES:
+            raise InputError(
+                f"{bot.name} would take this league over the limit of {MAX_LEAGUE_MATCHES:,} "
+                "matches. Start a new league."
+            )
+    return grown
+
+
+def _find(entry: Entry) -> Bot:
+    where = f"{entry.source} in {entry.origin}"
+    fix = f'or say where a copy is with --add "{entry.name}=BOT", or start a new league.'
+    try:
+        bot = resolve(entry.source, Path(entry.origin))
+    except InputError:
+        bot = None
+    if bot is None or not (bot.folder or bot.directory).is_dir():
+        raise InputError(
+            f"{entry.name} has matches left to play, but is gone or unreadable ({where}). "
+            f"Put it back, {fix}"
+        )
+    if bot.version != entry.version:
+        raise InputError(
+            f"{entry.name} has changed since it entered this league ({where}), and two versions "
+            f"cannot share a rating. Put its files back, {fix}"
+        )
+    return replace(bot, name=entry.name)
+
+
 def _entry(league: League, position: int, bot: Bot) -> Entry:
     games = [game for game in league.games if bot.plays(game)]
     if not games:
         raise InputError(
             f"{bot.name} plays only {', '.join(bot.games or ())}, which this league does not. "
-            "Add that with --game, or leave the bot out."
+            "Leave the bot out, or start a league that has it as a --game."
         )
     return Entry(
         league_id=league.id,
@@ -53,9 +127,13 @@ def _entry(league: League, position: int, bot: Bot) -> Entry:
     )
 
 
-def _check_field(names: Sequence[str]) -> None:
-    if len(names) > MAX_BOTS:
+def _check_count(bots: int) -> None:
+    if bots > MAX_BOTS:
         raise InputError(f"a league may have at most {MAX_BOTS:,} bots. Split the field.")
+
+
+def _check_field(names: Sequence[str]) -> None:
+    _check_count(len(names))
     seen = set()
     for name in names:
         if name in seen:

@@ -8,8 +8,8 @@ from typing import Protocol
 
 from upcard.games import GAMES
 from upcard_server.bots.bot import Bot
-from upcard_server.bots.build import BuildFailed, prepare
-from upcard_server.records import MatchRecord
+from upcard_server.bots.build import BuildFailed, check_unchanged, prepare
+from upcard_server.records import Forfeit, MatchRecord, Reason
 
 Emit = Callable[[object], None]
 
@@ -61,6 +61,24 @@ class SeatReport:
     """The fault, if the bot used up the start-up limit."""
 
 
+class _VersionCheck:
+    """Passes records on, unless they may be the work of a bot that was edited as it started."""
+
+    def __init__(self, bots: tuple[Bot, Bot], emit: Callable[[MatchRecord], None]) -> None:
+        self._bots, self._emit = bots, emit
+        self._first = True
+        self._last_forfeit: Forfeit | None = None
+
+    def __call__(self, record: MatchRecord) -> None:
+        forfeit = record.forfeit
+        died = forfeit is not None and forfeit.reason in (Reason.NO_START, Reason.CRASH)
+        if self._first or (died and forfeit is not self._last_forfeit):
+            for bot in self._bots:
+                check_unchanged(bot)
+        self._first, self._last_forfeit = False, forfeit
+        self._emit(record)
+
+
 @dataclass(frozen=True)
 class SittingJob:
     """Play a block of matches. Emits a `MatchRecord` for each, then a `SeatReport` for each bot."""
@@ -81,7 +99,9 @@ class SittingJob:
         from upcard_server.referee.table import Terms
 
         terms = Terms(GAMES[self.game], self.secret, self.move_time_ms, self.reserve_ms)
-        sitting = Sitting(terms, self.bots, self.matches, self.tables, emit)
+        sitting = Sitting(
+            terms, self.bots, self.matches, self.tables, _VersionCheck(self.bots, emit)
+        )
         try:
             await sitting.play()
         finally:

@@ -44,14 +44,22 @@ class Watcher:
 
 
 class Runner:
-    """Runs one league's sittings in a pool. `bots` are by position."""
+    """Runs one league's sittings in a pool. `bots` are by position.
+
+    An entry that has nothing left to play may be None.
+    """
 
     def __init__(
-        self, db: Database, pool: Pool, bots: Sequence[Bot], watcher: Watcher, stop: threading.Event
+        self,
+        db: Database,
+        pool: Pool,
+        bots: Sequence[Bot | None],
+        watcher: Watcher,
+        stop: threading.Event,
     ) -> None:
         self._db, self._pool, self._watcher, self._stop = db, pool, watcher, stop
-        self._bots = list(bots)
-        self._positions = {(bot.name, bot.version): n for n, bot in enumerate(bots)}
+        self._bots = {n: bot for n, bot in enumerate(bots) if bot}
+        self._positions = {(bot.name, bot.version): n for n, bot in self._bots.items()}
         self._retries: deque[Job] = deque()
         self._losses = 0
         self._slow_starts: Counter[int] = Counter()
@@ -72,7 +80,7 @@ class Runner:
             raise error
 
     def _builds(self) -> Iterator[Job]:
-        for bot in self._bots:
+        for bot in list(self._bots.values()):
             if not is_ready(bot):
                 if bot.build:
                     self._watcher.building(bot)

@@ -84,6 +84,11 @@ def scheduled(plan: Plan) -> Iterator[tuple[int, int, Pairing]]:
                 number += 1
 
 
+def still_to_play(plan: Plan, stored: bytearray) -> set[int]:
+    """The positions of the entries that have a match which is not stored."""
+    return {bot for block in blocks(plan, stored, 1) for bot in block.pairing.bots}
+
+
 def blocks(plan: Plan, stored: bytearray, jobs: int) -> Iterator[Block]:
     """The matches that are not stored, in sittings as long as still keeps every job busy."""
     for stage in plan.stages:

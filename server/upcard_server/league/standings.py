@@ -69,6 +69,8 @@ def totals(rating: Rating) -> tuple[int, int, int]:
 def standings(db: Database, plan: Plan) -> Standings:
     """The standings as of now: the stored ratings if they are up to date, or else a new fit."""
     with db.reading() as session:
+        # Another command may have added a bot since the caller read the plan.
+        plan = leagues.read_plan(session, plan.league.id)
         played = leagues.played(session, plan.league.id)
         forfeits = matches.forfeit_groups(session, plan.league.id)
         ratings = leagues.stored_ratings(session, plan.league.id)

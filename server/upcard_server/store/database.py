@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -42,16 +43,23 @@ class Database:
             raise InputError(
                 f"{self.label}: no such database. Run `upcard league` first, or give --db."
             )
+        if self.is_sqlite and _is_frozen(Path(self.label)):
+            uri = Path(self.label).resolve().as_uri()
+            url = url.set(database=uri, query={"uri": "true", "immutable": "1"})
         try:
             self._engine = sa.create_engine(url)
         except (ImportError, NoSuchModuleError) as error:
             raise InputError(f"{self.label}: no driver for this database ({error}).") from None
         if self.is_sqlite:
             sa.event.listen(self._engine, "connect", _configure_sqlite)
-        with self.reading() as session:
-            found = self._revision(session.connection())
-        if found != REVISION:
-            self._migrate()
+        try:
+            with self.reading() as session:
+                found = self._revision(session.connection())
+            if found != REVISION:
+                self._migrate()
+        except InputError:
+            self._engine.dispose()
+            raise
 
     @contextmanager
     def reading(self) -> Iterator[Session]:
@@ -67,7 +75,7 @@ class Database:
         with self._explained(), Session(self._engine, expire_on_commit=False) as session:
             if self.is_sqlite:
                 # A transaction that reads first and writes later fails at once if others write.
-                session.connection().exec_driver_sql("BEGIN IMMEDIATE")
+                _take_turn(session.connection(), "BEGIN IMMEDIATE")
             yield session
             session.commit()
 
@@ -105,10 +113,10 @@ class Database:
 
         with self._explained(), self._engine.connect() as connection:
             if self.is_sqlite:
-                _use_wal(connection)
+                _take_turn(connection, "PRAGMA journal_mode=WAL")
                 # Altering a table copies it, and dropping the original must not cascade.
                 connection.exec_driver_sql("PRAGMA foreign_keys=OFF")
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
+                _take_turn(connection, "BEGIN IMMEDIATE")
             else:
                 connection.exec_driver_sql("SELECT pg_advisory_xact_lock(66)")
             config = Config(attributes={"connection": connection})
@@ -133,6 +141,16 @@ def _url(location: str) -> sa.URL:
     return url
 
 
+def _is_frozen(path: Path) -> bool:
+    """Whether the file is read-only, and whole without a write-ahead log.
+
+    SQLite must be told so, or it would need to make files beside it even to read it.
+    """
+    path = Path(os.path.realpath(path))
+    writable = os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)
+    return path.is_file() and not writable and not Path(f"{path}-wal").exists()
+
+
 def _configure_sqlite(connection: sqlite3.Connection, _record: Any) -> None:
     # Transactions are begun by hand, in `reading` and `writing`.
     connection.isolation_level = None
@@ -141,14 +159,21 @@ def _configure_sqlite(connection: sqlite3.Connection, _record: Any) -> None:
     connection.execute("PRAGMA synchronous=FULL")
 
 
-def _use_wal(connection: sa.Connection) -> None:
-    """Changing the journal ignores the busy timeout, so two first users must take turns."""
+def _take_turn(connection: sa.Connection, statement: str) -> None:
+    """Run a statement that needs the write lock.
+
+    SQLite's own wait is deaf to Ctrl-C, and a change of journal does not wait at all.
+    """
     deadline = time.monotonic() + BUSY_SECONDS
-    while True:
-        try:
-            connection.exec_driver_sql("PRAGMA journal_mode=WAL")
-            return
-        except DBAPIError as error:
-            if "locked" not in str(error.orig) or time.monotonic() > deadline:
-                raise
-            time.sleep(0.02)
+    connection.exec_driver_sql("PRAGMA busy_timeout=100")
+    try:
+        while True:
+            try:
+                connection.exec_driver_sql(statement)
+                return
+            except DBAPIError as error:
+                if "locked" not in str(error.orig) or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.02)
+    finally:
+        connection.exec_driver_sql(f"PRAGMA busy_timeout={BUSY_SECONDS * 1000}")

@@ -94,9 +94,15 @@ def load_plan(db: Database, typed: str | None) -> Plan:
             raise InputError(f"{db.label} has no leagues yet. Run `upcard league` first.")
         if league is None:
             raise InputError(f'{db.label} has no league "{typed}". `upcard leagues` lists them.')
-        entries = select(Entry).where(Entry.league_id == league.id).order_by(col(Entry.position))
-        stages = select(Stage).where(Stage.league_id == league.id).order_by(col(Stage.first_number))
-        return Plan(league, list(session.exec(entries)), list(session.exec(stages)))
+        return read_plan(session, league.id)
+
+
+def read_plan(session: Session, league_id: int) -> Plan:
+    """The league as this session sees it."""
+    entries = select(Entry).where(Entry.league_id == league_id).order_by(col(Entry.position))
+    stages = select(Stage).where(Stage.league_id == league_id).order_by(col(Stage.first_number))
+    league = session.get_one(League, league_id)
+    return Plan(league, list(session.exec(entries)), list(session.exec(stages)))
 
 
 @dataclass(frozen=True)

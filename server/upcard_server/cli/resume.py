@@ -1,0 +1,59 @@
+"""The command that carries a league on."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from upcard_server.cli import options
+from upcard_server.cli.options import DEFAULT_DB, Format
+
+
+def resume(
+    league: options.LeagueArgument = None,
+    add: Annotated[
+        list[str] | None,
+        typer.Option(metavar="BOT", help="Enter another bot, on the same decks. May be repeated."),
+    ] = None,
+    jobs: options.Jobs = None,
+    tables: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="Matches at once in a sitting. Default: as before."),
+    ] = None,
+    db: options.Db = DEFAULT_DB,
+    form: options.FormatOption = Format.TABLE,
+) -> None:
+    """Play the matches that a league is missing, and print the standings."""
+    from upcard_server.bots.resolve import resolve
+    from upcard_server.cli.output import say
+    from upcard_server.cli.running import run_league
+    from upcard_server.cli.standings_view import print_standings
+    from upcard_server.league.entries import reopen
+    from upcard_server.league.pool import Pool
+    from upcard_server.league.settings import MAX_TABLES, check_range, checked_jobs
+    from upcard_server.league.standings import standings
+    from upcard_server.store.database import Database
+    from upcard_server.store.leagues import load_plan
+
+    workers = checked_jobs(jobs)
+    check_range("--tables", tables, 1, MAX_TABLES)
+    added = [resolve(typed, Path.cwd()) for typed in add or ()]
+    with Database(db) as database:
+        before = load_plan(database, league)
+        plan, bots = reopen(database, before, added)
+        if before.league.finished_at and not any(bots):
+            say(f"{plan.league.name} (L{plan.league.id}) has finished.", stderr=True)
+            print_standings(plan, standings(database, plan), form, db)
+            return
+        if before.league.finished_at:
+            say(
+                f"{plan.league.name} had finished, so its secret was already out: a newcomer's "
+                "author could know the decks. If that matters, start a new league.",
+                stderr=True,
+            )
+        if tables:
+            plan.league.options["tables"] = tables
+        with Pool(workers) as pool:
+            run_league(database, db, pool, plan, bots, form)
