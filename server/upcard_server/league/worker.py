@@ -101,6 +101,8 @@ def main() -> None:
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, signal.SIG_IGN)
     else:
+        # So that no signal to a process group takes both at once.
+        os.setpgid(0, 0)
         family.adopt_orphans()
         family.stop_with_parent()
         # While the league is still opening its database.
