@@ -1,0 +1,1 @@
+"""Exports a league, and checks one, from a database or from an export."""
