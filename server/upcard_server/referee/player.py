@@ -168,7 +168,8 @@ class Player:
         if self._unsettled:
             raise self._unsettled
         move_time = self._terms.move_time_ms / 1000
-        watch = Stopwatch(move_time + self._terms.reserve_ms / 1000, self._process.pid)
+        # Its ticks must suit the move time alone, since the reserve may have run out.
+        watch = Stopwatch(move_time or self._terms.reserve_ms / 1000, self._process.pid)
         while True:
             request = await watch.tick(stream.inbox)
             if isinstance(request, Fault):
