@@ -90,6 +90,7 @@ def test_a_small_file_cannot_ask_for_much_work(rows, verdict):
         ({"entries": crowd * 2}, "at most 2000"),
     ]:
         assert words in verdict(text([header | change]))
+    assert "commas and brackets" in verdict(text([header, rows[1] | {"x": [{}] * 20_000}]))
     for filler, words in [("\n", "are blank"), ("x\n", "1,000 lines"), ("x", "256,000")]:
         assert words in verdict(gzip.compress((text(rows) + filler * 10**6).encode()))
 

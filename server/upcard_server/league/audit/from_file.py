@@ -29,6 +29,8 @@ from upcard_server.league.audit.claims import (
 
 MAX_BLANK_LINES = 100
 """In a row."""
+MAX_MARKS = 20_000
+"""Commas and opening brackets in a match's line: it is they that make it slow to parse."""
 
 _BROKEN = (EOFError, zlib.error, gzip.BadGzipFile, UnicodeError)
 
@@ -119,6 +121,8 @@ def _matches(lines: _Lines, league: str) -> Iterator[Found]:
     own_id = re.compile(f"{league}-([1-9][0-9]{{0,11}})")
     try:
         while line := lines.read(MAX_LINE):
+            if sum(map(line.count, ",[{")) > MAX_MARKS:
+                raise Damaged(f"a line has over {MAX_MARKS:,} commas and brackets")
             label, number = f"line {lines.number}", None
             try:
                 row = _parse(line)
