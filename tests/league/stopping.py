@@ -11,7 +11,7 @@ import psutil
 from tests.harness import wait_for
 
 LEAGUE = ["league", "stubborn.py", "random", "--game", "66", "--seed", "1", "--move-time", "5m"]
-LEAGUE += ["--tables", "2", "--matches", "120"]
+LEAGUE += ["--tables", "4", "--matches", "120"]
 
 
 def write_stubborn(upcard):
@@ -24,7 +24,7 @@ def write_stubborn(upcard):
         moves = itertools.count()
     """
     body = """
-        while_held = next(moves) == 200
+        while_held = next(moves) == 400
         while while_held and os.path.exists("hold"):
             pathlib.Path("held").touch()
             time.sleep(0.05)

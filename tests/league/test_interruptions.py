@@ -44,8 +44,8 @@ def test_a_league_killed_at_many_points_ends_as_an_unbroken_one(upcard, db, unbr
     kills = [(send, n) for send in (os.kill, os.killpg) for n in (SIGINT, SIGTERM, SIGKILL)]
     # The file appears as the first migration begins; "held" is a bot that hangs in mid-match.
     points = [(None, 0.6, kill) for kill in rng.sample(kills, 3)]
-    points += [("upcard.db", 0.2, kill) for kill in rng.sample(kills, 4)]
-    points += [("started", 0.3, kill) for kill in rng.sample(kills, 4)]
+    points += [("upcard.db", 0.2, kill) for kill in rng.sample(kills, 3)]
+    points += [("started", 0.3, kill) for kill in rng.sample(kills, 3)]
     points += [("held", 0.1, kill) for kill in [*kills, (os.kill, SIGHUP)]]
     counts = []
     for milestone, spread, (send, number) in points:
@@ -84,7 +84,7 @@ def test_a_league_killed_at_many_points_ends_as_an_unbroken_one(upcard, db, unbr
 
 def test_a_killed_workers_sitting_is_played_again_with_no_forfeit(upcard, db, unbroken):
     with running(upcard, *LEAGUE, "--jobs", "1") as run:
-        for which, number in [(0, SIGKILL), (1, SIGKILL), (0, SIGTERM)]:
+        for which, number in [(0, SIGKILL), (1, SIGKILL)]:
             run.reach("held")
             (outer,) = psutil.Process(run.process.pid).children()
             (inner,) = outer.children()

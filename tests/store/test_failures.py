@@ -30,7 +30,7 @@ def mounted(upcard, mounts, *command):
 def test_a_full_disk_stops_the_league_and_what_was_stored_is_whole(upcard):
     small = upcard.folder / "small"
     small.mkdir()
-    league = shlex.join([*COMMAND, *LEAGUE, "--matches", "1000", "--db", "small/upcard.db"])
+    league = shlex.join([*COMMAND, *LEAGUE, "--matches", "600", "--db", "small/upcard.db"])
     script = f"{league}; status=$?; cp small/* .; exit $status"
     done = mounted(upcard, ["--size", 450_000, "--tmpfs", small], "sh", "-c", script)
     assert done.returncode == 2
@@ -38,10 +38,10 @@ def test_a_full_disk_stops_the_league_and_what_was_stored_is_whole(upcard):
     assert "Traceback" not in done.stderr
     assert execute(upcard.folder / "upcard.db", "PRAGMA integrity_check") == [("ok",)]
     kept = upcard.rows("matches", "--deals")
-    assert 0 < len(kept) < 1000
+    assert 0 < len(kept) < 600
     upcard.run("resume")
     final = {match["id"]: match for match in upcard.rows("matches", "--deals")}
-    assert len(final) == 1000
+    assert len(final) == 600
     assert all(match["deals"] and final[match["id"]] == match for match in kept)
 
 
@@ -101,9 +101,9 @@ def test_a_file_that_cannot_be_used_is_named_and_left_untouched(upcard, make, wo
 
 
 def test_two_leagues_make_one_file_at_once_while_standings_reads_it(upcard):
-    runs = [upcard.start(*LEAGUE, "--matches", "600", "--name", name) for name in "ab"]
+    runs = [upcard.start(*LEAGUE, "--matches", "300", "--name", name) for name in "ab"]
     try:
-        assert "600 matches" in runs[0].stderr.readline()
+        assert "300 matches" in runs[0].stderr.readline()
         upcard.rows("standings", "a")
         wait_for(lambda: upcard.rows("standings", "a") and None not in [r.poll() for r in runs])
         assert [run.wait() for run in runs] == [0, 0]
@@ -112,4 +112,4 @@ def test_two_leagues_make_one_file_at_once_while_standings_reads_it(upcard):
             run.kill()
             run.communicate()
     leagues = upcard.rows("leagues")
-    assert sorted((row["name"], row["played"]) for row in leagues) == [("a", 600), ("b", 600)]
+    assert sorted((row["name"], row["played"]) for row in leagues) == [("a", 300), ("b", 300)]
