@@ -33,6 +33,8 @@ def test_a_file_enters_a_folder_of_bots_and_flags_win(upcard):
     rows = upcard.rows("standings", "Café", *db)
     assert {row["bot"]: row["forfeits"] for row in rows} == {"greedy": 0, "ann": 0, "broken": 4}
     assert 'Did you mean "run"?' in upcard.rows("matches", *db)[0]["forfeit"]["detail"]
+    upcard.run("resume", "--add", "random", *db)
+    upcard.run("verify", *db)
 
 
 @pytest.mark.parametrize(

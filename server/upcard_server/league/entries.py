@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from upcard_server.bots.bot import Bot
-from upcard_server.bots.resolve import resolve
+from upcard_server.bots.field import resolve_or_excuse
 from upcard_server.errors import InputError
 from upcard_server.league import schedule
 from upcard_server.league.settings import MAX_BOTS, MAX_LEAGUE_MATCHES, Settings
@@ -92,11 +92,9 @@ def _with_newcomers(plan: Plan, bots: Sequence[Bot]) -> Plan:
 def _find(entry: Entry) -> Bot:
     where = f"{entry.source} in {entry.origin}"
     fix = f'or say where a copy is with --add "{entry.name}=BOT", or start a new league.'
-    try:
-        bot = resolve(entry.source, Path(entry.origin))
-    except InputError:
-        bot = None
-    if bot is None or not (bot.folder or bot.directory).is_dir():
+    bot = resolve_or_excuse(entry.source, Path(entry.origin), entry.name)
+    # One that was broken in the same way when it entered goes on forfeiting.
+    if (bot.problem and bot.version != entry.version) or not (bot.folder or bot.directory).is_dir():
         raise InputError(
             f"{entry.name} has matches left to play, but is gone or unreadable ({where}). "
             f"Put it back, {fix}"

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlmodel import Session, SQLModel, col, select
 
+from upcard_server.errors import InputError
 from upcard_server.records import Forfeit, MatchRecord, Reason, Timing
 from upcard_server.store.database import Database
 from upcard_server.store.tables import Log
@@ -121,6 +122,8 @@ def read_matches(
 def _played(row: Any) -> PlayedMatch:
     forfeit = None
     if row.forfeit_reason is not None:
+        if row.forfeit_reason not in tuple(Reason):
+            raise InputError(f"match {row.number} is damaged. Run `upcard verify`.")
         evidence = row.forfeit_detail or "", row.forfeit_turn or b"", row.forfeit_log or ""
         forfeit = Forfeit(row.forfeit_seat, Reason(row.forfeit_reason), *evidence)
     timing = (
