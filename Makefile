@@ -9,7 +9,7 @@ PYTHON_BOTS := $(sort $(dir $(wildcard sample_bots/*/*.py)))
 # Without bytecode on disk, every worker and every bot would compile its imports again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint proto
+.PHONY: demo test lint proto baseline
 
 demo: .venv/installed
 	@$(BIN)/upcard league
@@ -29,10 +29,15 @@ lint: .venv/installed-lint
 		echo "buf is missing. Install it: https://buf.build/docs/cli/installation/" >&2; exit 1; }
 	$(BUF) lint proto
 	$(BUF) format --diff --exit-code proto
+	$(BUF) breaking proto --against proto/baseline.binpb
 	proto/generate.sh --check
 
 proto:
 	proto/generate.sh
+
+# Run at each release, so that what it added cannot be taken away either.
+baseline:
+	$(BUF) build proto --exclude-source-info --output proto/baseline.binpb
 
 # The target is pip, not python, which a failed `python -m venv` leaves behind.
 $(BIN)/pip:

@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from upcard_server.cli import audit, evidence, play, results, resume
+from upcard_server.cli import audit, evidence, play, results, resume, starters
 from upcard_server.errors import InputError, RefereeError
 from upcard_server.text import printable
 
@@ -34,6 +34,8 @@ for _command in (
     evidence.reproduce,
     audit.verify,
     audit.export,
+    starters.new,
+    starters.proto,
 ):
     app.command()(_command)
 

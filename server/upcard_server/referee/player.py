@@ -37,7 +37,7 @@ class SlowStart(Fault):
 class Player:
     """A bot in a seat. Its process may be replaced many times."""
 
-    def __init__(self, bot: Bot, seat: int, terms: Terms) -> None:
+    def __init__(self, bot: Bot, seat: int, terms: Terms, unix: bool = False) -> None:
         self.bot, self.seat, self._terms = bot, seat, terms
         self.log = CappedLog()
         self.news: list[bytes] = []
@@ -46,7 +46,7 @@ class Player:
         """The unanswered turns by id, oldest first."""
         self.strikes = 0
         """Forfeits since its last answer."""
-        self._door = Door()
+        self._door = Door(unix)
         self._process: BotProcess | None = None
         self._stream: Stream | None = None
         self._last_id = 0

@@ -4,10 +4,16 @@ from __future__ import annotations
 
 import asyncio
 import hmac
+import os
 import secrets
+import shutil
+import tempfile
+from pathlib import Path
 from typing import Any
 
 import grpc
+from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+from grpc_reflection.v1alpha import reflection
 
 from upcard.wire import shallow
 from upcard_server.records import Reason
@@ -25,27 +31,50 @@ _OPTIONS = (
 )
 
 
-class Door:
-    """Lets in whoever holds the current token, once."""
+_SERVICE, _METHOD = shallow.METHOD.strip("/").split("/")
+_LONGEST_SOCKET_PATH = 100
 
-    def __init__(self) -> None:
+
+async def start_server(server: grpc.aio.Server, play: Any) -> None:
+    """Serve `Play` as raw bytes, with gRPC's standard health and reflection services."""
+    methods: Any = {_METHOD: grpc.stream_stream_rpc_method_handler(play)}
+    server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(_SERVICE, methods)])
+    checker = health.aio.HealthServicer()
+    await checker.set(_SERVICE, health_pb2.HealthCheckResponse.SERVING)
+    health_pb2_grpc.add_HealthServicer_to_server(checker, server)
+    reflection.enable_server_reflection(
+        [_SERVICE, health.SERVICE_NAME, reflection.SERVICE_NAME], server
+    )
+    await server.start()
+
+
+class Door:
+    """Lets in whoever holds the current token, once. It listens on loopback or a unix socket."""
+
+    def __init__(self, unix: bool = False) -> None:
         self._token: bytes | None = None
         self.arrivals: asyncio.Queue[Stream] = asyncio.Queue()
         self.suspicion: Fault | None = None
         """What a caller did wrong. It is held against the bot only if the bot never gets in."""
-        service, method = shallow.METHOD.strip("/").split("/")
-        play: Any = grpc.stream_stream_rpc_method_handler(self._play)
-        handler = grpc.method_handlers_generic_handler(service, {method: play})
-        self._server = grpc.aio.server(handlers=[handler], options=_OPTIONS)
-        self.address = f"127.0.0.1:{self._server.add_insecure_port('127.0.0.1:0')}"
+        self._server = grpc.aio.server(options=_OPTIONS)
+        self.socket: Path | None = None
+        if unix:
+            roomy = len(os.fsencode(tempfile.gettempdir())) + 30 < _LONGEST_SOCKET_PATH
+            self.socket = Path(tempfile.mkdtemp("", "upcard-", None if roomy else "/tmp"), "door")
+            self.address = f"unix:{self.socket}"
+            self._server.add_insecure_port(self.address)
+        else:
+            self.address = f"127.0.0.1:{self._server.add_insecure_port('127.0.0.1:0')}"
 
     async def open(self) -> None:
         """Start listening."""
-        await self._server.start()
+        await start_server(self._server, self._play)
 
     async def close(self) -> None:
         """Stop listening, and end every stream."""
         await self._server.stop(None)
+        if self.socket:
+            shutil.rmtree(self.socket.parent, ignore_errors=True)
 
     def issue_token(self) -> str:
         """A new token, in place of any earlier one."""

@@ -1,0 +1,34 @@
+"""The commands that get a bot's author started."""
+
+from __future__ import annotations
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from upcard_server.text import printable
+
+
+def new(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new folder; it names the bot.")],
+    lang: Annotated[
+        str, typer.Option(metavar="LANGUAGE", help="python, go, typescript, java or rust.")
+    ] = "python",
+) -> None:
+    """Write a working bot to start from."""
+    from upcard_server.bots.starters import write_starter
+
+    strategy, bot = write_starter(folder, lang), shlex.quote(str(folder))
+    print(printable(f"Wrote {folder}. The strategy to edit is in {strategy}.\n"))
+    print(printable(f"  upcard league {bot} greedy\n  upcard check {bot}"))
+
+
+def proto(
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The root for imports.")] = Path("proto"),
+) -> None:
+    """Write the protocol's .proto files, for a bot in any language."""
+    from upcard_server.bots.starters import write_protocol
+
+    print(printable("\n".join(map(str, write_protocol(out)))))
