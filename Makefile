@@ -15,7 +15,7 @@ demo: .venv/installed
 	@$(BIN)/upcard league
 
 test: .venv/installed-test
-	$(BIN)/python -m pytest -n 2
+	$(BIN)/python -m pytest -n 2 --dist loadgroup
 
 lint: .venv/installed-lint
 	$(BIN)/ruff check .

@@ -18,3 +18,11 @@ def _own_settings(tmp_path_factory):
 @pytest.fixture
 def upcard(tmp_path):
     return Upcard(tmp_path)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Keep a file's tests in one process, so that the league that they share is played once."""
+    for item in items:
+        if not item.get_closest_marker("xdist_group"):
+            item.add_marker(pytest.mark.xdist_group(item.path.stem))

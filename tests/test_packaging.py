@@ -58,7 +58,8 @@ def source(tmp_path_factory):
     """A copy of the project, with ignored files strewn about as they are after a day's work."""
     copy = tmp_path_factory.mktemp("source")
     for folder in ("sdk", "server", "proto", "sample_bots"):
-        shutil.copytree(ROOT / folder, copy / folder, ignore=shutil.ignore_patterns("__pycache__"))
+        ignore = shutil.ignore_patterns("__pycache__", "node_modules", "target")
+        shutil.copytree(ROOT / folder, copy / folder, symlinks=True, ignore=ignore)
     for name in ("pyproject.toml", "README.md", ".gitignore"):
         shutil.copy(ROOT / name, copy)
     for name in LITTER:
@@ -78,7 +79,8 @@ def files_git_would_keep(source, folder):
         "git", "ls-files", "-z", "--others", "--exclude-from", source / ".gitignore",
         cwd=source / folder,
     )  # fmt: skip
-    return {f"{SHIPPED[folder]}/{name}" for name in listing.split("\0") if name}
+    names = [name for name in listing.split("\0") if (source / folder / name).is_file()]
+    return {f"{SHIPPED[folder]}/{name}" for name in names}
 
 
 def test_wheel_holds_the_code_protocol_and_bots_and_no_ignored_file(source, wheel):
@@ -125,3 +127,7 @@ def test_league_runs_from_the_installed_wheel_in_an_empty_folder(wheel, tmp_path
     }
     assert all(row["forfeits"] == 0 and row["wins"] + row["losses"] > 0 for row in rows)
     assert (empty / "upcard.db").is_file()
+
+    run(upcard, "new", "mine", "--lang", "go", **here)
+    for name in ("strategy.go", ".gitignore", "proto/upcard/v1/referee.proto"):
+        assert (empty / "mine" / name).is_file()

@@ -46,7 +46,7 @@ def check_unchanged(bot: Bot) -> None:
         same = not bot.watched or version_of(bot.watched, bot.directory, bot.salt) == bot.version
     except OSError:
         same = False
-    if not same or not bot.directory.is_dir():
+    if not same or not (bot.problem or bot.directory.is_dir()):
         raise BotChanged(bot.name)
 
 

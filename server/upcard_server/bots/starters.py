@@ -31,8 +31,9 @@ def write_starter(folder: Path, language: str) -> Path:
     """Write a project in a new or empty folder. Gives the file that holds its strategy."""
     language = _ALIASES.get(language.lower(), language.lower())
     if language not in LANGUAGES:
+        nearest = did_you_mean(language, LANGUAGES)
         raise InputError(
-            f'--lang: there is no starter for "{language[:40]}". {did_you_mean(language, LANGUAGES)}'
+            f'--lang: there is no starter for "{language[:40]}". {nearest}'
             " For any other language, `upcard proto` writes the protocol."
         )
     name = checked_name(folder.resolve().name, str(folder))
