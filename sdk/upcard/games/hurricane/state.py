@@ -8,22 +8,10 @@ from collections.abc import Sequence
 from upcard.games.base import State
 from upcard.games.cards import Card
 from upcard.games.hurricane import scoring
+from upcard.games.hurricane.captures import captures
 from upcard.games.hurricane.values import VALUES, HurricaneMove, HurricaneRules, HurricaneView
 
 _LAY = {card: HurricaneMove(card) for card in VALUES}
-
-
-def sums(table: Sequence[Card], highest: int = 10) -> list[list[tuple[Card, ...]]]:
-    """For each total up to `highest`, every set of cards on a sorted table that adds up to it."""
-    found: list[list[tuple[Card, ...]]] = [[] for _ in range(highest + 1)]
-    found[0].append(())
-    for card in table:
-        value = VALUES[card]
-        # Downward, so that a set which has just gained this card does not gain it again.
-        for total in range(highest - value, -1, -1):
-            for cards in found[total]:
-                found[total + value].append((*cards, card))
-    return found
 
 
 class HurricaneState(State[HurricaneView, HurricaneMove]):
@@ -71,13 +59,13 @@ class HurricaneState(State[HurricaneView, HurricaneMove]):
         if self.outcome:
             return []
         hand = self.hands[self.to_move]
-        found = sums(self.table, VALUES[hand[-1]])
-        lays = hand
+        moves, lays = captures(hand, self.table), hand
         if self.rules.must_capture:
-            found = [[cards for cards in sets if len(cards) == 1] or sets for sets in found]
-            lays = [card for card in hand if not found[VALUES[card]]]
-        captures = [HurricaneMove(card, takes) for card in hand for takes in found[VALUES[card]]]
-        return captures + [_LAY[card] for card in lays]
+            equals = {move.card for move in moves if len(move.takes) == 1}
+            moves = [move for move in moves if len(move.takes) == 1 or move.card not in equals]
+            lays = [card for card in hand if all(move.card != card for move in moves)]
+        moves += map(_LAY.__getitem__, lays)
+        return moves
 
     def objection(self, move: HurricaneMove) -> str | None:
         card, takes = move
@@ -92,7 +80,7 @@ class HurricaneState(State[HurricaneView, HurricaneMove]):
         if takes and total != value:
             return f"the captured cards must add up to {value}, not {total}"
         if self.rules.must_capture:
-            if not takes and sums(self.table, value)[value]:
+            if not takes and captures([card], self.table):
                 return "a card that can capture must do so"
             if len(takes) > 1 and any(VALUES[other] == value for other in self.table):
                 return "an equal card must be captured before a sum"
