@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from upcard_server.cli import audit, evidence, play, results, resume, starters
+from upcard_server.cli import audit, check, evidence, play, results, resume, starters
 from upcard_server.errors import InputError, RefereeError
 from upcard_server.text import printable
 
@@ -32,6 +32,7 @@ for _command in (
     evidence.replay,
     evidence.logs,
     evidence.reproduce,
+    check.check,
     audit.verify,
     audit.export,
     starters.new,

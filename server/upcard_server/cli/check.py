@@ -1,0 +1,97 @@
+"""The command that tells an author whether a bot is fit for a league."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import asdict, fields
+from pathlib import Path
+from textwrap import indent
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from upcard_server.cli import options
+from upcard_server.cli.options import Format
+from upcard_server.errors import InputError, RefereeError
+from upcard_server.league.check.step import Step
+from upcard_server.text import count
+
+if TYPE_CHECKING:
+    from upcard_server.league.check.job import CheckJob
+
+_OUTCOMES = {True: ("passed", None), False: ("FAILED", "red"), None: ("skipped", "dim")}
+_MARGIN = 9
+_NAME_WIDTH = 34
+
+
+def check(
+    bot: Annotated[
+        str,
+        typer.Argument(
+            metavar="BOT", help="A .py file, a folder or zip with a bot.toml, or NAME=COMMAND."
+        ),
+    ],
+    game: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--game",
+            metavar="GAME",
+            help="May be repeated. Default: the games in its bot.toml, or 66 and hurricane.",
+        ),
+    ] = None,
+    move_time: options.MoveTime = None,
+    reserve: options.Reserve = None,
+    form: options.FormatOption = Format.TABLE,
+) -> None:
+    """Test a bot against the protocol, and say how to fix what fails."""
+    from upcard_server.bots.resolve import resolve
+    from upcard_server.cli.league_file import LeagueOptions
+    from upcard_server.cli.output import print_data, say
+    from upcard_server.game_names import checked_games
+    from upcard_server.league.check.job import CheckJob
+
+    settings = LeagueOptions(move_time=move_time, reserve=reserve).settings()
+    found = resolve(bot, Path.cwd())
+    games = checked_games(game, "--game") if game else found.games or settings.games
+    for name in games:
+        if not found.plays(name):
+            raise InputError(
+                f'{found.name} does not play {name}. Add it to "games" in its bot.toml.'
+            )
+    steps = []
+    for step in _steps(CheckJob(found, games, settings.move_time_ms, settings.reserve_ms)):
+        steps.append(step)
+        if form is Format.TABLE:
+            say(_lines(step), _OUTCOMES[step.passed][1])
+    failures = sum(step.passed is False for step in steps)
+    if form is not Format.TABLE:
+        print_data(map(asdict, steps), [field.name for field in fields(Step)], form)
+    elif failures:
+        say(f"\n{found.name} failed {count(failures, 'step')}.", "bold")
+    else:
+        say(f"\n{found.name} passed all {len(steps)} steps.", "bold")
+    if failures:
+        raise typer.Exit(1)
+
+
+def _steps(job: CheckJob) -> Iterator[Step]:
+    from upcard_server.league.jobs import Done, WorkerLost
+    from upcard_server.league.pool import Pool
+
+    with Pool(1) as pool:
+        pool.submit(job)
+        while pool.busy:
+            for _, news in pool.news(1):
+                if isinstance(news, Step):
+                    yield news
+                elif isinstance(news, Done) and isinstance(news.error, WorkerLost):
+                    raise RefereeError("the process that ran the check died. Run it again.")
+                elif isinstance(news, Done) and news.error:
+                    raise news.error
+
+
+def _lines(step: Step) -> str:
+    first, *rest = step.detail.split("\n")
+    head = f"{_OUTCOMES[step.passed][0]:<{_MARGIN}}{step.name:<{_NAME_WIDTH - 1}} {first}"
+    below = [*rest, f"Fix: {step.fix}"] if step.fix else rest
+    return "\n".join([head, *(indent(line, " " * _MARGIN) for line in below)])
