@@ -62,5 +62,5 @@ class ProgressBar(Watcher):
         if self._bar.disable and now > self._next_line:
             self._next_line = now + _LINE_SECONDS
             task = self._bar.tasks[0]
-            left = f"about {task.time_remaining or 0:.0f} s left"
+            left = f"about {task.time_remaining:.0f} s left" if task.time_remaining else "working"
             say(f"{played:,}/{scheduled:,} matches, {left} {task.description}".strip(), stderr=True)
