@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from random import Random
 
-from upcard.games import HurricaneMove, Move, SixtySixMove
+from upcard.games import Move
 from upcard.games.base import AnyState, Points
 from upcard.games.hurricane import HurricaneState
+from upcard.games.sixty_six import SixtySixMove
 from upcard.v1 import referee_pb2 as pb
 from upcard.wire.codec import headers
 from upcard.wire.games import MOVE_BYTES
@@ -29,7 +30,7 @@ def plain_moves(state: AnyState) -> Sequence[Move]:
     legal = state.legal_moves()
     if isinstance(state, HurricaneState):
         size = len(state.table)
-        return [m for m in legal if isinstance(m, HurricaneMove) and len(m.takes) < size] or legal
+        return [m for m in legal if len(m.takes) < size] or legal
     return [m for m in legal if not (isinstance(m, SixtySixMove) and m.close)]
 
 
