@@ -9,7 +9,7 @@ from upcard_server.bots.starters import LANGUAGES
 pytestmark = pytest.mark.timeout(700)
 
 LINTERS = {
-    "go": 'test -z "$(gofmt -l *.go)" && go vet ./...',
+    "go": 'test -z "$(gofmt -l *.go generate)" && go vet ./...',
     "typescript": "npm run --silent lint",
     "java": "mvn -q -B spotless:check",
     "rust": "cargo fmt --check",

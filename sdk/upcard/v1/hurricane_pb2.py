@@ -15,14 +15,14 @@ _sym_db = _symbol_database.Default()
 from upcard.v1 import card_pb2 as upcard_dot_v1_dot_card__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19upcard/v1/hurricane.proto\x12\tupcard.v1\x1a\x14upcard/v1/card.proto\"\xcc\x02\n\rHurricaneView\x12(\n\x05rules\x18\x01 \x01(\x0b\x32\x19.upcard.v1.HurricaneRules\x12\x12\n\nstock_size\x18\x02 \x01(\r\x12\x1a\n\x12opponent_hand_size\x18\x03 \x01(\r\x12\x12\n\nhurricanes\x18\x04 \x01(\r\x12\x1b\n\x13opponent_hurricanes\x18\x05 \x01(\r\x12\x1a\n\rlast_capturer\x18\x06 \x01(\rH\x00\x88\x01\x01\x12\x1d\n\x04hand\x18\x07 \x03(\x0e\x32\x0f.upcard.v1.Card\x12\x1e\n\x05table\x18\x08 \x03(\x0e\x32\x0f.upcard.v1.Card\x12\x1c\n\x03won\x18\t \x03(\x0e\x32\x0f.upcard.v1.Card\x12%\n\x0copponent_won\x18\n \x03(\x0e\x32\x0f.upcard.v1.CardB\x10\n\x0e_last_capturer\"N\n\rHurricaneMove\x12\x1d\n\x04\x63\x61rd\x18\x01 \x01(\x0e\x32\x0f.upcard.v1.Card\x12\x1e\n\x05takes\x18\x02 \x03(\x0e\x32\x0f.upcard.v1.Card\"\xd4\x01\n\x0eHurricaneRules\x12\x11\n\thand_size\x18\x01 \x01(\r\x12\x0e\n\x06target\x18\x02 \x01(\r\x12%\n\x0cscoring_suit\x18\x03 \x01(\x0e\x32\x0f.upcard.v1.Suit\x12\x14\n\x0cmust_capture\x18\x04 \x01(\x08\x12\x14\n\x0c\x65qual_courts\x18\x05 \x01(\x08\x12 \n\x18priority_needs_all_suits\x18\x06 \x01(\x08\x12\x18\n\x10last_play_scores\x18\x07 \x01(\x08\x12\x10\n\x08\x64\x65\x63iders\x18\x08 \x01(\x08\x42\r\n\tupcard.v1P\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19upcard/v1/hurricane.proto\x12\tupcard.v1\x1a\x14upcard/v1/card.proto\"\xcc\x02\n\rHurricaneView\x12(\n\x05rules\x18\x01 \x01(\x0b\x32\x19.upcard.v1.HurricaneRules\x12\x12\n\nstock_size\x18\x02 \x01(\r\x12\x1a\n\x12opponent_hand_size\x18\x03 \x01(\r\x12\x12\n\nhurricanes\x18\x04 \x01(\r\x12\x1b\n\x13opponent_hurricanes\x18\x05 \x01(\r\x12\x1a\n\rlast_capturer\x18\x06 \x01(\rH\x00\x88\x01\x01\x12\x1d\n\x04hand\x18\x07 \x03(\x0e\x32\x0f.upcard.v1.Card\x12\x1e\n\x05table\x18\x08 \x03(\x0e\x32\x0f.upcard.v1.Card\x12\x1c\n\x03won\x18\t \x03(\x0e\x32\x0f.upcard.v1.Card\x12%\n\x0copponent_won\x18\n \x03(\x0e\x32\x0f.upcard.v1.CardB\x10\n\x0e_last_capturer\"N\n\rHurricaneMove\x12\x1d\n\x04\x63\x61rd\x18\x01 \x01(\x0e\x32\x0f.upcard.v1.Card\x12\x1e\n\x05takes\x18\x02 \x03(\x0e\x32\x0f.upcard.v1.Card\"\xd4\x01\n\x0eHurricaneRules\x12\x11\n\thand_size\x18\x01 \x01(\r\x12\x0e\n\x06target\x18\x02 \x01(\r\x12%\n\x0cscoring_suit\x18\x03 \x01(\x0e\x32\x0f.upcard.v1.Suit\x12\x14\n\x0cmust_capture\x18\x04 \x01(\x08\x12\x14\n\x0c\x65qual_courts\x18\x05 \x01(\x08\x12 \n\x18priority_needs_all_suits\x18\x06 \x01(\x08\x12\x18\n\x10last_play_scores\x18\x07 \x01(\x08\x12\x10\n\x08\x64\x65\x63iders\x18\x08 \x01(\x08\x42!\n\tupcard.v1P\x01Z\x12upcard/v1;upcardv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'upcard.v1.hurricane_pb2', _globals)
 if _descriptor._USE_C_DESCRIPTORS == False:
   _globals['DESCRIPTOR']._options = None
-  _globals['DESCRIPTOR']._serialized_options = b'\n\tupcard.v1P\001'
+  _globals['DESCRIPTOR']._serialized_options = b'\n\tupcard.v1P\001Z\022upcard/v1;upcardv1'
   _globals['_HURRICANEVIEW']._serialized_start=63
   _globals['_HURRICANEVIEW']._serialized_end=395
   _globals['_HURRICANEMOVE']._serialized_start=397

@@ -7,7 +7,7 @@ from upcard.v1 import referee_pb2 as upcard_dot_v1_dot_referee__pb2
 
 class RefereeServiceStub(object):
     """The referee starts a bot with two environment variables: UPCARD_ADDRESS, a gRPC target
-    ("127.0.0.1:PORT" or "unix:/PATH", without TLS), and UPCARD_TOKEN.
+    ("127.0.0.1:PORT" or "unix:/PATH", without TLS or a proxy), and UPCARD_TOKEN.
     """
 
     def __init__(self, channel):
@@ -25,7 +25,7 @@ class RefereeServiceStub(object):
 
 class RefereeServiceServicer(object):
     """The referee starts a bot with two environment variables: UPCARD_ADDRESS, a gRPC target
-    ("127.0.0.1:PORT" or "unix:/PATH", without TLS), and UPCARD_TOKEN.
+    ("127.0.0.1:PORT" or "unix:/PATH", without TLS or a proxy), and UPCARD_TOKEN.
     """
 
     def Play(self, request_iterator, context):
@@ -33,11 +33,11 @@ class RefereeServiceServicer(object):
 
         1. Send a request that holds a hello.
         2. Read responses. Answer each turn in them exactly once.
-        3. Exit when a response holds a dismissal, or the stream ends.
+        3. Exit with status 0 when a response holds a dismissal, or the stream ends.
 
         A wrong or used token ends the stream with UNAUTHENTICATED. Later releases add fields and
-        enum values: ignore those that you do not know. No response is larger than 1 MB, and no
-        request may be.
+        enum values: ignore those that you do not know. No response is larger than 1,000,000 bytes,
+        and no request may be.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -60,7 +60,7 @@ def add_RefereeServiceServicer_to_server(servicer, server):
  # This class is part of an EXPERIMENTAL API.
 class RefereeService(object):
     """The referee starts a bot with two environment variables: UPCARD_ADDRESS, a gRPC target
-    ("127.0.0.1:PORT" or "unix:/PATH", without TLS), and UPCARD_TOKEN.
+    ("127.0.0.1:PORT" or "unix:/PATH", without TLS or a proxy), and UPCARD_TOKEN.
     """
 
     @staticmethod
