@@ -42,15 +42,18 @@ def deal_result(message: Any) -> DealResult:
 
 def match_result(message: Any) -> MatchResult:
     """Read a `MatchResult` message."""
-    forfeit = None
-    if message.forfeit:
-        known = message.forfeit in pb.Fault.values()
-        forfeit = pb.Fault.Name(message.forfeit).removeprefix("FAULT_") if known else "other"
     return MatchResult(
         message.match_id,
-        pb.Verdict.Name(message.verdict).removeprefix("VERDICT_").lower(),
+        _word(pb.Verdict, message.verdict),
         message.score,
         message.opponent_score,
-        forfeit and forfeit.lower(),
+        _word(pb.Fault, message.forfeit) if message.forfeit else None,
         message.detail,
     )
+
+
+def _word(enum: Any, number: int) -> str:
+    """An enum value's name without its prefix, or "other" for one from a later release."""
+    if number not in enum.values():
+        return "other"
+    return str(enum.Name(number)).partition("_")[2].lower()

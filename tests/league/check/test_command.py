@@ -2,7 +2,7 @@
 
 
 def test_sdk_bot_passes_every_step_of_both_games(upcard):
-    run = "upcard.run(choose, on_deal_end=repr)"
+    run = "upcard.run(choose, on_deal_end=repr, on_match_end=repr)"
     steps = upcard.rows(
         "check", upcard.bot("mine", "turn.view, turn.history", run=run), "--move-time", "5s"
     )
