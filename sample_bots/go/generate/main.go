@@ -57,7 +57,7 @@ func compile() ([]byte, error) {
 		}
 		request.ProtoFile = append(request.ProtoFile, protodesc.ToFileDescriptorProto(file))
 		request.FileToGenerate = append(request.FileToGenerate, file.Path())
-		options += fmt.Sprintf(",M%s=bot/build/pb", file.Path())
+		options += fmt.Sprintf(",M%s=bot/build/pb;pb", file.Path())
 	}
 	add(files[0])
 	request.Parameter = &options
