@@ -11,10 +11,11 @@ upcard.run(choose)
 from upcard._version import __version__
 from upcard.client import run
 from upcard.games import Move
-from upcard.games.base import IllegalMove
+from upcard.games.base import IllegalMove, State
 from upcard.games.cards import Card, MalformedMove, Rank, Suit
-from upcard.games.hurricane import HurricaneMove, HurricaneView
-from upcard.games.sixty_six import SixtySixMove, SixtySixView
+from upcard.games.hurricane import HurricaneMove, HurricaneState, HurricaneView
+from upcard.games.sixty_six import SixtySixMove, SixtySixState, SixtySixView
+from upcard.local import play
 from upcard.results import DealResult, MatchResult
 from upcard.turn import HurricaneTurn, PlayedMove, SixtySixTurn, Turn, load_turn
 
@@ -22,6 +23,7 @@ __all__ = [
     "Card",
     "DealResult",
     "HurricaneMove",
+    "HurricaneState",
     "HurricaneTurn",
     "HurricaneView",
     "IllegalMove",
@@ -31,11 +33,14 @@ __all__ = [
     "PlayedMove",
     "Rank",
     "SixtySixMove",
+    "SixtySixState",
     "SixtySixTurn",
     "SixtySixView",
+    "State",
     "Suit",
     "Turn",
     "__version__",
     "load_turn",
+    "play",
     "run",
 ]

@@ -8,8 +8,9 @@ from random import Random
 from typing import Any, NamedTuple
 
 from upcard.games import Move
-from upcard.games.hurricane import HurricaneMove, HurricaneView
-from upcard.games.sixty_six import SixtySixMove, SixtySixView
+from upcard.games.base import AnyState
+from upcard.games.hurricane import Hurricane, HurricaneMove, HurricaneState, HurricaneView
+from upcard.games.sixty_six import SixtySix, SixtySixMove, SixtySixState, SixtySixView
 from upcard.rng import TurnRandom
 from upcard.v1 import referee_pb2 as pb
 from upcard.wire import shallow
@@ -117,6 +118,13 @@ class Turn:
         """The seconds left in this match to pay for moves that take longer."""
         return int(self._message.reserve_ms) / 1000
 
+    def sample(self, rng: Random | None = None) -> AnyState:
+        """A full state that agrees with all that you have seen, the hidden cards dealt at random.
+
+        Every such state is equally likely. It draws from `turn.rng` unless given a generator.
+        """
+        raise NotImplementedError
+
     def __repr__(self) -> str:
         return f"Turn(game={self.game!r}, seat={self.seat}, {self.view}, {self.legal_moves})"
 
@@ -132,6 +140,9 @@ class SixtySixTurn(Turn):
     view: SixtySixView
     legal_moves: list[SixtySixMove]
 
+    def sample(self, rng: Random | None = None) -> SixtySixState:
+        return SixtySix.sample(self.view, self.seat, rng or self.rng)
+
 
 class HurricaneTurn(Turn):
     """A turn of Hurricane or one of its variants."""
@@ -140,6 +151,9 @@ class HurricaneTurn(Turn):
     _field = "hurricane"
     view: HurricaneView
     legal_moves: list[HurricaneMove]
+
+    def sample(self, rng: Random | None = None) -> HurricaneState:
+        return Hurricane.sample(self.view, self.seat, rng or self.rng)
 
 
 TURN_TYPES = {kind._field: kind for kind in (SixtySixTurn, HurricaneTurn)}

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from random import Random
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from upcard.games.cards import Card
 
+T = TypeVar("T")
 ViewT = TypeVar("ViewT")
 MoveT = TypeVar("MoveT")
 StateT = TypeVar("StateT", bound="State[Any, Any]")
@@ -86,6 +88,11 @@ class Game(ABC, Generic[ViewT, MoveT]):
     def deal(self, deck: Sequence[Card], dealer: int) -> State[ViewT, MoveT]:
         """Deal a shuffled pack, from position 0."""
 
+    @staticmethod
+    @abstractmethod
+    def sample(view: ViewT, seat: int, rng: Random) -> State[ViewT, MoveT]:
+        """A state, with `seat` to move, in which the hidden cards lie as they might."""
+
     @abstractmethod
     def parse_move(self, text: str) -> MoveT:
         """The move with this notation, legal or not. Raises `MalformedMove`."""
@@ -93,3 +100,8 @@ class Game(ABC, Generic[ViewT, MoveT]):
 
 AnyGame = Game[Any, Any]
 AnyState = State[Any, Any]
+
+
+def by_seat(seat: int, own: T, other: T) -> list[T]:
+    """A list by seat, from one seat's value and its opponent's."""
+    return [own, other] if seat == 0 else [other, own]

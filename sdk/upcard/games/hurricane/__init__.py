@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from random import Random
 
 from upcard.games.base import Game
 from upcard.games.cards import Card
+from upcard.games.hurricane.sampling import sample
 from upcard.games.hurricane.scoring import PRIORITY, priority
 from upcard.games.hurricane.state import HurricaneState
 from upcard.games.hurricane.values import VALUES, HurricaneMove, HurricaneRules, HurricaneView
@@ -31,6 +33,10 @@ class Hurricane(Game[HurricaneView, HurricaneMove]):
 
     def deal(self, deck: Sequence[Card], dealer: int) -> HurricaneState:
         return HurricaneState(self.rules, deck, dealer)
+
+    @staticmethod
+    def sample(view: HurricaneView, seat: int, rng: Random) -> HurricaneState:
+        return sample(view, seat, rng)
 
     def parse_move(self, text: str) -> HurricaneMove:
         return HurricaneMove.parse(text)

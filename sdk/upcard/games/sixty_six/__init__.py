@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from random import Random
 
 from upcard.games.base import Game
 from upcard.games.cards import Card
+from upcard.games.sixty_six.sampling import sample
 from upcard.games.sixty_six.state import SixtySixState
 from upcard.games.sixty_six.values import (
     POINTS,
@@ -35,6 +37,10 @@ class SixtySix(Game[SixtySixView, SixtySixMove]):
 
     def deal(self, deck: Sequence[Card], dealer: int) -> SixtySixState:
         return SixtySixState(self.rules, deck, dealer)
+
+    @staticmethod
+    def sample(view: SixtySixView, seat: int, rng: Random) -> SixtySixState:
+        return sample(view, seat, rng)
 
     def parse_move(self, text: str) -> SixtySixMove:
         return SixtySixMove.parse(text)
