@@ -40,7 +40,8 @@ def test_a_seat_is_shown_no_card_of_the_others_before_it_is_played(played, game)
     assert len(re.findall(r"^ *\d+  ", everything, re.M)) == match["moves"]
     assert everything.count("\nDeal ") == len(match["deals"])
     assert f"{match['winner']} wins" in everything
-    seen = played.run("replay", match["id"], "--seat", 1 - other).stdout.split("\nDeal ")[1]
+    alone = played.run("replay", match["id"], "--seat", 1 - other, "--deal", 1).stdout
+    _, seen = alone.split("\nDeal ")
     for card in theirs:
         assert card in everything.split("\n  1  ")[0]
         first = next((line for line in seen.splitlines() if card in line), None)

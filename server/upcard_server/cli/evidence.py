@@ -20,6 +20,7 @@ def replay(
     seat: Annotated[
         int | None, typer.Option(min=0, max=1, metavar="0|1", help="Show only what it knew.")
     ] = None,
+    deal: Annotated[int | None, typer.Option(metavar="N", help="Show only this deal.")] = None,
     db: options.Db = DEFAULT_DB,
 ) -> None:
     """Print a match move by move, with the evidence of any forfeit."""
@@ -31,7 +32,7 @@ def replay(
 
     with Database(db) as database:
         plan, found = find_match(database, match)
-    print(printable("\n".join(replay_lines(plan, found, seat))))
+    print(printable("\n".join(replay_lines(plan, found, seat, deal))))
     forfeit = found.record.forfeit
     if forfeit and forfeit.turn and seat in (None, forfeit.seat):
         print(printable(f"To give it that turn again: {command(db, 'reproduce', match)}"))

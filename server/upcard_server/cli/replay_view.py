@@ -9,6 +9,7 @@ from rich.cells import cell_len
 from upcard.games.cards import write_cards
 from upcard.games.hurricane import HurricaneMove
 from upcard.turn import parse_turn
+from upcard_server.errors import InputError
 from upcard_server.league.history import deals_of, match_id
 from upcard_server.league.story import DealStory, tell
 from upcard_server.league.story.scene import Place
@@ -20,16 +21,24 @@ _LISTED_MOVES = 30
 _HAND_WIDTH = 17
 
 
-def replay_lines(plan: Plan, match: PlayedMatch, seat: int | None) -> Iterator[str]:
-    """The whole match. With a seat, nothing that it did not know."""
+def replay_lines(
+    plan: Plan, match: PlayedMatch, seat: int | None, deal: int | None
+) -> Iterator[str]:
+    """The match, or one deal of it. With a seat, nothing that it did not know."""
     record, names = match.record, [plan.entries[bot].name for bot in match.bots]
     title = (
         f"{match_id(plan, record.number)}, {match.game}: {names[0]} (seat 0) vs {names[1]} (seat 1)"
     )
     yield title if seat is None else f"{title}, as {names[seat]} saw it"
-    for story in tell(match.game, deals_of(plan, match), names, seat):
-        yield ""
-        yield from _deal(story, names)
+    deals = deals_of(plan, match)
+    if deal is not None and not 1 <= deal <= len(deals):
+        raise InputError(f"this match has no deal {deal}. Give --deal from 1 to {len(deals)}.")
+    for story in tell(match.game, deals, names, seat):
+        if deal in (None, story.number):
+            yield ""
+            yield from _deal(story, names)
+    if deal not in (None, len(deals)):
+        return
     yield ""
     if record.forfeit:
         yield from _forfeit(record.forfeit, names, private=seat in (None, record.forfeit.seat))
