@@ -12,8 +12,6 @@ import pytest
 from upcard.games import GAMES
 from upcard.games.cards import parse_cards, write_cards
 
-FILES = sorted((Path(__file__).parent / "golden").glob("*.txt"))
-
 
 def describe(view):
     """The fields that are set, but for the rules and the piles, which follow from the moves."""
@@ -37,7 +35,7 @@ def playthrough(game, deck, moves):
     return "\n".join(lines) + "\n"
 
 
-@pytest.mark.parametrize("name", sorted({"66", "hurricane", *(path.stem for path in FILES)}))
+@pytest.mark.parametrize("name", GAMES)
 def test_the_playthrough_is_unchanged(name):
     path = Path(__file__).parent / "golden" / f"{name}.txt"
     text = path.read_text()

@@ -7,6 +7,7 @@ import pytest
 from sample_bots.greedy.bot import choose as greedy
 from sample_bots.random.bot import choose as random_bot
 from tests.games.positions import HURRICANE, SIXTY_SIX, hurricane, shuffled, sixty_six, turn_bytes
+from upcard.games import GAMES
 from upcard.games.cards import write_cards
 from upcard.games.match import Scoresheet
 from upcard.turn import parse_turn
@@ -34,6 +35,11 @@ def share_won(game, matches):
 @pytest.mark.parametrize("game", [SIXTY_SIX, HURRICANE], ids=lambda game: game.name)
 def test_wins_at_least_85_percent_against_random(game):
     assert share_won(game, 200) >= 0.85
+
+
+@pytest.mark.parametrize("name", ["schnapsen", "santase", "scopa"])
+def test_plays_the_variants_legally_and_wins_most_matches_against_random(name):
+    assert share_won(GAMES[name], 60) >= 0.75
 
 
 def test_stops_as_soon_as_it_can():
