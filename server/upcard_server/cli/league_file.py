@@ -3,13 +3,20 @@
 from __future__ import annotations
 
 import os
+import re
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 
 from upcard_server.cli.options import DEFAULT_DB, Format
 from upcard_server.errors import InputError, did_you_mean
 from upcard_server.game_names import checked_games
-from upcard_server.league.settings import DEFAULT_GAMES, Settings, checked_jobs, milliseconds
+from upcard_server.league.settings import (
+    DEFAULT_GAMES,
+    SHIPPED_LEAGUE_MATCHES,
+    Settings,
+    checked_jobs,
+    milliseconds,
+)
 from upcard_server.text import checked_name
 from upcard_server.toml_files import TomlFile
 
@@ -29,6 +36,9 @@ class LeagueOptions:
     tables: int | None = None
     db: str | None = None
     format: Format | None = None
+    precision: float | None = None
+    max_matches: int | None = None
+    gauntlet: str | None = None
 
     def over(self, file: LeagueOptions) -> LeagueOptions:
         """These options, with the gaps filled from a file's."""
@@ -38,14 +48,19 @@ class LeagueOptions:
     def settings(self) -> Settings:
         """The checked settings."""
         checked_jobs(self.jobs)
+        usual = Settings.matches if self.bots else SHIPPED_LEAGUE_MATCHES
+        if self.max_matches is not None:
+            usual = max(2, min(usual, self.max_matches // 2 * 2))
         return Settings(
             games=checked_games(DEFAULT_GAMES if self.games is None else self.games, "--game"),
-            matches=Settings.matches if self.matches is None else self.matches,
+            matches=usual if self.matches is None else self.matches,
             move_time_ms=milliseconds(self.move_time or "1s", "--move-time"),
             reserve_ms=milliseconds(self.reserve or "2s", "--reserve"),
             seed=self.seed,
             name=checked_name(self.name, "--name") if self.name else "",
             tables=self.tables,
+            precision=self.precision,
+            max_matches=self.max_matches,
         )
 
     @property
@@ -74,9 +89,22 @@ def read_league_file(path: Path) -> LeagueOptions:
         tables=file.integer("tables"),
         db=db if not db or "://" in db else str(path.parent / Path(db).expanduser()),
         format=Format(form) if form else None,
+        precision=_precision(file),
+        max_matches=file.integer("max_matches"),
+        gauntlet=file.text("gauntlet"),
     )
     try:
-        options.settings()
+        # A file may give the cap, and leave the precision to a flag.
+        replace(options, precision=1 if options.precision is None else options.precision).settings()
     except InputError as error:
-        raise file.error(str(error).replace("--move-time", "move_time").replace("--", "")) from None
+        as_keys = re.sub(r"--([a-z-]+)", lambda flag: flag[1].replace("-", "_"), str(error))
+        raise file.error(as_keys) from None
     return options
+
+
+def _precision(file: TomlFile) -> float | None:
+    text = file.text("precision")
+    try:
+        return None if text is None else float(text)
+    except ValueError:
+        raise file.error('"precision" must be a number of Elo, such as precision = 20.') from None

@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from upcard_server.cli import audit, check, evidence, play, results, resume, starters
+from upcard_server.cli import audit, check, duel, evidence, play, rate, results, resume, starters
 from upcard_server.errors import InputError, RefereeError
 from upcard_server.text import printable
 
@@ -25,10 +25,12 @@ app = typer.Typer(
 )
 for _command in (
     play.league,
+    duel.duel,
     resume.resume,
     results.standings,
     results.matches,
     results.leagues,
+    rate.rate,
     evidence.replay,
     evidence.logs,
     evidence.reproduce,

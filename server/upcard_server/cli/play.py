@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +10,12 @@ import typer
 
 from upcard_server.cli import options
 from upcard_server.cli.options import Format
+from upcard_server.league.settings import (
+    DEFAULT_MAX_MATCHES,
+    SHIPPED_LEAGUE_MATCHES,
+    Settings,
+    checked_jobs,
+)
 
 
 def league(
@@ -22,7 +29,33 @@ def league(
     ] = None,
     game: options.Games = None,
     matches: Annotated[
-        int | None, typer.Option(metavar="N", help="For each pairing and game; even. Default: 100.")
+        int | None,
+        typer.Option(
+            metavar="N",
+            help="For each pairing and game; even. "
+            f"Default: {Settings.matches}, or {SHIPPED_LEAGUE_MATCHES} with no BOT.",
+        ),
+    ] = None,
+    precision: Annotated[
+        float | None,
+        typer.Option(
+            metavar="ELO",
+            help="After --matches, add rounds until every 95% interval is within ± ELO.",
+        ),
+    ] = None,
+    max_matches: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N",
+            help="Where --precision gives up, for each pairing and game. "
+            f"Default: {DEFAULT_MAX_MATCHES}.",
+        ),
+    ] = None,
+    gauntlet: Annotated[
+        str | None,
+        typer.Option(
+            metavar="BOT", help="Play only this bot's pairings: a name in the field, or a new BOT."
+        ),
     ] = None,
     move_time: options.MoveTime = None,
     reserve: options.Reserve = None,
@@ -46,22 +79,26 @@ def league(
     from upcard_server.bots.resolve import SHIPPED
     from upcard_server.cli.league_file import LeagueOptions, read_league_file
     from upcard_server.league.pool import Pool
-    from upcard_server.league.settings import checked_jobs
 
     typed = LeagueOptions(
         bots, game, matches, move_time, reserve, seed, name, jobs, tables, db, form
     )
+    typed = replace(typed, precision=precision, max_matches=max_matches, gauntlet=gauntlet)
     chosen = typed.over(read_league_file(config) if config else LeagueOptions())
     settings = chosen.settings()
     origin = config.parent.absolute() if config and not bots else Path.cwd()
     field = resolve_field(chosen.bots or SHIPPED, origin)
     with Pool(checked_jobs(chosen.jobs)) as pool:
         from upcard_server.cli.running import run_league
-        from upcard_server.league.entries import new_plan
+        from upcard_server.league.entries import new_plan, with_gauntlet
         from upcard_server.store.database import Database
         from upcard_server.store.leagues import create_league
 
-        plan = new_plan(field, settings)
+        focus = None
+        if chosen.gauntlet is not None:
+            origin = config.parent.absolute() if config and gauntlet is None else Path.cwd()
+            field, focus = with_gauntlet(field, chosen.gauntlet, origin)
+        plan = new_plan(field, settings, focus)
         with Database(chosen.location, create=True) as database:
             create_league(database, plan)
             run_league(database, chosen.location, pool, plan, field, chosen.format or Format.TABLE)

@@ -8,19 +8,23 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 
 import typer
 
 from upcard_server.bots.bot import Bot
 from upcard_server.cli.options import Format
 from upcard_server.cli.output import command, console, say
+from upcard_server.cli.precision_view import print_ending, print_next_stage, print_one_sided
 from upcard_server.cli.progress import ProgressBar
 from upcard_server.cli.standings_view import print_standings
+from upcard_server.errors import InputError
 from upcard_server.league.pool import Pool
+from upcard_server.league.precision import Precision
 from upcard_server.league.runner import Runner, Stopped
-from upcard_server.league.standings import settle
+from upcard_server.league.standings import settle, standings
 from upcard_server.store.database import Database
-from upcard_server.store.leagues import Plan, load_plan
+from upcard_server.store.leagues import Plan, extend_league, load_plan
 from upcard_server.text import count
 
 _ECHO_SECONDS = 0.5
@@ -79,10 +83,13 @@ def announce(plan: Plan) -> None:
 def run_league(
     db: Database, location: str, pool: Pool, plan: Plan, bots: Sequence[Bot | None], form: Format
 ) -> None:
-    """Play what is missing, then print the standings."""
+    """Play what is missing, and on to any precision asked for. Then print the standings."""
     announce(plan)
     with stoppable(plan, location) as stop, ProgressBar() as bar:
-        Runner(db, pool, bots, bar, stop).play(plan)
+        runner = Runner(db, pool, bots, bar, stop)
+        runner.play(plan)
+        if goal := Precision.of(plan):
+            _play_to_precision(db, runner, plan, goal)
     table = settle(db, plan)
     # Another command may have added matches meanwhile, and then the secret must wait for those.
     plan = load_plan(db, f"L{plan.league.id}")
@@ -91,3 +98,21 @@ def run_league(
     print_standings(plan, table, form, location)
     if form is Format.TABLE:
         say(f"\nEvery match: {command(location, 'matches', f'L{plan.league.id}')}")
+
+
+def _play_to_precision(db: Database, runner: Runner, plan: Plan, goal: Precision) -> None:
+    explained = False
+    while True:
+        table = standings(db, plan)
+        if table.played != plan.size:
+            raise InputError(f"another command is carrying {plan.league.name} on. Let it finish.")
+        stage = goal.next_stage(plan, table)
+        if stage is None:
+            print_ending(goal, plan, table)
+            return
+        # The league in hand is kept, since `resume --tables` changes it for this run only.
+        plan = replace(plan, stages=[*plan.stages, stage])
+        extend_league(db, plan, [stage])
+        print_next_stage(goal, plan, table)
+        explained = explained or print_one_sided(table)
+        runner.play(plan)

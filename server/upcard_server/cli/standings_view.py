@@ -13,7 +13,9 @@ from upcard_server.store.leagues import Plan
 from upcard_server.store.tables import Rating
 from upcard_server.text import count
 
-COLUMNS = "game rank bot elo low high wins draws losses forfeits running_elo provisional group"
+COLUMNS = (
+    "game rank bot elo low high wins draws losses forfeits running_elo provisional group above_next"
+)
 _CROSSTABLE_BOTS = 12
 
 
@@ -31,13 +33,14 @@ def print_standings(plan: Plan, table: Standings, form: Format, db: str) -> None
         say(f"\n{played} If the league is not running: {resume}", stderr=not for_people)
 
 
-def print_ratings(table: Standings) -> None:
-    """A table for each game, with its crosstable."""
+def print_ratings(table: Standings, clusters: str = "different decks") -> None:
+    """A table for each game, with its crosstable. `clusters` is what a rating needs 30 of."""
     for game, ratings in table.by_game().items():
         crossed = ratings if len(ratings) <= _CROSSTABLE_BOTS else []
         say()
         say(game, "bold")
-        columns = [">#", "bot", ">Elo", ">95% interval", ">running", ">W-D-L", ">forfeits"]
+        columns = [">#", "bot", ">Elo", ">95% interval", ">above next"]
+        columns += [">running", ">W-D-L", ">forfeits"]
         print_table(
             columns + [f">vs {rating.rank}" for rating in crossed],
             (_row(rating, table.names, crossed) for rating in ratings),
@@ -47,7 +50,7 @@ def print_ratings(table: Standings) -> None:
             starts = ", ".join(f"#{groups.index(n) + 1}" for n in range(1, groups[-1] + 1))
             say(f"Groups that never met start at {starts}: their ratings cannot be compared.")
     if any(rating.provisional for rating in table.ratings):
-        say("\n? provisional: fewer than 30 different decks. More matches would settle it.", "dim")
+        say(f"\n? provisional: fewer than 30 {clusters}. More matches would settle it.", "dim")
 
 
 def _row(rating: Rating, names: Sequence[str], crossed: Sequence[Rating]) -> list[object]:
@@ -60,11 +63,19 @@ def _row(rating: Rating, names: Sequence[str], crossed: Sequence[Rating]) -> lis
         names[rating.bot],
         f"{rating.elo:.0f}{'?' if rating.provisional else ''}",
         f"{math.floor(rating.low)} to {math.ceil(rating.high)}",
+        _chance(rating.above_next),
         f"{rating.history[-1][1]:.0f}",
         "-".join(map(str, totals(rating))),
         rating.forfeits,
         *(shares.get(other.bot, "-") for other in crossed),
     ]
+
+
+def _chance(chance: float | None) -> str:
+    if chance is None:
+        return "-"
+    # No number of matches makes it certain.
+    return ">99%" if chance > 0.99 else f"{chance:.0%}"
 
 
 def _print_forfeits(plan: Plan, table: Standings, db: str, stderr: bool) -> None:

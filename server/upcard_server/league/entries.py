@@ -8,9 +8,15 @@ from pathlib import Path
 
 from upcard_server.bots.bot import Bot
 from upcard_server.bots.field import resolve_or_excuse
+from upcard_server.bots.resolve import resolve
 from upcard_server.errors import InputError
 from upcard_server.league import schedule
-from upcard_server.league.settings import MAX_BOTS, MAX_LEAGUE_MATCHES, Settings
+from upcard_server.league.settings import (
+    DEFAULT_MAX_MATCHES,
+    MAX_BOTS,
+    MAX_LEAGUE_MATCHES,
+    Settings,
+)
 from upcard_server.referee.decks import new_secret, secret_hash
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan, extend_league
@@ -18,8 +24,8 @@ from upcard_server.store.matches import stored_numbers
 from upcard_server.store.tables import Entry, League
 
 
-def new_plan(bots: Sequence[Bot], settings: Settings) -> Plan:
-    """A round robin that has not been stored yet."""
+def new_plan(bots: Sequence[Bot], settings: Settings, gauntlet: int | None = None) -> Plan:
+    """A round robin, not stored yet. With `gauntlet`, a position, only that bot's pairings."""
     if len(bots) < 2:
         raise InputError("a league needs two bots or more. Add an opponent, such as greedy.")
     _check_field([bot.name for bot in bots])
@@ -33,11 +39,32 @@ def new_plan(bots: Sequence[Bot], settings: Settings) -> Plan:
         secret_hash=secret_hash(secret),
         options={"tables": settings.tables, "seeded": settings.seed is not None},
     )
+    if settings.precision is not None:
+        cap = settings.max_matches or max(DEFAULT_MAX_MATCHES, settings.matches)
+        league.options |= {"precision": settings.precision, "max_matches": cap}
+    if gauntlet is not None:
+        league.options["gauntlet"] = gauntlet
     plan = Plan(league, [_entry(league, n, bot) for n, bot in enumerate(bots)], [])
     rounds = range(1, settings.matches // 2 + 1)
-    plan.stages.append(schedule.next_stage(plan, range(len(bots)), rounds))
+    plan.stages.append(schedule.next_stage(plan, range(len(bots)), rounds, gauntlet))
+    if gauntlet is not None and not plan.size:
+        raise InputError(
+            f"no other bot plays a game of {bots[gauntlet].name}'s. Check `games` in bot.toml."
+        )
     _check_size(plan)
     return plan
+
+
+def with_gauntlet(field: Sequence[Bot], typed: str, origin: Path) -> tuple[list[Bot], int]:
+    """The field, and the position in it of a bot given by its name there, or else as a BOT."""
+    names = [bot.name for bot in field]
+    if typed in names:
+        return list(field), names.index(typed)
+    bot = resolve(typed, origin)
+    for position, other in enumerate(field):
+        if (other.name, other.version) == (bot.name, bot.version):
+            return list(field), position
+    return [*field, bot], len(field)
 
 
 def reopen(db: Database, plan: Plan, added: Sequence[Bot]) -> tuple[Plan, list[Bot | None]]:
@@ -48,6 +75,9 @@ def reopen(db: Database, plan: Plan, added: Sequence[Bot]) -> tuple[Plan, list[B
     """
     grown = _with_newcomers(plan, added)
     needed = schedule.still_to_play(grown, stored_numbers(db, plan.league.id, grown.size))
+    if plan.league.options.get("precision") and (needed or not plan.league.finished_at):
+        # Any of them may be wanted for a stage that is not scheduled yet.
+        needed = set(range(len(grown.entries)))
     given = {(bot.name, bot.version): bot for bot in added}
     bots = [
         given.get((entry.name, entry.version)) or _find(entry) if entry.position in needed else None
@@ -60,7 +90,8 @@ def reopen(db: Database, plan: Plan, added: Sequence[Bot]) -> tuple[Plan, list[B
 
 
 def _with_newcomers(plan: Plan, bots: Sequence[Bot]) -> Plan:
-    """Each plays every earlier entry, on all the decks so far."""
+    """Each plays every earlier entry, or in a gauntlet its one bot, on all the decks so far."""
+    gauntlet = plan.league.options.get("gauntlet")
     grown = Plan(plan.league, list(plan.entries), list(plan.stages))
     rounds = range(1, schedule.last_round(plan) + 1)
     for bot in bots:
@@ -75,7 +106,8 @@ def _with_newcomers(plan: Plan, bots: Sequence[Bot]) -> Plan:
         position = len(grown.entries)
         grown.entries.append(_entry(plan.league, position, bot))
         _check_count(len(grown.entries))
-        stage = schedule.next_stage(grown, range(position + 1), rounds, focus=position)
+        field = range(position + 1) if gauntlet is None else [gauntlet, position]
+        stage = schedule.next_stage(grown, field, rounds, focus=position)
         if not stage.size:
             raise InputError(
                 f"no bot in this league plays a game of {bot.name}'s. Check `games` in bot.toml."

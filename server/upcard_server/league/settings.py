@@ -9,6 +9,10 @@ from dataclasses import dataclass
 from upcard_server.errors import InputError
 
 DEFAULT_GAMES = ("66", "hurricane")
+SHIPPED_LEAGUE_MATCHES = 20
+"""The default for --matches when no BOT is given: few enough to end within a minute."""
+DEFAULT_MAX_MATCHES = 10_000
+MAX_PRECISION = 1000
 MAX_BOTS = 2000
 MAX_MATCHES = 1_000_000
 """For one pairing at one game."""
@@ -31,17 +35,32 @@ class Settings:
     seed: str | None = None
     name: str = ""
     tables: int | None = None
+    precision: float | None = None
+    max_matches: int | None = None
 
     def __post_init__(self) -> None:
-        check_range("--matches", self.matches, 2, MAX_MATCHES)
-        if self.matches % 2:
-            raise InputError(
-                "--matches must be even, since each deal is played from both seats. "
-                f"Use {self.matches - 1} or {self.matches + 1}."
-            )
+        _check_matches("--matches", self.matches, 2)
         if not self.move_time_ms and not self.reserve_ms:
             raise InputError("--move-time and --reserve are both 0. Give bots some time to move.")
         check_range("--tables", self.tables, 1, MAX_TABLES)
+        if self.precision is not None and not 1 <= self.precision <= MAX_PRECISION:
+            raise InputError(
+                f"--precision cannot be {self.precision:g}. "
+                f"Give a number of Elo from 1 to {MAX_PRECISION:,}."
+            )
+        if self.max_matches is not None:
+            if self.precision is None:
+                raise InputError("--max-matches is the cap of --precision. Give both, or neither.")
+            _check_matches("--max-matches", self.max_matches, self.matches)
+
+
+def _check_matches(what: str, matches: int, least: int) -> None:
+    check_range(what, matches, least, MAX_MATCHES)
+    if matches % 2:
+        raise InputError(
+            f"{what} must be even, since each deal is played from both seats. "
+            f"Use {matches - 1} or {matches + 1}."
+        )
 
 
 def check_range(what: str, value: int | None, low: int, high: int) -> None:

@@ -50,6 +50,7 @@ class Standings:
                 "running_elo": round(rating.history[-1][1], 1),
                 "provisional": rating.provisional,
                 "group": rating.group,
+                "above_next": None if rating.above_next is None else round(rating.above_next, 3),
             }
 
     def by_game(self) -> dict[str, list[Rating]]:
@@ -104,9 +105,10 @@ def _fit_league(
     return ratings
 
 
-def rate(game: str, names: Sequence[str], results: Results) -> list[Rating]:
-    """A rating for each bot that has a result, best first."""
-    fitted, histories, against = fit(results), running_elo(results), _crosstable(results)
+def rate(game: str, names: Sequence[str], results: Results, paired: bool = True) -> list[Rating]:
+    """A rating for each bot that has a result, best first. `paired` is as in `running_elo`."""
+    fitted, against = fit(results), _crosstable(results)
+    histories = running_elo(results, paired)
     order = sorted(against, key=lambda bot: (fitted.group[bot], -fitted.elo[bot], names[bot]))
     groups = list(dict.fromkeys(fitted.group[bot] for bot in order))
     above = {

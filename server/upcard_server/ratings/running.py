@@ -13,15 +13,18 @@ MAX_POINTS = 200
 _BLOCK_PAIRS = 1 << 14
 
 
-def running_elo(results: Results) -> list[list[tuple[int, float]]]:
-    """For each player, at most 200 evenly spaced `(pairs played, Elo)`, from start to end."""
-    starts = _pair_starts(results)
+def running_elo(results: Results, paired: bool = True) -> list[list[tuple[int, float]]]:
+    """For each player, at most 200 evenly spaced `(pairs played, Elo)`, from start to end.
+
+    Results that are not `paired` count one at a time.
+    """
+    starts = _pair_starts(results) if paired else np.arange(len(results.score))
     sides = np.concatenate([results.first[starts], results.second[starts]])
     totals = np.bincount(sides, minlength=results.players).tolist()
     elo = [MEAN] * results.players
     played = [0] * results.players
     histories = [[(0, MEAN)] for _ in range(results.players)]
-    for first, second, score in _pairs(results, starts):
+    for first, second, score in _pairs(results, starts, paired):
         expected = 1 / (1 + math.exp((elo[second] - elo[first]) / ELO_PER_STRENGTH))
         gain = K * (score - expected)
         for player, change in ((first, gain), (second, -gain)):
@@ -46,10 +49,12 @@ def _pair_starts(results: Results) -> Ints:
     return np.flatnonzero(mirrored & ((rows - run_start) % 2 == 0))
 
 
-def _pairs(results: Results, starts: Ints) -> Iterator[tuple[int, int, float]]:
+def _pairs(results: Results, starts: Ints, paired: bool) -> Iterator[tuple[int, int, float]]:
     """Each pair's players and the first one's mean score, unpacked a block at a time."""
     for offset in range(0, len(starts), _BLOCK_PAIRS):
         rows = starts[offset : offset + _BLOCK_PAIRS]
-        score = (results.score[rows] + 1 - results.score[rows + 1]) / 2
+        score = results.score[rows]
+        if paired:
+            score = (score + 1 - results.score[rows + 1]) / 2
         first, second = results.first[rows], results.second[rows]
         yield from zip(first.tolist(), second.tolist(), score.tolist(), strict=True)

@@ -1,0 +1,32 @@
+"""The command that rates results from elsewhere."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+import typer
+
+from upcard_server.cli import options
+from upcard_server.cli.options import Format
+
+
+def rate(
+    file: Annotated[
+        str,
+        typer.Argument(
+            metavar="FILE",
+            help="A CSV with the columns first, second and first_score (1, 0.5 or 0); - for stdin.",
+        ),
+    ],
+    form: options.FormatOption = Format.TABLE,
+) -> None:
+    """Rate results that were played elsewhere, and print the standings."""
+    from upcard_server.cli.output import print_data
+    from upcard_server.cli.standings_view import COLUMNS, print_ratings
+    from upcard_server.league.outside_results import rate_file
+
+    table = rate_file(file)
+    if form is Format.TABLE:
+        print_ratings(table, clusters="results")
+    else:
+        print_data(table.rows(), COLUMNS.split(), form)

@@ -1,0 +1,136 @@
+"""Reads CSV files as people and spreadsheets save them, and says exactly what is wrong."""
+
+from __future__ import annotations
+
+import codecs
+import csv
+import io
+import re
+import sys
+from collections.abc import Collection, Iterator, Mapping
+from itertools import islice
+from pathlib import Path
+
+from upcard_server.errors import InputError
+
+MAX_TITLE_LINES = 100
+"""The header must be among this many lines."""
+MAX_LINE = 100_000
+_SEPARATORS = ",;\t|"
+
+
+class CsvFile:
+    """The wanted columns of a file, or of stdin for "-". Other columns are ignored.
+
+    `columns` gives each one's other accepted headings. A heading may be in any case, with any
+    spaces and punctuation.
+    """
+
+    def __init__(self, path: str, columns: Mapping[str, Collection[str]], max_bytes: int) -> None:
+        self.label = "stdin" if path == "-" else path
+        self._columns = columns
+        self._data = self._read(path, max_bytes)
+        self._encoding = _encoding(self._data)
+
+    def error(self, message: str, line: int | None = None) -> InputError:
+        """An error about this file."""
+        return InputError(f"{self.label}{f', line {line}' if line else ''}: {message}")
+
+    def rows(self) -> Iterator[tuple[int, list[str]]]:
+        """Each row's line number, and its cells in the order of `columns`, not yet stripped."""
+        lines = self._lines()
+        start, separator, header = self._find_header(lines)
+        places = self._places(header, start)
+        width = max(n for n, heading in enumerate(header, 1) if heading.strip())
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+        following = start + 1
+        try:
+            for row in reader:
+                line, following = following, start + reader.line_num + 1
+                # Files that were joined end to end repeat their header.
+                if not "".join(row).strip() or row == header:
+                    continue
+                if len(row) < width:
+                    row += [""] * (width - len(row))
+                elif len(row) > width and "".join(row[width:]).strip():
+                    raise self.error(
+                        f"{separator.join(row)[:80]!r} has more cells than the header. "
+                        f"Put double quotes around a value that has {separator!r} in it.",
+                        line,
+                    )
+                yield line, [row[place] for place in places]
+        except csv.Error as error:
+            fix = 'Close each quoted value, and write a quote inside it as "".'
+            raise self.error(f"not valid CSV ({error}). {fix}", following) from None
+
+    def _read(self, path: str, limit: int) -> bytes:
+        try:
+            if path == "-":
+                data = sys.stdin.buffer.read(limit + 1)
+            else:
+                with Path(path).open("rb") as file:
+                    data = file.read(limit + 1)
+        except OSError as error:
+            raise self.error(f"{error.strerror}. Check the path.") from None
+        if len(data) > limit:
+            raise self.error(f"the file is over the limit of {limit:,} bytes. Split it.")
+        if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")):
+            raise self.error("this is a workbook or an archive. Save or unpack it as CSV.")
+        return data
+
+    def _lines(self) -> Iterator[str]:
+        text = io.TextIOWrapper(io.BytesIO(self._data), self._encoding, errors="replace")
+        for number, line in enumerate(iter(lambda: text.readline(MAX_LINE + 1), ""), 1):
+            if len(line) > MAX_LINE:
+                fix = "Write one row a line."
+                raise self.error(f"over the limit of {MAX_LINE:,} characters. {fix}", number)
+            # Old DOS programs end a file with Ctrl-Z.
+            yield line.strip("\ufeff\x1a")
+
+    def _find_header(self, lines: Iterator[str]) -> tuple[int, str, list[str]]:
+        """Its line, separator and cells. The separator is the one that brings out the headings."""
+        missing, nearest = list(self._columns), None
+        for number, line in enumerate(islice(lines, MAX_TITLE_LINES), 1):
+            for separator in _SEPARATORS:
+                cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+                absent = [name for name in self._columns if not self._matching(name, cells)]
+                if not absent:
+                    return number, separator, cells
+                if len(absent) < len(missing):
+                    missing, nearest = absent, number
+        problem = f'the header has no column "{missing[0]}"' if nearest else "there is no header"
+        raise self.error(f"{problem}. Start with the line {','.join(self._columns)}", nearest)
+
+    def _matching(self, name: str, header: list[str]) -> list[int]:
+        """The cells with the column's own heading, or failing that with one of its others."""
+        keys, others = list(map(_key, header)), set(map(_key, self._columns[name]))
+        own = [place for place, key in enumerate(keys) if key == _key(name)]
+        return own or [place for place, key in enumerate(keys) if key in others]
+
+    def _places(self, header: list[str], line: int) -> list[int]:
+        places = []
+        for name in self._columns:
+            place, *more = self._matching(name, header)
+            if more:
+                both = f"{header[place][:40]!r} and {header[more[0]][:40]!r}"
+                raise self.error(f'{both} could both be "{name}". Rename one.', line)
+            places.append(place)
+        return places
+
+
+def _key(heading: str) -> str:
+    return re.sub(r"[\W_]", "", heading.casefold())
+
+
+def _encoding(data: bytes) -> str:
+    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return "utf-32"
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    if b"\0" in data[:2]:
+        return "utf-16-le" if data[0] else "utf-16-be"
+    try:
+        data.decode()
+    except UnicodeDecodeError:
+        return "cp1252"
+    return "utf-8"

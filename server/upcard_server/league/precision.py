@@ -1,0 +1,72 @@
+"""How much longer a league must play for its intervals to be as narrow as was asked.
+
+Only the plan and the results decide, so the stages are the same however the matches were run.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+from upcard_server.league import schedule
+from upcard_server.league.settings import MAX_LEAGUE_MATCHES
+from upcard_server.league.standings import Standings, totals
+from upcard_server.ratings.fit import PROVISIONAL_UNDER
+from upcard_server.store.leagues import Plan
+from upcard_server.store.tables import Rating, Stage
+
+# Each stage starts every bot again, so it should be worth that. But an early width is a rough
+# guide, so it should not be trusted far.
+_LEAST_GROWTH, _MOST_GROWTH = 1.2, 4.0
+
+
+@dataclass(frozen=True)
+class Precision:
+    """Every interval within ± `elo`, in at most `max_matches` for each pairing and game."""
+
+    elo: float
+    max_matches: int
+
+    @classmethod
+    def of(cls, plan: Plan) -> Precision | None:
+        """What the league was asked for, if anything."""
+        options = plan.league.options
+        if options.get("precision") is None:
+            return None
+        return cls(options["precision"], options["max_matches"])
+
+    def reached(self, table: Standings) -> bool:
+        """Whether every interval is narrow enough, and none is provisional."""
+        return all(margin(r) <= self.elo and not r.provisional for r in table.ratings)
+
+    def rounds_wanted(self, played: int, widest_margin: float) -> int:
+        """How many rounds to have in all. A margin shrinks with the root of the rounds."""
+        growth = min(max((widest_margin / self.elo) ** 2, _LEAST_GROWTH), _MOST_GROWTH)
+        return min(max(math.ceil(played * growth), PROVISIONAL_UNDER), self.max_matches // 2)
+
+    def next_stage(self, plan: Plan, table: Standings) -> Stage | None:
+        """Fresh rounds to follow a plan that is played out, or None at the goal or a limit."""
+        if self.reached(table):
+            return None
+        bots, focus = range(len(plan.entries)), plan.league.options.get("gauntlet")
+        played = schedule.last_round(plan)
+        one_round = schedule.next_stage(plan, bots, range(1), focus).size
+        room = (MAX_LEAGUE_MATCHES - plan.size) // one_round
+        last = min(self.rounds_wanted(played, margin(widest(table))), played + room)
+        rounds = range(played + 1, last + 1)
+        return schedule.next_stage(plan, bots, rounds, focus) if rounds else None
+
+
+def margin(rating: Rating) -> float:
+    """Half the width of its interval."""
+    return (rating.high - rating.low) / 2
+
+
+def widest(table: Standings) -> Rating:
+    """The least certain rating."""
+    return max(table.ratings, key=margin)
+
+
+def one_sided(table: Standings) -> list[Rating]:
+    """The ratings of bots that won every match, or lost every one."""
+    return [r for r in table.ratings if sum(totals(r)) in (totals(r)[0], totals(r)[2])]

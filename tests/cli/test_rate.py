@@ -1,0 +1,32 @@
+"""`upcard rate` turns a CSV of outside results into standings."""
+
+import json
+
+import pytest
+
+from tests.harness import SHARED
+from upcard_server.cli.standings_view import COLUMNS
+
+
+def test_ratings_are_within_one_elo_of_ordo(upcard):
+    if not (SHARED / "ratings").is_dir():
+        pytest.skip("the reference data is absent")
+    rows = upcard.rows("rate", SHARED / "ratings/games.csv")
+    ordo = json.loads((SHARED / "ratings/games_ordo.json").read_text())
+    assert {row["bot"]: row["elo"] for row in rows} == pytest.approx(ordo, abs=1)
+
+
+def test_stdin_gives_the_rows_of_standings_and_each_result_moves_the_running_elo(upcard):
+    ada, bob = upcard.rows("rate", "-", input="first,second,first_score\nbob,ada,0\n")
+    assert list(ada) == COLUMNS.split()
+    assert (ada["bot"], ada["running_elo"], bob["running_elo"]) == ("ada", 1508, 1492)
+    assert 0.5 < ada["above_next"] < 0.95
+    assert bob["above_next"] is None
+
+
+def test_the_table_of_a_small_field_fits_100_columns(upcard):
+    games = "".join(f"player-{n},player-{n + 1},{s}\n" for n in range(3) for s in "1110" * 99)
+    lines = upcard.run("rate", "-", input="first,second,score\n" + games).stdout.splitlines()
+    assert "above next" in lines[2]
+    assert ">99%" in lines[3]
+    assert max(map(len, lines)) <= 100
