@@ -14,7 +14,7 @@ unexport PYTHONDONTWRITEBYTECODE
 demo: .venv/installed
 	@$(BIN)/upcard league
 
-test: .venv/installed-test
+test: .venv/installed-test .venv/peer
 	$(BIN)/python -m pytest -n 2 --dist loadgroup
 
 lint: .venv/installed-lint
@@ -61,3 +61,8 @@ $(BIN)/pip:
 	@echo "Installing Upcard and its $* tools in .venv ..." >&2
 	@$(PIP) --editable '.[$*]'
 	@touch $@ .venv/installed
+
+# Another engine, for tests and benchmarks to compare with. The parts used need none of its pins.
+.venv/peer: | $(BIN)/pip
+	@$(PIP) --no-deps schnapsen==0.0.5
+	@touch $@
