@@ -13,17 +13,16 @@ import upcard
 
 
 def choose(turn: upcard.Turn) -> upcard.Move:
-    move: upcard.Move = turn.legal_moves[0]
-    if len(turn.legal_moves) == 1:
-        return move
+    moves: list[upcard.Move] = turn.legal_moves
+    if len(moves) == 1:
+        return moves[0]
     # Effort is a count, so that a seeded league repeats. The deadline is only a safety net, and
     # leaves most of the time for the trip to the referee and for a busy machine.
     deadline = perf_counter() + turn.move_time / 5 + turn.reserve / 100
     tactics = tactics_for(turn)
     # Once the stock is used up, the unseen cards are the opponent's hand.
     solved = None if turn.view.stock_size else solve(turn.sample(), tactics, deadline)
-    move = solved or best_on_average(turn, tactics, deadline)
-    return move
+    return solved or best_on_average(turn, tactics, deadline)
 
 
 def tactics_for(turn: upcard.Turn) -> Tactics:

@@ -2,30 +2,33 @@
 
 from math import inf
 from time import perf_counter
-from typing import Any
 
 from tactics import State, Tactics, margin
 
-MAX_POSITIONS = 1500
+from upcard import Move
+
+MAX_LISTED = 3000
+"""How many moves one search may list, over all its positions."""
 
 
 class TooBig(Exception):
-    """The search has used up its positions or its time."""
+    """The search has used up its count or its time."""
 
 
-def solve(start: State, tactics: Tactics, deadline: float) -> Any:
+def solve(start: State, tactics: Tactics, deadline: float) -> Move | None:
     """The move that scores most against the best defence, or None if that takes too long."""
     if sum(map(len, start.hands)) > tactics.endgame_cards:
         return None
-    positions = 0
+    listed = 0
 
-    def best(state: State, floor: float, ceiling: float) -> tuple[float, Any]:
+    def best(state: State, floor: float, ceiling: float) -> tuple[float, Move | None]:
         """The mover's margin and move. Margins past the floor or the ceiling are all alike."""
-        nonlocal positions
+        nonlocal listed
         seat, chosen = state.to_move, None
-        for move in tactics.ranked(state):
-            positions += 1
-            if positions > MAX_POSITIONS or perf_counter() > deadline:
+        moves = tactics.ranked(state)
+        listed += len(moves)
+        for move in moves:
+            if listed > MAX_LISTED or perf_counter() > deadline:
                 raise TooBig
             after = state.copy()
             after.apply(move)

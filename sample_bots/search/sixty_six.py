@@ -19,10 +19,11 @@ PARTNER = {
 class SixtySixTactics:
     """Plays each world to the end of the deal."""
 
-    playouts = 100
     endgame_cards = 12
 
     def __init__(self, view: SixtySixView) -> None:
+        # More playouts play better. 66 gets fewer than Schnapsen to keep a default league short.
+        self.playouts = 300 if view.rules.deck_size == 20 else 100
         self.keep = {
             card: 12 + 1.2 * points if card.suit is view.trump else points / 2
             for card, points in POINTS.items()

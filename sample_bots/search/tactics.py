@@ -15,10 +15,10 @@ class Tactics(Protocol):
     endgame_cards: int
     """The most cards, in both hands together, that are worth trying to solve."""
 
-    def ranked(self, state: State, /) -> list[Any]:
+    def ranked(self, state: Any, /) -> list[Any]:
         """The moves worth a look, the most promising first."""
 
-    def playout(self, state: State, move: Any, /) -> float:
+    def playout(self, state: Any, move: Any, /) -> float:
         """Make the move, play on by rule of thumb, and say how well it went for the mover."""
 
 

@@ -2,7 +2,6 @@
 
 from math import ceil, log2
 from time import perf_counter
-from typing import Any
 
 from tactics import Tactics
 
@@ -11,13 +10,13 @@ import upcard
 MAX_MOVES = 8
 
 
-def best_on_average(turn: upcard.Turn, tactics: Tactics, deadline: float) -> Any:
+def best_on_average(turn: upcard.Turn, tactics: Tactics, deadline: float) -> upcard.Move:
     """The move whose playouts go best.
 
     The moves meet the same worlds, so that luck cancels out between them. After each round the
     worse half is dropped, which leaves most of the playouts for the close decisions.
     """
-    moves = tactics.ranked(turn.sample())[:MAX_MOVES]
+    moves: list[upcard.Move] = tactics.ranked(turn.sample())[:MAX_MOVES]
     totals = dict.fromkeys(moves, 0.0)
     rounds = ceil(log2(len(moves)))
     for _ in range(rounds):

@@ -17,7 +17,7 @@ from upcard_server.errors import InputError
 from upcard_server.shipped import shipped
 from upcard_server.text import checked_name
 
-SHIPPED = ("random", "greedy")
+SHIPPED = ("random", "greedy", "search")
 
 
 def resolve(typed: str, origin: Path) -> Bot:
