@@ -25,11 +25,14 @@ def resume(
     db: options.Db = DEFAULT_DB,
     form: options.FormatOption = Format.TABLE,
 ) -> None:
-    """Play the matches that a league is missing, and print the standings."""
+    """Play the matches that a league or a duel is missing, and print the result."""
     from upcard_server.bots.resolve import resolve
+    from upcard_server.cli.duel_running import run_duel
     from upcard_server.cli.output import say
     from upcard_server.cli.running import run_league
     from upcard_server.cli.standings_view import print_standings
+    from upcard_server.errors import InputError
+    from upcard_server.league.duel import Duel, is_duel
     from upcard_server.league.entries import reopen
     from upcard_server.league.pool import Pool
     from upcard_server.league.settings import MAX_TABLES, check_range, checked_jobs
@@ -42,6 +45,16 @@ def resume(
     added = [resolve(typed, Path.cwd()) for typed in add or ()]
     with Database(db) as database:
         before = load_plan(database, league)
+        if tables:
+            before.league.options["tables"] = tables
+        if is_duel(before):
+            if added:
+                raise InputError(
+                    f"{before.league.name} is a duel, which takes no --add. Start a new duel."
+                )
+            duel = Duel(database, before)
+            run_duel(database, db, workers, duel, duel.find_bots(), form)
+            return
         plan, bots = reopen(database, before, added)
         if before.league.finished_at and not any(bots):
             say(f"{plan.league.name} (L{plan.league.id}) has finished.", stderr=True)
@@ -53,7 +66,5 @@ def resume(
                 "author could know the decks. If that matters, start a new league.",
                 stderr=True,
             )
-        if tables:
-            plan.league.options["tables"] = tables
         with Pool(workers) as pool:
             run_league(database, db, pool, plan, bots, form)

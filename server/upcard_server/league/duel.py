@@ -1,0 +1,124 @@
+"""A duel: a league of NEW and OLD that grows, stage by stage, until its test decides.
+
+NEW is entry 0. Matches 1 and 2 are the first pair, and so on, with NEW in seat 0 of the odd one.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+
+import numpy as np
+import sqlalchemy as sa
+from numpy.typing import NDArray
+
+from upcard_server.bots.bot import Bot
+from upcard_server.errors import InputError
+from upcard_server.league import schedule
+from upcard_server.league.entries import new_plan, reopen
+from upcard_server.league.runner import Runner
+from upcard_server.league.settings import Settings
+from upcard_server.ratings.sprt import Hypotheses, SequentialTest, Verdict
+from upcard_server.store.database import Database
+from upcard_server.store.leagues import Plan, extend_league
+from upcard_server.store.matches import MATCH
+from upcard_server.store.tables import Stage
+from upcard_server.text import MAX_NAME
+
+
+def is_duel(plan: Plan) -> bool:
+    """Whether this league is a duel."""
+    return "duel" in plan.league.options
+
+
+def told_apart(new: Bot, old: Bot) -> list[Bot]:
+    """The two bots, under different names."""
+    if new.name != old.name:
+        return [new, old]
+    stem = new.name[: MAX_NAME - len("-new")]
+    return [replace(new, name=f"{stem}-new"), replace(old, name=f"{stem}-old")]
+
+
+def new_duel(bots: Sequence[Bot], settings: Settings, hypotheses: Hypotheses) -> Plan:
+    """A duel that has not been stored yet. `settings.matches` is its cap, over all games."""
+    plan = new_plan(bots, replace(settings, matches=2))
+    if settings.matches < plan.size:
+        raise InputError(f"--matches must allow a pair of each game. Give {plan.size} or more.")
+    plan.stages.clear()
+    plan.league.options["duel"] = {"test": asdict(hypotheses), "matches": settings.matches}
+    plan.stages.append(_next_stage(plan, SequentialTest(hypotheses)))
+    return plan
+
+
+def _next_stage(plan: Plan, test: SequentialTest) -> Stage:
+    """It depends on the results alone, never on timing. At the cap it is empty."""
+    round_size = schedule.next_stage(plan, (0, 1), range(1)).size
+    room = (plan.league.options["duel"]["matches"] - plan.size) // round_size
+    rounds = min(math.ceil(2 * test.wanted() / round_size), room)
+    first = schedule.last_round(plan) + 1
+    return schedule.next_stage(plan, (0, 1), range(first, first + rounds))
+
+
+class Duel:
+    """A stored duel, and how far its test has come."""
+
+    def __init__(self, db: Database, plan: Plan) -> None:
+        self._db, self.plan = db, plan
+        self.test = SequentialTest(Hypotheses(**plan.league.options["duel"]["test"]))
+
+    def find_bots(self) -> list[Bot | None]:
+        """The bots again, or None for each if nothing is left to play."""
+        self._advance()
+        try:
+            return reopen(self._db, self.plan, ())[1]
+        except InputError as error:
+            # A league's other way out, --add, is closed to a duel.
+            cause, advice, _ = str(error).partition(", or say where")
+            raise InputError(f"{cause}, or start a new duel." if advice else cause) from None
+
+    def play(self, runner: Runner) -> None:
+        """Play until there is a verdict, or the cap is reached."""
+        runner.play(self.plan)
+        while self._advance():
+            runner.play(self.plan)
+
+    def preview(self) -> NDArray[np.float64]:
+        """The complete pairs by outcome, even those that are ahead of their turn to count."""
+        outcomes = self._uncounted()
+        return self.test.counts + np.bincount(outcomes[outcomes >= 0], minlength=5)
+
+    def _advance(self) -> bool:
+        """Count the pairs whose turn has come. True if that called for another stage."""
+        outcomes = self._uncounted()
+        self.test.add(outcomes[np.logical_and.accumulate(outcomes >= 0)])
+        if self.test.verdict is not Verdict.UNDECIDED or 2 * self.test.pairs < self.plan.size:
+            return False
+        stage = _next_stage(self.plan, self.test)
+        if stage.size:
+            self.plan = replace(
+                self.plan, stages=extend_league(self._db, self.plan, [stage]).stages
+            )
+        return bool(stage.size)
+
+    def _uncounted(self) -> NDArray[np.int64]:
+        """The outcome of each scheduled pair after those that count; negative if incomplete."""
+        first = 2 * self.test.pairs + 1
+        halves = np.full(self.plan.size - first + 1, -3, dtype=np.int64)
+        query = sa.select(MATCH.c.number, MATCH.c.winner).where(
+            MATCH.c.league_id == self.plan.league.id, MATCH.c.number.between(first, self.plan.size)
+        )
+        with self._db.reading() as session:
+            for number, winner in session.connection().execute(query):
+                halves[number - first] = half_points(number, winner)
+        return halves[::2] + halves[1::2]
+
+
+def seat_of_new(number: int) -> int:
+    """Where NEW sits in this match."""
+    return 1 - number % 2
+
+
+def half_points(number: int, winner: int | None) -> int:
+    """What NEW took from this match: 2 for a win, and 1 for a draw."""
+    return 1 if winner is None else 2 * (winner == seat_of_new(number))

@@ -1,0 +1,142 @@
+"""What a duel's pairs show besides the verdict: Elo, luck, forfeits and NEW's worst deals."""
+
+from __future__ import annotations
+
+import heapq
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from upcard_server.errors import InputError
+from upcard_server.league.duel import Duel, half_points, seat_of_new
+from upcard_server.league.history import match_id
+from upcard_server.ratings.sprt import Verdict, elo_interval, mean_score
+from upcard_server.records import MatchRecord, unpack_deals
+from upcard_server.store.database import Database
+from upcard_server.store.matches import MATCH, read_matches
+
+_WORST_DEALS = 3
+"""For each game, since their points do not compare."""
+_FIRST, _SECOND = np.indices((3, 3))
+
+
+class _Loss(NamedTuple):
+    points: int
+    number: int
+    """The first match of the pair."""
+    deal: int
+
+
+@dataclass
+class _Tally:
+    """One game's pairs."""
+
+    joint: NDArray[np.float64] = field(default_factory=lambda: np.zeros((3, 3)))
+    """By NEW's half points in the first match and in the second."""
+    worst: list[_Loss] = field(default_factory=list)
+
+    def counts(self) -> NDArray[np.float64]:
+        return np.bincount((_FIRST + _SECOND).ravel(), self.joint.ravel()).astype(float)
+
+    def scatter(self) -> NDArray[np.float64]:
+        """The pairs' sum of squares, and what it would be with unrelated decks."""
+        singles = self.joint.sum(axis=0) + self.joint.sum(axis=1)
+        return np.array([_squares(self.counts()), _squares(singles)])
+
+
+def report(db: Database, duel: Duel) -> dict[str, Any]:
+    """The row that users get as JSON or CSV. It covers the pairs that count, and no others."""
+    plan, test = duel.plan, duel.test
+    games: defaultdict[str, _Tally] = defaultdict(_Tally)
+    forfeits: Counter[tuple[int, str]] = Counter()
+    examples: dict[tuple[int, str], int] = {}
+    played_out = np.zeros(5)
+    stored = read_matches(db, plan.league.id, MATCH.c.number <= 2 * test.pairs)
+    for (game, _, first), (_, _, second) in zip(stored, stored, strict=True):
+        tally, halves = games[game], [half_points(m.number, m.winner) for m in (first, second)]
+        tally.joint[halves[0], halves[1]] += 1
+        for match in first, second:
+            if match.forfeit:
+                key = match.forfeit.seat ^ seat_of_new(match.number), match.forfeit.reason.value
+                forfeits[key] += 1
+                examples.setdefault(key, match.number)
+        if not first.forfeit and not second.forfeit:
+            played_out[sum(halves)] += 1
+            losses = [*tally.worst, *_losses(first, second)]
+            tally.worst = heapq.nlargest(_WORST_DEALS, losses, key=lambda loss: loss.points)
+    (lower, upper), fair_ratio = test.hypotheses.bounds, test.hypotheses.ratio(played_out)
+    offenders = {bot for bot, _ in forfeits}
+    return {
+        "league": f"L{plan.league.id}",
+        "new": plan.names[0],
+        "old": plan.names[1],
+        "verdict": test.verdict.value,
+        **_figures(test.counts, sum(tally.scatter() for tally in games.values())),
+        "llr": round(test.ratio, 3),
+        "llr_bounds": [round(lower, 3), round(upper, 3)],
+        **asdict(test.hypotheses),
+        "games": [{"game": g, **_figures(t.counts(), t.scatter())} for g, t in games.items()],
+        "forfeits": [
+            {
+                "bot": plan.names[bot],
+                "reason": reason,
+                "matches": matches,
+                "first": match_id(plan, examples[bot, reason]),
+            }
+            for (bot, reason), matches in sorted(forfeits.items())
+        ],
+        "rests_on_forfeits": {
+            Verdict.BETTER: 1 in offenders and fair_ratio < upper,
+            Verdict.NOT_BETTER: 0 in offenders and fair_ratio > lower,
+            Verdict.UNDECIDED: False,
+        }[test.verdict],
+        "worst_deals": [
+            {
+                "game": game,
+                "matches": [match_id(plan, loss.number), match_id(plan, loss.number + 1)],
+                "deal": loss.deal,
+                "points_lost": loss.points,
+            }
+            for game, tally in games.items()
+            for loss in tally.worst
+        ],
+    }
+
+
+def _figures(counts: NDArray[np.float64], scatter: ArrayLike) -> dict[str, Any]:
+    mirrored, unrelated = np.asarray(scatter).tolist()
+    elo, low, high = (round(x, 1) if math.isfinite(x) else None for x in elo_interval(counts))
+    return {
+        "pairs": int(counts.sum()),
+        "pairs_by_score": [int(pairs) for pairs in counts],
+        "score": round(mean_score(counts), 4),
+        "elo": elo,
+        "low": low,
+        "high": high,
+        "luck_removed": round(1 - mirrored / unrelated, 3) if unrelated else None,
+    }
+
+
+def _squares(counts: NDArray[np.float64]) -> float:
+    values = np.arange(len(counts))
+    return float(counts @ (values - np.average(values, weights=counts)) ** 2)
+
+
+def _losses(first: MatchRecord, second: MatchRecord) -> Iterator[_Loss]:
+    """The deals in which seat 0 came off better with OLD in it than with NEW."""
+    try:
+        deals = zip(unpack_deals(first.deals), unpack_deals(second.deals), strict=False)
+    except ValueError:
+        raise InputError(
+            f"match {first.number} or {second.number} is damaged. Run `upcard verify`."
+        ) from None
+    for deal, (new, old) in enumerate(deals, 1):
+        lost = (old.points[0] - old.points[1]) - (new.points[0] - new.points[1])
+        # With another dealer, the same deck gives the seats other hands.
+        if lost > 0 and new.dealer == old.dealer:
+            yield _Loss(lost, first.number, deal)
