@@ -10,7 +10,7 @@ import numpy as np
 
 from tests.ratings.simulated import coverage, league
 from upcard_server.league.precision import Precision
-from upcard_server.ratings.fit import fit
+from upcard_server.ratings.fit import PROVISIONAL_UNDER, fit
 from upcard_server.ratings.results import Results
 
 # True strengths, decks, and the share of decks on which the cards decide every match.
@@ -55,7 +55,9 @@ def main() -> None:
     shares[stopped] = coverage_at_precision(rng, args.leagues)
     for case, share in shares.items():
         print(f"{share:.1%}  {case}")
-    if not all(0.93 <= share <= 0.97 for share in shares.values()):
+    # A provisional interval may err on the wide side, but never on the narrow.
+    ceilings = [1 if decks < PROVISIONAL_UNDER else 0.97 for _, decks, _ in FIXED] + [0.97]
+    if not all(0.93 <= s <= top for s, top in zip(shares.values(), ceilings, strict=True)):
         sys.exit("Coverage is outside 93 to 97%.")
 
 

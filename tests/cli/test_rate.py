@@ -24,9 +24,11 @@ def test_stdin_gives_the_rows_of_standings_and_each_result_moves_the_running_elo
     assert bob["above_next"] is None
 
 
-def test_the_table_of_a_small_field_fits_100_columns(upcard):
+def test_the_table_of_a_small_field_fits_100_columns_with_one_row_for_a_respelled_name(upcard):
     games = "".join(f"player-{n},player-{n + 1},{s}\n" for n in range(3) for s in "1110" * 99)
-    lines = upcard.run("rate", "-", input="first,second,score\n" + games).stdout.splitlines()
+    done = upcard.run("rate", "-", input=f"first,second,score\n{games}PLAYER-0,player-1,1")
+    assert '"PLAYER-0" is counted as "player-0"' in done.stderr
+    lines = done.stdout.splitlines()
     assert "above next" in lines[2]
     assert ">99%" in lines[3]
     assert max(map(len, lines)) <= 100

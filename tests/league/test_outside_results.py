@@ -12,7 +12,7 @@ PLAIN = HEADER + "Zoë,bob,1\nbob,Zoë,0.5\nbob,Zoë,0\n"
 def read(tmp_path, data):
     path = tmp_path / "results.csv"
     path.write_bytes(data.encode() if isinstance(data, str) else data)
-    names, results = outside_results.read_results(str(path))
+    names, results, _ = outside_results.read_results(str(path))
     rows = zip(results.first, results.second, results.score, strict=True)
     return [(names[a], names[b], score) for a, b, score in rows]
 
@@ -25,6 +25,7 @@ def read(tmp_path, data):
         *(PLAIN.replace("\n", ending) for ending in ("\r\n", "\r", "\n,,\n\n")),
         "sep=;\nSpring, first half\n\n" + PLAIN.replace(",", ";").replace(".", ","),
         PLAIN.replace("ë", "e\u0308", 1) + HEADER,
+        HEADER + "Zoë,bob,1E+00\nBOB,zoë,5.0e-01\nbob.,Zoë,0\n",
         "Result,Note,BLACK,White\n1-0,x,bob,Zoë\n1/2-1/2,,Zoë,bob\n0:1,,Zoë,bob",
         'First,Second,First Score\nZoë,bob,1.00\nbob,Zoë,"0,5"\nbob,Zoë,0.0\n',
     ],
@@ -44,7 +45,7 @@ def test_every_way_of_saving_gives_the_same_results(tmp_path, data):
         (HEADER + "a,b\n", "line 2: '' is not a score"),
         (HEADER + "a,b,0,5\n", "line 2: 'a,b,0,5' has more cells"),
         (HEADER + "a, a,1\n", "line 2: 'a' is on both sides"),
-        (HEADER + "a,,1\n", "line 2: a player"),
+        (HEADER + "a,,1\n", "line 2: a player's name is missing"),
         (HEADER + '"a,b,1\na,b,1\n', "line 2: not valid CSV"),
         (b"PK\x03\x04", "workbook"),
         pytest.param("x" * 200_000, "100,000 characters", id="long line"),

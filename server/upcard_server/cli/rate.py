@@ -9,6 +9,8 @@ import typer
 from upcard_server.cli import options
 from upcard_server.cli.options import Format
 
+_MAX_REMARKS = 10
+
 
 def rate(
     file: Annotated[
@@ -21,11 +23,16 @@ def rate(
     form: options.FormatOption = Format.TABLE,
 ) -> None:
     """Rate results that were played elsewhere, and print the standings."""
-    from upcard_server.cli.output import print_data
+    from upcard_server.cli.output import print_data, say
     from upcard_server.cli.standings_view import COLUMNS, print_ratings
-    from upcard_server.league.outside_results import rate_file
+    from upcard_server.league.outside_results import read_results
 
-    table = rate_file(file)
+    outside = read_results(file)
+    for other, name in list(outside.respelled.items())[:_MAX_REMARKS]:
+        say(f'"{other}" is counted as "{name}". If they are two players, rename one.', stderr=True)
+    if len(outside.respelled) > _MAX_REMARKS:
+        say(f"The same goes for {len(outside.respelled) - _MAX_REMARKS:,} more.", stderr=True)
+    table = outside.standings()
     if form is Format.TABLE:
         print_ratings(table, clusters="results")
     else:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from array import array
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,21 +27,29 @@ _COLUMNS = {
     "first_score": ["score", "result"],
 }
 _SCORES = {
-    1.0: r"1(\.0*)?|1-0",
-    0.5: r"0?\.50*|1/2|1/2-1/2|0?\.5-0?\.5",
-    0.0: r"0(\.0*)?|0-1",
+    1.0: r"1(\.0*)?(e\+?0+)?|1-0",
+    0.5: r"0?\.50*|5(\.0*)?e-0*1|1/2|1/2-1/2|0?\.5-0?\.5",
+    0.0: r"0(\.0*)?(e\+?0+)?|0-1",
 }
 _SPELLINGS = str.maketrans({",": ".", "½": "1/2"} | dict.fromkeys(":\u2013\u2014\u2212", "-"))
 
 
-def rate_file(path: str) -> Standings:
-    """The standings of the results in a file, or on stdin for "-"."""
-    names, results = read_results(path)
-    return Standings(names, rate(GAME, names, results, paired=False), [], len(results.score))
+class Outside(NamedTuple):
+    """What a file holds. No two of its results are taken to share their luck."""
+
+    names: list[str]
+    results: Results
+    respelled: dict[str, str]
+    """Other spellings of a name, each with the one that it was taken for."""
+
+    def standings(self) -> Standings:
+        """The ratings, as a league would have them."""
+        ratings = rate(GAME, self.names, self.results, paired=False)
+        return Standings(self.names, ratings, [], len(self.results.score))
 
 
-def read_results(path: str) -> tuple[list[str], Results]:
-    """The players' names and their results. No two rows are taken to share their luck."""
+def read_results(path: str) -> Outside:
+    """The results in a file, or on stdin for "-"."""
     file = CsvFile(path, _COLUMNS, MAX_BYTES)
     players, scores = _Players(), _Scores()
     firsts, seconds, points = array("i"), array("i"), array("d")
@@ -59,21 +68,31 @@ def read_results(path: str) -> tuple[list[str], Results]:
     if not points:
         raise file.error("there are no results under the header. Add rows such as ada,bob,1")
     columns = np.asarray(firsts), np.asarray(seconds), np.asarray(points)
-    return list(players.numbers), Results(len(players.numbers), *columns, np.arange(len(points)))
+    results = Results(len(players.names), *columns, np.arange(len(points)))
+    return Outside(players.names, results, players.respelled)
 
 
 class _Players(dict[str, int]):
     """A player's number by the cell as typed, so that each spelling is checked only once."""
 
     def __init__(self) -> None:
-        self.numbers: dict[str, int] = {}
+        self.names: list[str] = []
+        self.respelled: dict[str, str] = {}
+        self._numbers: dict[str, int] = {}
 
     def __missing__(self, cell: str) -> int:
+        if not cell.strip():
+            raise InputError("a player's name is missing. Fill it in, or drop the row.")
         name = checked_name(" ".join(unicodedata.normalize("NFC", cell).split()), "a player")
-        self[cell] = self.numbers.setdefault(name, len(self.numbers))
-        if len(self.numbers) > MAX_BOTS:
+        key = unicodedata.normalize("NFKC", name).casefold().removesuffix(".")
+        number = self[cell] = self._numbers.setdefault(key, len(self.names))
+        if number == len(self.names):
+            self.names.append(name)
+        elif name != self.names[number]:
+            self.respelled[name] = self.names[number]
+        if len(self.names) > MAX_BOTS:
             raise InputError(f"{name!r} is over the limit of {MAX_BOTS:,} players. Split the file.")
-        return self[cell]
+        return number
 
 
 class _Scores(dict[str, float]):
@@ -81,7 +100,8 @@ class _Scores(dict[str, float]):
 
     def __missing__(self, cell: str) -> float:
         # A spreadsheet's apostrophe keeps 1-0 from becoming a date.
-        text = "".join(cell.split()).removeprefix("'").translate(_SPELLINGS)
+        text = "".join(cell.lower().split()).removeprefix("'").translate(_SPELLINGS)
+        text = unicodedata.normalize("NFKC", text)
         for score, pattern in _SCORES.items():
             if re.fullmatch(pattern, text):
                 self[cell] = score
