@@ -21,6 +21,7 @@ MAX_NAMED = 20
 MAX_BAD_LINES = 1000
 SPARE_MATCHES = 100_000
 """An export may schedule this many matches, and one more for each of its bytes."""
+_CHANCE_SLACK = 0.002
 _ELO_SLACK = 0.11
 """Another machine's arithmetic may round the last published digit the other way."""
 
@@ -161,6 +162,12 @@ def _check_complete(report: Report, ledger: Ledger, running: bool) -> None:
         report.schedule.failures += max(missing - MAX_NAMED, 0)
 
 
+def _agree(key: str, stated: object, fitted: object) -> bool:
+    if isinstance(stated, float) and isinstance(fitted, float):
+        return abs(stated - fitted) <= (_CHANCE_SLACK if key == "above_next" else _ELO_SLACK)
+    return stated == fitted
+
+
 def _check_ratings(step: Step, header: Header, ledger: Ledger) -> None:
     fitted = {(row["game"], row["bot"]): row for row in ledger.standings()}
     step.finish(f"{count(len(fitted), 'rating')} fitted again")
@@ -171,7 +178,7 @@ def _check_ratings(step: Step, header: Header, ledger: Ledger) -> None:
         elif wrong := [
             f"{key} is {row[key]}, not {value}"
             for key, value in stated
-            if (abs(value - row[key]) > _ELO_SLACK if type(value) is float else value != row[key])
+            if not _agree(key, value, row[key])
         ]:
             step.fail(f"{who}: {'; '.join(wrong)}")
     for game, bot in fitted:

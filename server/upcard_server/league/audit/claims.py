@@ -85,6 +85,7 @@ class StandingClaim(_Shape):
     running_elo: Elo
     provisional: bool
     group: Figure
+    above_next: float | None
 
 
 class Header(_Shape):
