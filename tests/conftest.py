@@ -25,4 +25,5 @@ def pytest_collection_modifyitems(items):
     """Keep a file's tests in one process, so that the league that they share is played once."""
     for item in items:
         if not item.get_closest_marker("xdist_group"):
-            item.add_marker(pytest.mark.xdist_group(item.path.stem))
+            group = "web" if item.path.parent.name == "web" else item.path.stem
+            item.add_marker(pytest.mark.xdist_group(group))

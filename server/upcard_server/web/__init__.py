@@ -1,0 +1,1 @@
+"""The web site and its JSON API: it parses, calls and renders."""

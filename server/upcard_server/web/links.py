@@ -1,0 +1,40 @@
+"""Where each page is: on the live site, or among the files of a static report."""
+
+from __future__ import annotations
+
+from urllib.parse import urlencode
+
+
+class Links:
+    """The live site's addresses."""
+
+    live = True
+
+    def asset(self, name: str) -> str:
+        """A file from `static/`."""
+        return f"/static/{name}"
+
+    def home(self) -> str:
+        """The list of leagues."""
+        return "/"
+
+    def rules(self) -> str:
+        """The rules of the games."""
+        return "/rules"
+
+    def league(self, league_id: int) -> str:
+        """A league's standings."""
+        return f"/leagues/L{league_id}"
+
+    def bot(self, league_id: int, position: int) -> str:
+        """One bot's record in one league."""
+        return f"/leagues/L{league_id}/bots/{position}"
+
+    def matches(self, league_id: int, **filters: str | int | None) -> str | None:
+        """A list of matches, or None if there is no such page."""
+        query = urlencode({key: value for key, value in filters.items() if value is not None})
+        return f"/leagues/L{league_id}/matches" + (f"?{query}" if query else "")
+
+    def match(self, league_id: int, number: int) -> str | None:
+        """A match's replay, or None if there is no such page."""
+        return f"/matches/L{league_id}-{number}"

@@ -1,0 +1,25 @@
+"""Fills in the templates. Whatever goes into one is escaped."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from upcard_server.web.links import Links
+
+STATIC = Path(__file__).with_name("static")
+
+TEMPLATES = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+def render(template: str, links: Links, **context: Any) -> str:
+    """A page's HTML."""
+    return TEMPLATES.get_template(template).render(links=links, **context)

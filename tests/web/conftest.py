@@ -1,0 +1,68 @@
+import os
+import re
+import shutil
+from contextlib import contextmanager
+
+import pytest
+
+from tests.harness import Upcard, unavailable
+
+SHARP_NAME = "<script>alert(1)</script>"
+
+
+@contextmanager
+def serving(upcard, *args):
+    """Runs `upcard serve` on a free port, and gives its address."""
+    with (upcard.folder / "serve.log").open("w") as log:
+        server = upcard.start("serve", "--port", 0, *args, stderr=log)
+    try:
+        line = server.stdout.readline()
+        found = re.search(r"http://[\w.]+:\d+", line)
+        assert found, line + (upcard.folder / "serve.log").read_text()
+        yield found[0]
+    finally:
+        server.terminate()
+        server.wait(30)
+
+
+@pytest.fixture(scope="session")
+def site(tmp_path_factory):
+    """A server, at `site.url`, over one finished league: L1, with 48 matches of two games."""
+    upcard = Upcard(tmp_path_factory.mktemp("site"))
+    upcard.bot("cheat", "print('<b>bold</b>')\nif len(turn.history) > 3: return '8C'")
+    field = ["greedy", "random", f"{SHARP_NAME}=random", "cheat.py"]
+    upcard.run("league", *field, "--matches", 4, "--seed", 1, "--name", "Spring")
+    with serving(upcard) as upcard.url:
+        yield upcard
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    path = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
+    if not path:
+        unavailable("chromium is not installed")
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=[*quiet, "--disable-sync"])
+
+
+@pytest.fixture
+def page(browser):
+    """A page on which any script error or refusal by the security policy fails the test."""
+    context, problems = browser.new_context(), []
+    page = context.new_page()
+    page.on("pageerror", lambda error: problems.append(str(error)))
+    page.on("dialog", lambda dialog: (problems.append("a dialog opened"), dialog.dismiss()))
+    page.on("console", lambda m: "Content Security" in m.text and problems.append(m.text))
+    yield page
+    context.close()
+    assert problems == []
+
+
+def assert_accessible(page):
+    from axe_playwright_python.sync_playwright import Axe
+
+    results = Axe().run(page)
+    assert results.violations_count == 0, results.generate_report()
