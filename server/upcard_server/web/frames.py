@@ -1,0 +1,100 @@
+"""Turns a match's story into frames: all that a browser needs to draw it, so it needs no rules."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from upcard.games import GAMES
+from upcard.games.cards import Card
+from upcard.games.hurricane import Hurricane, HurricaneMove
+from upcard_server.league.story import DealStory, Step, tell
+from upcard_server.league.story.scene import Scene
+from upcard_server.records import DealRecord
+
+Json = dict[str, Any]
+
+
+def frames(game: str, deals: Sequence[DealRecord], names: Sequence[str], seat: int | None) -> Json:
+    """Each deal as a list of frames: as dealt, then one for each move. Pairs are by seat.
+
+    With a seat they hold only what that seat knew. The last deal may be unfinished.
+    """
+    stories = tell(game, deals, names, seat) if deals else ()
+    return {
+        "layout": "captures" if isinstance(GAMES[game], Hurricane) else "tricks",
+        "names": list(names),
+        "deals": [_deal(story, names) for story in stories],
+    }
+
+
+def _deal(story: DealStory, names: Sequence[str]) -> Json:
+    decider = " This deal decides the match." if story.decider else ""
+    words = f"{names[story.dealer]} deals. {story.opening}{decider}"
+    drawn, before = [{"words": words, "scene": _scene(story.scene)}], story.scene
+    for step in story.steps:
+        drawn.append(_frame(step, before, names))
+        before = step.scene
+    total = [was + won for was, won in zip(story.score, story.points, strict=True)]
+    scoring = {"reasons": story.scoring, "points": list(story.points), "total": total}
+    return {
+        "dealer": story.dealer,
+        "score": list(story.score),
+        "frames": drawn,
+        "scoring": scoring if story.scoring else None,
+    }
+
+
+def _frame(step: Step, before: Scene, names: Sequence[str]) -> Json:
+    """A move. If it wins cards, `scene` has them still on the table and `after` has them gone."""
+    said = f"{names[step.seat]} {step.words}" + ("" if step.words.endswith("!") else ".")
+    frame: Json = {"seat": step.seat, "words": " ".join([said, *step.then])}
+    move, scene = step.move, step.scene
+    marked: Sequence[Card] = ()
+    if isinstance(move, HurricaneMove):
+        marked = (move.card, *move.takes) if move.takes else ()
+        if step.words.endswith("!"):
+            frame["banner"] = "Hurricane!"
+    elif move.marriage and move.card:
+        marked = [
+            card
+            for card in (move.card, *scene.places[step.seat].hand)
+            if card.suit == move.card.suit and str(card.rank) in "KQ"
+        ]
+        frame["banner"] = "Marriage"
+    elif move.exchange:
+        marked = [card for card in (before.turned, scene.turned) if card]
+        frame["banner"] = "Exchange"
+    frame |= {"played": move.card and str(move.card), "marked": _cards(marked)}
+    if move.card and move.card not in scene.middle:
+        frame["after"] = _scene(scene)
+        scene = _with_card_played(before, step.seat, move.card)
+    return frame | {"scene": _scene(scene)}
+
+
+def _with_card_played(scene: Scene, seat: int, card: Card) -> Scene:
+    place = scene.places[seat]
+    place = place._replace(
+        hand=tuple(held for held in place.hand if held != card),
+        hidden=place.hidden - (card not in place.hand),
+    )
+    places = (scene.places[0], place) if seat else (place, scene.places[1])
+    return scene._replace(places=places, middle=(*scene.middle, card))
+
+
+def _scene(scene: Scene) -> Json:
+    return {
+        "places": [
+            {"hand": _cards(p.hand), "hidden": p.hidden, "won": _cards(p.won), "tally": p.tally}
+            for p in scene.places
+        ],
+        "middle": _cards(scene.middle),
+        "stock": scene.stock,
+        "turned": scene.turned and str(scene.turned),
+        "trump": scene.trump and scene.trump.name[0],
+        "closed": scene.closed,
+    }
+
+
+def _cards(cards: Iterable[Card]) -> str:
+    return " ".join(map(str, cards))
