@@ -37,6 +37,9 @@ class SlowStart(Fault):
 class Player:
     """A bot in a seat. Its process may be replaced many times."""
 
+    bound = True
+    """Whether it answers for matches that have not begun, if it drops out."""
+
     def __init__(self, bot: Bot, seat: int, terms: Terms, unix: bool = False) -> None:
         self.bot, self.seat, self._terms = bot, seat, terms
         self.log = CappedLog()
@@ -125,12 +128,13 @@ class Player:
 
     async def dismiss(self, fault: Fault) -> None:
         """End the process after a fault, and add what it left behind to the fault's detail."""
-        assert self._process
         process = self._process
         dismissal = pb.Dismissal(
             reason=pb.DISMISSAL_REASON_FAULT, fault=wire_fault(fault.reason), detail=fault.detail
         )
         self._end_stream(dismissal)
+        if process is None:
+            return
         # A bot that is out of time is busy, and unlikely to read that it has been dismissed.
         exited = await process.wait(0.05 if fault.reason is Reason.TIMEOUT else EXIT_SECONDS)
         if fault.reason is Reason.CRASH:
@@ -141,18 +145,18 @@ class Player:
 
     async def finish(self) -> None:
         """Tell the bot that its matches are over, and give it a moment to exit."""
-        if self._stream and self._process:
+        if self._stream:
             self._stream.send(self.news)
             detail = "all matches have been played"
             self._end_stream(pb.Dismissal(reason=pb.DISMISSAL_REASON_FINISHED, detail=detail))
-            await self._process.wait(EXIT_SECONDS)
+            await self._let_go(EXIT_SECONDS)
 
     async def close(self) -> None:
         """Leave nothing running."""
-        if self._stream and self._process:
+        if self._stream:
             detail = "play was stopped"
             self._end_stream(pb.Dismissal(reason=pb.DISMISSAL_REASON_STOPPED, detail=detail))
-            await self._process.wait(0.1)
+            await self._let_go(0.1)
         if self._process:
             self._process.kill()
         await self._door.close()
@@ -163,13 +167,19 @@ class Player:
             self._process.drain()
         return self.log.text(_EVIDENCE_BYTES)
 
-    async def _next_answers(self, stream: Stream) -> tuple[Any, float]:
+    async def _let_go(self, seconds: float) -> None:
         assert self._process
+        await self._process.wait(seconds)
+
+    async def _next_answers(self, stream: Stream) -> tuple[Any, float]:
+        process = self._process
         if self._unsettled:
             raise self._unsettled
         move_time = self._terms.move_time_ms / 1000
         # Its ticks must suit the move time alone, since the reserve may have run out.
-        watch = Stopwatch(move_time or self._terms.reserve_ms / 1000, self._process.pid)
+        watch = Stopwatch(
+            move_time or self._terms.reserve_ms / 1000, process.pid if process else None
+        )
         while True:
             request = await watch.tick(stream.inbox)
             if isinstance(request, Fault):
@@ -182,8 +192,8 @@ class Player:
                 # The bot may be at work on any of its turns.
                 richest = max(self.owed.values(), key=lambda table: table.reserve_ms[self.seat])
                 if watch.used > move_time + richest.reserve_ms[self.seat] / 1000:
-                    if self._process.status is not None:
-                        raise Fault(Reason.CRASH, self._process.ending())
+                    if process and process.status is not None:
+                        raise Fault(Reason.CRASH, process.ending())
                     raise self._late(f"no answer after {watch.used:.3f} s", richest)
 
     def _late(self, what: str, table: Table, turn_id: int | None = None) -> Fault:

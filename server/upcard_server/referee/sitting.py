@@ -32,12 +32,15 @@ class Sitting:
     def __init__(
         self,
         terms: Terms,
-        bots: Sequence[Bot],
+        bots: Sequence[Bot | Player],
         matches: Sequence[tuple[int, int]],
         tables: int | None,
         on_record: Callable[[MatchRecord], None],
     ) -> None:
-        self.players = [Player(bot, seat, terms) for seat, bot in enumerate(bots)]
+        self.players = [
+            bot if isinstance(bot, Player) else Player(bot, seat, terms)
+            for seat, bot in enumerate(bots)
+        ]
         self.start_faults: list[Fault | None] = [None, None]
         self._terms, self._on_record = terms, on_record
         self._unopened = deque(enumerate(matches, 1))
@@ -174,6 +177,8 @@ class Sitting:
 
     def _forfeit_all(self, player: Player, fault: Fault) -> None:
         forfeit = Forfeit(player.seat, fault.reason, fault.detail, log=player.evidence())
+        if not player.bound:
+            self._unopened.clear()
         while self._open or self._unopened:
             table = self._open.pop(0) if self._open else self._new_table()
             if not table.over:

@@ -43,6 +43,7 @@ class Stream:
         self.inbox: asyncio.Queue[Any] = asyncio.Queue(_BACKLOG)
         """Each `PlayRequest`, and at the last a `Fault`."""
         self._outbox: asyncio.Queue[bytes | None] = asyncio.Queue()
+        self._ended = asyncio.Event()
         self._reader: asyncio.Task[None] | None = None
 
     def send(self, parts: Iterable[bytes]) -> None:
@@ -64,8 +65,14 @@ class Stream:
         if self._reader:
             self._reader.cancel()
 
+    async def ended(self, seconds: float) -> None:
+        """Wait, for at most that long, until the call is over."""
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._ended.wait(), seconds)
+
     async def carry(self, context: Any) -> None:
         """Move messages both ways until the stream ends."""
+        context.add_done_callback(lambda _: self._ended.set())
         # A task of its own: gRPC cancels this coroutine when a bot dies, which must be reported.
         self._reader = asyncio.create_task(self._read(context))
         # A write fails once the bot has gone, which the reader is about to report.

@@ -1,0 +1,59 @@
+"""A seat whose player the referee does not start: a person, or a bot on another machine."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from upcard_server.bots.bot import Bot
+from upcard_server.records import Reason
+from upcard_server.referee.faults import Fault
+from upcard_server.referee.player import START_SECONDS, Player
+from upcard_server.referee.stream import Stream
+from upcard_server.referee.table import Terms
+
+_NOBODY = Bot("guest", "", "", Path(), "", Path())
+
+
+class Guest(Player):
+    """Connects once, by an address and a token that `invite` is given. It cannot be restarted."""
+
+    bound = False
+
+    def __init__(
+        self, seat: int, terms: Terms, invite: Callable[[str, str], None], timed: bool
+    ) -> None:
+        super().__init__(_NOBODY, seat, terms)
+        self._invite, self._timed = invite, timed
+        self._seated: Stream | None = None
+
+    async def start(self) -> int:
+        if self._seated:
+            raise Fault(Reason.CRASH, "its connection ended while this match was open")
+        self._invite(self._door.address, self._door.issue_token())
+        try:
+            self._seated = await asyncio.wait_for(self._door.arrivals.get(), START_SECONDS)
+        except TimeoutError:
+            raise Fault(Reason.NO_START, f"no hello within {START_SECONDS} s") from None
+        self._stream = self._seated
+        return self._stream.max_tables
+
+    async def close(self) -> None:
+        # After a fault, too, its dismissal must get out before the door shuts.
+        if not self.running:
+            await self._let_go(1)
+        await super().close()
+
+    async def _let_go(self, seconds: float) -> None:
+        if self._seated:
+            await self._seated.ended(seconds)
+
+    async def _next_answers(self, stream: Stream) -> tuple[Any, float]:
+        if self._timed or self._unsettled:
+            return await super()._next_answers(stream)
+        request = await stream.inbox.get()
+        if isinstance(request, Fault):
+            raise request
+        return request.answers, 0.0

@@ -1,0 +1,126 @@
+"""The routes for playing against a bot."""
+
+from __future__ import annotations
+
+import asyncio
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, Form, HTTPException, Request
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import HTMLResponse, RedirectResponse
+from pydantic import BaseModel, Field
+
+from upcard.games import GAMES, Move
+from upcard.games.hurricane import HurricaneMove
+from upcard_server.errors import InputError
+from upcard_server.league.exhibition import SEAT, Exhibition, OutOfTurn
+from upcard_server.league.lounge import Lounge, LoungeFull
+from upcard_server.web.context import LIVE
+from upcard_server.web.frames import frames
+from upcard_server.web.render import render
+
+router = APIRouter(prefix="/play", include_in_schema=False)
+
+_POLL_SECONDS = 0.025
+_POLLS = 800
+
+
+def _lounge(request: Request) -> Lounge:
+    lounge: Lounge = request.app.state.lounge
+    return lounge
+
+
+TheLounge = Annotated[Lounge, Depends(_lounge)]
+
+
+def _table(table_id: str, lounge: TheLounge) -> Exhibition:
+    table = lounge.table(table_id)
+    if table is None:
+        raise HTTPException(404, "This table has closed. Start a new game.")
+    return table
+
+
+TheTable = Annotated[Exhibition, Depends(_table)]
+
+
+class Choice(BaseModel):
+    """A move, and the position that it answers."""
+
+    version: int
+    move: str = Field(max_length=200)
+
+
+@router.get("", response_class=HTMLResponse)
+def lobby(lounge: TheLounge) -> str:
+    return render("play.html", LIVE, bots=lounge.opponents(), games=list(GAMES))
+
+
+@router.post("")
+def sit_down(
+    lounge: TheLounge, bot: Annotated[str, Form()], game: Annotated[str, Form()]
+) -> RedirectResponse:
+    try:
+        return RedirectResponse(f"/play/{lounge.open(bot, game)}", 303)
+    except InputError as error:
+        raise HTTPException(400, str(error)) from None
+    except LoungeFull:
+        raise HTTPException(429, "Every table is taken. Try again in a few minutes.") from None
+
+
+@router.get("/{table_id}", response_class=HTMLResponse)
+def table_page(table_id: str, table: TheTable) -> str:
+    return render("table.html", LIVE, table=table_id, game=table.game, opponent=table.bot.name)
+
+
+@router.get("/{table_id}/state")
+async def state(table: TheTable, after: int = -1) -> dict[str, Any]:
+    for _ in range(_POLLS):
+        if table.position.version > max(after, 0) or not table.playing:
+            break
+        await asyncio.sleep(_POLL_SECONDS)
+    position, names = table.position, ["Guest", table.bot.name]
+    told = None
+    if position.deals:
+        told = await run_in_threadpool(frames, table.game, position.deals, names, SEAT)
+    return {
+        "version": position.version,
+        "seat": SEAT,
+        "names": names,
+        "frames": told,
+        "legal": [_option(move) for move in position.legal],
+        "over": position.result is not None,
+        "result": position.result,
+        "error": position.error,
+    }
+
+
+@router.post("/{table_id}/move", status_code=204)
+def move(table: TheTable, choice: Choice) -> None:
+    try:
+        table.move(choice.version, choice.move)
+    except OutOfTurn:
+        raise HTTPException(409, "It is not your turn.") from None
+    except InputError as error:
+        raise HTTPException(400, str(error)) from None
+
+
+@router.post("/{table_id}/leave")
+def leave(table_id: str, lounge: TheLounge) -> RedirectResponse:
+    lounge.leave(table_id)
+    return RedirectResponse("/play", 303)
+
+
+def _option(move: Move) -> dict[str, Any]:
+    takes = move.takes if isinstance(move, HurricaneMove) else ()
+    card = str(move.card) if move.card else None
+    return {"move": str(move), "card": card, "takes": list(map(str, takes)), "label": _label(move)}
+
+
+def _label(move: Move) -> str:
+    if isinstance(move, HurricaneMove):
+        return "Capture" if move.takes else "Lay"
+    if move.marriage:
+        return "Announce marriage and stop" if move.stop else "Announce marriage"
+    if move.card:
+        return "Play"
+    return "Stop and win" if move.stop else "Close the stock" if move.close else "Exchange"
