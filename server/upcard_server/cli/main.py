@@ -9,7 +9,18 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from upcard_server.cli import audit, check, duel, evidence, play, rate, results, resume, starters
+from upcard_server.cli import (
+    audit,
+    check,
+    duel,
+    evidence,
+    play,
+    rate,
+    results,
+    resume,
+    serve,
+    starters,
+)
 from upcard_server.errors import InputError, RefereeError
 from upcard_server.text import printable
 
@@ -34,6 +45,7 @@ for _command in (
     evidence.replay,
     evidence.logs,
     evidence.reproduce,
+    serve.serve,
     check.check,
     audit.verify,
     audit.export,

@@ -1,0 +1,104 @@
+"""Finds pages of matches, and sums a bot's use of the clock."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import sqlalchemy as sa
+from sqlmodel import col, select
+
+from upcard_server.errors import InputError, did_you_mean
+from upcard_server.records import Reason
+from upcard_server.store.database import Database
+from upcard_server.store.matches import MATCH
+from upcard_server.store.tables import Match
+
+RESULTS = ("win", "draw", "loss", "forfeit")
+_POSITIONS = range(2**31)
+"""What the columns can hold: a number beyond it is an error to a database, not a mismatch."""
+
+
+@dataclass(frozen=True)
+class MatchFilter:
+    """Which matches to list. Bots are positions."""
+
+    game: str | None = None
+    bot: int | None = None
+    opponent: int | None = None
+    result: str | None = None
+    """One of `RESULTS`. With a `bot`, it is that bot's win, loss or forfeit."""
+
+
+class MoveTimes(NamedTuple):
+    """One bot's use of the clock in one game, in seconds."""
+
+    game: str
+    moves: int
+    mean: float
+    slowest: float
+
+
+def find_matches(
+    db: Database, league_id: int, filter: MatchFilter, page: int = 1, size: int = 50
+) -> tuple[list[Match], int]:
+    """One page of the matches that pass, in schedule order, and how many pass in all."""
+    conditions = [MATCH.c.league_id == league_id, *_conditions(filter)]
+    offset = (page - 1) * size
+    with db.reading() as session:
+        total = session.scalar(sa.select(sa.func.count()).where(*conditions)) or 0
+        if not 0 <= offset < total:
+            return [], total
+        query = select(Match).where(*conditions).order_by(col(Match.number))
+        return list(session.exec(query.offset(offset).limit(min(size, total - offset)))), total
+
+
+def _conditions(wanted: MatchFilter) -> list[sa.ColumnElement[bool]]:
+    if wanted.result not in (None, *RESULTS):
+        raise InputError(f"There is no such result. {did_you_mean(wanted.result or '', RESULTS)}")
+    bots = [bot for bot in (wanted.bot, wanted.opponent) if bot is not None]
+    if any(bot not in _POSITIONS for bot in bots) or not (wanted.game or "").isprintable():
+        return [sa.false()]
+    conditions = [] if wanted.game is None else [MATCH.c.game == wanted.game]
+    if wanted.result == "draw":
+        conditions.append(MATCH.c.winner.is_(None))
+    elif wanted.result == "forfeit":
+        conditions.append(MATCH.c.forfeit_reason.in_(list(map(str, Reason))))
+    elif wanted.result:
+        conditions.append(MATCH.c.winner.is_not(None))
+    if bots:
+        conditions.append(_seated(wanted, 0) | _seated(wanted, 1))
+    return conditions
+
+
+def _seated(wanted: MatchFilter, seat: int) -> sa.ColumnElement[bool]:
+    """What must hold if `wanted.bot` has this seat."""
+    conditions = []
+    if wanted.opponent is not None:
+        conditions.append(MATCH.c[f"bot{1 - seat}"] == wanted.opponent)
+    if wanted.bot is not None:
+        conditions.append(MATCH.c[f"bot{seat}"] == wanted.bot)
+        if wanted.result == "forfeit":
+            conditions.append(MATCH.c.forfeit_seat == seat)
+    if wanted.result in ("win", "loss"):
+        conditions.append(MATCH.c.winner == (seat if wanted.result == "win" else 1 - seat))
+    return sa.and_(*conditions)
+
+
+def move_times(db: Database, league_id: int, bot: int) -> list[MoveTimes]:
+    """For each game in which the bot has moved, how long it took."""
+    if bot not in _POSITIONS:
+        return []
+    moves, seconds, slowest = (
+        sa.case((MATCH.c.bot0 == bot, MATCH.c[f"{name}0"]), else_=MATCH.c[f"{name}1"])
+        for name in ("moves", "seconds", "slowest")
+    )
+    query = (
+        sa.select(MATCH.c.game, sa.func.sum(moves), sa.func.sum(seconds), sa.func.max(slowest))
+        .where(MATCH.c.league_id == league_id, (MATCH.c.bot0 == bot) | (MATCH.c.bot1 == bot))
+        .group_by(MATCH.c.game)
+        .order_by(sa.func.min(MATCH.c.number))
+    )
+    with db.reading() as session:
+        rows = session.connection().execute(query)
+        return [MoveTimes(game, n, total / n, worst) for game, n, total, worst in rows if n]

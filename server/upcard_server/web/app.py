@@ -1,0 +1,49 @@
+"""Puts the site together."""
+
+from __future__ import annotations
+
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, closing
+
+from fastapi import FastAPI
+from fastapi.staticfiles import StaticFiles
+
+from upcard import __version__
+from upcard_server.bots.bot import Bot
+from upcard_server.league.live import warm_up
+from upcard_server.league.lounge import Lounge
+from upcard_server.store.database import Database
+from upcard_server.web import play
+from upcard_server.web.failures import explain_failures, refusal
+from upcard_server.web.guard import Guard
+from upcard_server.web.render import STATIC
+
+
+def create_app(db: Database, bots: Sequence[Bot] = (), loopback: bool = True) -> FastAPI:
+    """The site over this database, with these bots to play against.
+
+    A route that takes large bodies puts its prefix and limit in `app.state.body_limits`.
+    """
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        warm_up(db)
+        # A stored league names commands to run, which only this machine's users may set off.
+        with closing(Lounge(db, list(bots), stored=loopback)) as app.state.lounge:
+            yield
+
+    app = FastAPI(
+        title="Upcard",
+        version=__version__,
+        lifespan=lifespan,
+        openapi_url="/api/v1/openapi.json",
+        docs_url=None,
+        redoc_url=None,
+    )
+    app.state.db, app.state.body_limits = db, {}
+    app.add_middleware(Guard, refuse=refusal, loopback=loopback, body_limits=app.state.body_limits)
+    explain_failures(app)
+    app.mount("/static", StaticFiles(directory=STATIC))
+
+    app.include_router(play.router, include_in_schema=False)
+    return app

@@ -1,0 +1,107 @@
+"""What every request must pass, and the headers that every response gets."""
+
+from __future__ import annotations
+
+import ipaddress
+import re
+from collections.abc import Callable, Mapping
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.exceptions import HTTPException
+from starlette.responses import Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+MAX_BODY = 64_000
+
+HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
+        "form-action 'self'; frame-ancestors 'none'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    # Under "no-referrer", browsers send "Origin: null" with our own forms.
+    "Referrer-Policy": "same-origin",
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+}
+
+_HOST = re.compile(r"(?:\[([0-9a-fA-F:.]+)\]|([\w.-]+))(?::[0-9]{1,5})?")
+
+
+def is_loopback(name: str) -> bool:
+    """Whether this name or address can only mean this machine."""
+    try:
+        return ipaddress.ip_address(name).is_loopback
+    except ValueError:
+        return name.lower().removesuffix(".").rpartition(".")[2] == "localhost"
+
+
+class Guard:
+    """Refuses strange hosts, other sites' changes and large bodies.
+
+    `body_limits` gives the paths under some prefixes a limit of their own, in bytes.
+    """
+
+    def __init__(
+        self,
+        app: ASGIApp,
+        refuse: Callable[[str, int, str], Response],
+        loopback: bool,
+        body_limits: Mapping[str, int],
+    ) -> None:
+        self._app, self._refuse = app, refuse
+        self._loopback, self._body_limits = loopback, body_limits
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """Pass the request on, or answer it with a refusal."""
+        if scope["type"] != "http":
+            await self._app(scope, receive, send)
+            return
+        prefixes = [prefix for prefix in self._body_limits if scope["path"].startswith(prefix)]
+        limit = self._body_limits[max(prefixes, key=len)] if prefixes else MAX_BODY
+        received = 0
+
+        async def counted() -> Message:
+            nonlocal received
+            message = await receive()
+            received += len(message.get("body", b""))
+            if received > limit:
+                raise HTTPException(*_too_large(limit))
+            return message
+
+        async def stamped(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                headers.update(HEADERS)
+                headers.setdefault("Cache-Control", "no-cache")
+            await send(message)
+
+        objection = self._objection(scope["method"], Headers(scope=scope), limit)
+        app = self._refuse(scope["path"], *objection) if objection else self._app
+        await app(scope, counted, stamped)
+
+    def _objection(self, method: str, headers: Headers, limit: int) -> tuple[int, str] | None:
+        # Any site can point its own name at 127.0.0.1, and would then count as our origin.
+        host = _HOST.fullmatch(headers.get("host", ""))
+        if self._loopback and not (host and is_loopback(host[1] or host[2])):
+            return 400, "This server answers only to localhost. Open the address that it printed."
+        if method not in ("GET", "HEAD") and _is_cross_site(headers):
+            return 403, "Another site's page sent this request. Make it from this site's own."
+        length = headers.get("content-length", "")
+        if length.isdecimal() and (len(length) > 18 or int(length) > limit):
+            return _too_large(limit)
+        return None
+
+
+def _too_large(limit: int) -> tuple[int, str]:
+    return 413, f"The request is too large. Send at most {limit:,} bytes."
+
+
+def _is_cross_site(headers: Headers) -> bool:
+    if "sec-fetch-site" in headers:
+        # "same-site" will not do: another port of this host is that.
+        return headers["sec-fetch-site"] not in ("same-origin", "none")
+    if "origin" in headers:
+        host = headers.get("host", "").lower()
+        return headers["origin"].lower() not in (f"http://{host}", f"https://{host}")
+    return False
