@@ -1,12 +1,14 @@
 """Round robins with known strengths, in which every pairing shares the luck of each deck."""
 
+from typing import Any
+
 import numpy as np
 
 from upcard_server.ratings.fit import fit
 from upcard_server.ratings.results import Results
 
 
-def league(rng, elo, decks, luck):
+def league(rng: np.random.Generator, elo: Any, decks: int, luck: float) -> Results:
     """On a share `luck` of the decks one draw, the same for all pairings, settles every match.
 
     The draw favours a seat, so mirroring cancels it, and each match keeps its true Elo odds.
@@ -22,7 +24,7 @@ def league(rng, elo, decks, luck):
     return Results(len(elo), first, second, won.astype(float), deck)
 
 
-def coverage(rng, elo, decks, luck, leagues):
+def coverage(rng: np.random.Generator, elo: Any, decks: int, luck: float, leagues: int) -> Any:
     """The share of intervals that hold the true rating."""
     truth = 1500 + np.asarray(elo) - np.mean(elo)
     fits = (fit(league(rng, elo, decks, luck)) for _ in range(leagues))
