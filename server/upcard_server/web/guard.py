@@ -78,7 +78,10 @@ class Guard:
 
         objection = self._objection(scope["method"], Headers(scope=scope), limit)
         app = self._refuse(scope["path"], *objection) if objection else self._app
-        await app(scope, counted, stamped)
+        # FastAPI's routes do not take HEAD. The server itself leaves the body out.
+        await app(
+            {**scope, "method": "GET"} if scope["method"] == "HEAD" else scope, counted, stamped
+        )
 
     def _objection(self, method: str, headers: Headers, limit: int) -> tuple[int, str] | None:
         # Any site can point its own name at 127.0.0.1, and would then count as our origin.

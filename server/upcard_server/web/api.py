@@ -1,0 +1,152 @@
+"""The JSON API."""
+
+from __future__ import annotations
+
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Depends, HTTPException, Path, Query
+
+from upcard_server.league.audit.export import export_lines
+from upcard_server.league.history import find_match, match_id, match_row
+from upcard_server.league.live import current_standings
+from upcard_server.league.secrecy import is_revealed
+from upcard_server.store.browse import MatchFilter, find_matches, move_times
+from upcard_server.store.database import Database
+from upcard_server.store.leagues import LeagueSummary, Plan, list_leagues, load_plan, played
+from upcard_server.store.matches import MATCH, PlayedMatch, read_matches
+from upcard_server.store.tables import Entry
+from upcard_server.web import shapes
+from upcard_server.web.context import Db
+from upcard_server.web.download import Download
+
+MAX_PAGE_SIZE = 500
+
+router = APIRouter(
+    prefix="/api/v1",
+    responses={"4XX": {"model": shapes.Problem, "description": "Refused"}},
+    generate_unique_id_function=lambda route: route.name,
+)
+
+
+def _plan(db: Db, league: Annotated[str, Path(description="An id such as L1, or a name.")]) -> Plan:
+    if not league.isprintable():
+        raise HTTPException(404, "There is no such league.")
+    return load_plan(db, league)
+
+
+ThePlan = Annotated[Plan, Depends(_plan)]
+
+
+@router.get("/leagues", response_model=list[shapes.League], summary="Every league, oldest first")
+def get_leagues(db: Db) -> list[dict[str, Any]]:
+    return [_league_row(db, summary) for summary in list_leagues(db)]
+
+
+@router.get("/leagues/{league}", response_model=shapes.LeagueDetail, summary="One league")
+def get_league(db: Db, plan: ThePlan) -> dict[str, Any]:
+    with db.reading() as session:
+        count = played(session, plan.league.id)
+    return _league_row(db, LeagueSummary(plan.league, len(plan.entries), count, plan.size)) | {
+        "move_time_ms": plan.league.move_time_ms,
+        "reserve_ms": plan.league.reserve_ms,
+        "entries": [_entry_row(entry) for entry in plan.entries],
+    }
+
+
+@router.get(
+    "/leagues/{league}/standings",
+    response_model=list[shapes.Standing],
+    summary="The ratings of each game, best first",
+)
+def get_standings(db: Db, plan: ThePlan) -> list[dict[str, Any]]:
+    return list(current_standings(db, plan).rows())
+
+
+@router.get(
+    "/leagues/{league}/bots/{position}",
+    response_model=shapes.Bot,
+    summary="One bot's record, forfeits and move times",
+)
+def get_bot(db: Db, plan: ThePlan, position: int) -> dict[str, Any]:
+    if not 0 <= position < len(plan.entries):
+        last = len(plan.entries) - 1
+        raise HTTPException(404, f"There is no such bot. Positions go from 0 to {last}.")
+    table = current_standings(db, plan)
+    standings = []
+    for rating, row in zip(table.ratings, table.rows(), strict=True):
+        if rating.bot == position:
+            against = [
+                {"opponent": table.names[other], "wins": wins, "draws": draws, "losses": losses}
+                for other, wins, draws, losses in rating.against
+            ]
+            standings.append(row | {"against": against, "history": rating.history})
+    return _entry_row(plan.entries[position]) | {
+        "standings": standings,
+        "forfeits": [
+            group._asdict() | {"first": match_id(plan, group.first_number)}
+            for group in table.forfeits
+            if group.bot == position
+        ],
+        "move_times": [times._asdict() for times in move_times(db, plan.league.id, position)],
+    }
+
+
+@router.get("/leagues/{league}/matches", response_model=shapes.MatchPage, summary="Find matches")
+def get_matches(
+    db: Db,
+    plan: ThePlan,
+    game: str | None = None,
+    bot: Annotated[int | None, Query(ge=0, description="A position.")] = None,
+    opponent: Annotated[int | None, Query(ge=0, description="A position.")] = None,
+    result: Annotated[
+        Literal["win", "draw", "loss", "forfeit"] | None, Query(description="From `bot`'s side.")
+    ] = None,
+    page: Annotated[int, Query(ge=1)] = 1,
+    size: Annotated[int, Query(ge=1, le=MAX_PAGE_SIZE)] = 50,
+) -> dict[str, Any]:
+    league = plan.league
+    found, total = find_matches(db, league.id, MatchFilter(game, bot, opponent, result), page, size)
+    matches = list(read_matches(db, league.id, MATCH.c.number.in_([m.number for m in found])))
+    # A bot may have joined since the plan was read.
+    plan, revealed = load_plan(db, f"L{league.id}"), is_revealed(db, league)
+    rows = [_match_row(plan, match, revealed) for match in matches]
+    return {"total": total, "page": page, "size": size, "matches": rows}
+
+
+@router.get(
+    "/leagues/{league}/export",
+    response_class=Download,
+    status_code=200,
+    summary="The file that `upcard verify` takes",
+    responses={"4XX": {"description": "Refused, with a `detail` in JSON"}},
+)
+def get_export(db: Db, plan: ThePlan) -> Download:
+    if not is_revealed(db, plan.league):
+        raise HTTPException(403, "Bots may still have to play these cards. Ask again afterwards.")
+    return Download(export_lines(db, plan), f"L{plan.league.id}.jsonl.gz")
+
+
+@router.get("/matches/{id}", response_model=shapes.MatchDetail, summary="A match and its deals")
+def get_match(db: Db, id: Annotated[str, Path(examples=["L1-17"])]) -> dict[str, Any]:
+    plan, match = find_match(db, id)
+    revealed = is_revealed(db, plan.league)
+    return {"deals": None} | _match_row(plan, match, revealed, deals=True)
+
+
+def _league_row(db: Database, summary: LeagueSummary) -> dict[str, Any]:
+    row = summary.row()
+    return row if row["secret"] and is_revealed(db, summary.league) else row | {"secret": None}
+
+
+def _entry_row(entry: Entry) -> dict[str, Any]:
+    return {name: getattr(entry, name) for name in shapes.Entry.model_fields}
+
+
+def _match_row(
+    plan: Plan, match: PlayedMatch, revealed: bool, deals: bool = False
+) -> dict[str, Any]:
+    row = match_row(plan, match, deals and revealed)
+    if row["forfeit"] and not revealed:
+        # It may name a card in the bot's hand.
+        row["forfeit"]["detail"] = None
+    return row
