@@ -57,7 +57,7 @@ def requirements(wheel):
 def source(tmp_path_factory):
     """A copy of the project, with ignored files strewn about as they are after a day's work."""
     copy = tmp_path_factory.mktemp("source")
-    for folder in ("sdk", "server", "proto", "sample_bots"):
+    for folder in ("sdk", "server", "proto", "sample_bots", "docs"):
         ignore = shutil.ignore_patterns("__pycache__", "node_modules", "target")
         shutil.copytree(ROOT / folder, copy / folder, symlinks=True, ignore=ignore)
     for name in ("pyproject.toml", "README.md", ".gitignore"):
@@ -85,7 +85,8 @@ def files_git_would_keep(source, folder):
 
 def test_wheel_holds_the_code_protocol_and_bots_and_no_ignored_file(source, wheel):
     names = contents(wheel)
-    assert names == {name for folder in SHIPPED for name in files_git_would_keep(source, folder)}
+    kept = {name for folder in SHIPPED for name in files_git_would_keep(source, folder)}
+    assert names == kept | {"upcard_server/data/docs/rules.md"}
     assert names >= {
         "upcard/py.typed",
         "upcard/v1/referee_pb2.py",
@@ -127,6 +128,9 @@ def test_league_runs_from_the_installed_wheel_in_an_empty_folder(wheel, tmp_path
     }
     assert all(row["forfeits"] == 0 and row["wins"] + row["losses"] > 0 for row in rows)
     assert (empty / "upcard.db").is_file()
+
+    run(upcard, "report", "--out", "site", **here)
+    assert "Ruling" in (empty / "site/rules.html").read_text()
 
     run(upcard, "new", "mine", "--lang", "go", **here)
     for name in ("strategy.go", ".gitignore", "proto/upcard/v1/referee.proto"):

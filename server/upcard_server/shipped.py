@@ -1,4 +1,4 @@
-"""Finds the files that ship with Upcard: the protocol and the sample bots."""
+"""Finds the files that ship with Upcard: the protocol, the sample bots and the rules."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from pathlib import Path
 
 
 def shipped(folder: str) -> Path:
-    """`proto` or `sample_bots`: inside an installed package, or at the top of a checkout."""
+    """`proto`, `sample_bots` or `docs`: in an installed package, or at the top of a checkout."""
     package = Path(__file__).resolve().parent
     installed = package / "data" / folder
     return installed if installed.is_dir() else package.parents[1] / folder

@@ -16,6 +16,7 @@ from upcard_server.cli import (
     evidence,
     play,
     rate,
+    report,
     results,
     resume,
     serve,
@@ -49,6 +50,7 @@ for _command in (
     check.check,
     audit.verify,
     audit.export,
+    report.report,
     starters.new,
     starters.proto,
 ):

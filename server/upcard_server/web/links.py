@@ -38,3 +38,7 @@ class Links:
     def match(self, league_id: int, number: int) -> str | None:
         """A match's replay, or None if there is no such page."""
         return f"/matches/L{league_id}-{number}"
+
+    def export(self, league_id: int) -> str | None:
+        """The file that `upcard verify` takes, or None if it is not on offer."""
+        return f"/api/v1/leagues/L{league_id}/export"

@@ -7,6 +7,7 @@ from typing import Any
 
 import jinja2
 
+from upcard_server.text import count, printable
 from upcard_server.web.links import Links
 
 STATIC = Path(__file__).with_name("static")
@@ -17,6 +18,22 @@ TEMPLATES = jinja2.Environment(
     undefined=jinja2.StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
+)
+
+
+def _duration(seconds: float) -> str:
+    if seconds >= 1:
+        return f"{seconds:,.2f} s".replace(".00", "")
+    return f"{seconds * 1000:.1f} ms".replace(".0", "")
+
+
+TEMPLATES.filters.update(
+    counted=count,
+    printable=printable,
+    duration=_duration,
+    thousands="{:,}".format,
+    game_title=lambda game: game.capitalize(),
+    day=lambda moment: f"{moment.day} {moment:%B %Y}",
 )
 
 

@@ -1,0 +1,59 @@
+"""Lays out the interval bars and the rating history, in percent of their boxes."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from upcard_server.store.tables import Rating
+
+
+@dataclass(frozen=True)
+class Axis:
+    """A range of values, and the round numbers to mark in it."""
+
+    low: float
+    high: float
+    ticks: list[int]
+
+    @classmethod
+    def over(cls, low: float, high: float, steps: int, margin: float = 0.06) -> Axis:
+        """An axis that holds these values, with about `steps` marks at most."""
+        span = max(high - low, 1)
+        power = 10 ** max(0, math.floor(math.log10(span / steps)))
+        step = next(power * n for n in (1, 2, 5, 10) if power * n * steps >= span)
+        marks = range(math.ceil(low / step) * step, math.floor(high) + 1, step)
+        return cls(low - span * margin, low + span * (1 + margin), list(marks))
+
+    def at(self, value: float) -> float:
+        """How far along the value lies, in percent."""
+        return round(100 * (value - self.low) / (self.high - self.low), 2)
+
+
+def interval_axis(ratings: Sequence[Rating]) -> Axis:
+    """One scale for all the bars of a table."""
+    return Axis.over(min(r.low for r in ratings), max(r.high for r in ratings), 5, 0.08)
+
+
+@dataclass(frozen=True)
+class History:
+    """A chart of the running Elo against the matches played."""
+
+    x: Axis
+    y: Axis
+    lines: list[tuple[Rating, str]]
+    """Each rating, with the `points` of its polyline."""
+
+    @classmethod
+    def of(cls, ratings: Sequence[Rating]) -> History:
+        """A line for each of these ratings."""
+        values = [elo for rating in ratings for _, elo in rating.history]
+        # A history counts mirrored pairs, and readers count matches.
+        x = Axis.over(0, max(2 * rating.history[-1][0] for rating in ratings), 6, 0)
+        y = Axis.over(min(values), max(values), 6)
+        lines = [
+            (r, " ".join(f"{x.at(2 * pairs)},{100 - y.at(elo):.2f}" for pairs, elo in r.history))
+            for r in ratings
+        ]
+        return cls(x, y, lines)

@@ -1,0 +1,186 @@
+"""Writes one league's pages as a folder of flat files."""
+
+from __future__ import annotations
+
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator
+from dataclasses import asdict
+from itertools import chain, combinations, permutations
+from pathlib import Path
+
+from sqlmodel import col, select
+
+from upcard_server.errors import InputError
+from upcard_server.league.audit.export import save_export
+from upcard_server.league.secrecy import is_revealed
+from upcard_server.league.standings import Standings, standings
+from upcard_server.store.browse import MatchFilter, find_matches
+from upcard_server.store.database import Database
+from upcard_server.store.leagues import LeagueSummary, Plan, load_plan
+from upcard_server.store.matches import MATCH, read_matches
+from upcard_server.store.tables import Match
+from upcard_server.web import pages
+from upcard_server.web.links import Links
+from upcard_server.web.manual import rules_page
+from upcard_server.web.render import STATIC, render
+from upcard_server.web.replays import match_page
+
+MAX_REPLAYS = 200
+LIST_PAGES = 4
+OPPONENTS = 50
+CONTENTS = ".upcard-report"
+"""Lists a report's files, so that the next report replaces those and no others."""
+
+
+class FileLinks(Links):
+    """Relative addresses, of the pages that a report holds and no others."""
+
+    live = False
+
+    def __init__(self, lists: set[MatchFilter], replays: set[int], revealed: bool) -> None:
+        self._lists, self._replays, self._revealed = lists, replays, revealed
+        self._linked: set[str] = set()
+        self.owed: list[tuple[str, MatchFilter, int]] = []
+        """The pages of lists that have been linked to, and are still to be written."""
+
+    def asset(self, name: str) -> str:
+        return name
+
+    def home(self) -> str:
+        return "leagues.html"
+
+    def rules(self) -> str:
+        return "rules.html"
+
+    def league(self, league_id: int) -> str:
+        return "index.html"
+
+    def bot(self, league_id: int, position: int) -> str:
+        return f"bot-{position}.html"
+
+    def matches(self, league_id: int, **filters: str | int | None) -> str | None:
+        page = int(filters.pop("page", None) or 1)
+        wanted = MatchFilter(**filters)  # type: ignore[arg-type]
+        if wanted not in self._lists or page > LIST_PAGES:
+            return None
+        parts = [f"{key}-{value}" for key, value in asdict(wanted).items() if value is not None]
+        name = "-".join(["matches", *parts, f"page-{page}.html"])
+        if name not in self._linked:
+            self._linked.add(name)
+            self.owed.append((name, wanted, page))
+        return name
+
+    def match(self, league_id: int, number: int) -> str | None:
+        return f"match-{number}.html" if number in self._replays else None
+
+    def export(self, league_id: int) -> str | None:
+        return f"L{league_id}.jsonl.gz" if self._revealed else None
+
+
+def write_report(
+    db: Database, plan: Plan, out: Path, as_csv: Callable[[Standings], str]
+) -> int | None:
+    """Write the report. Returns how many replays it holds, or None if the cards are withheld."""
+    earlier = _earlier_files(out)
+    out.mkdir(parents=True, exist_ok=True)
+    # An earlier report stays whole until the new one is complete.
+    with tempfile.TemporaryDirectory(prefix=f"{CONTENTS}-", dir=out) as draft:
+        replays = _write(db, plan, Path(draft), as_csv)
+        names = {path.name for path in Path(draft).iterdir()}
+        for name in sorted(names - earlier):
+            if (out / name).exists():
+                raise InputError(f"{out / name} is not from a report. Move it, or change --out.")
+        (out / CONTENTS).write_text("\n".join(sorted(names | earlier)), encoding="utf-8")
+        for name in names:
+            Path(draft, name).replace(out / name)
+        for name in earlier - names:
+            (out / name).unlink()
+        (out / CONTENTS).write_text("\n".join(sorted(names)), encoding="utf-8")
+    return replays
+
+
+def _earlier_files(out: Path) -> set[str]:
+    if not out.exists():
+        return set()
+    if not out.is_dir():
+        raise InputError(f"{out} is a file. Give --out a new or empty folder.")
+    present = {path.name for path in out.iterdir() if not path.name.startswith(CONTENTS)}
+    if (out / CONTENTS).is_file():
+        return present & set((out / CONTENTS).read_text("utf-8", "replace").splitlines())
+    if present:
+        raise InputError(f"{out} is not empty, and not a report. Give --out a new or empty folder.")
+    return set()
+
+
+def _write(
+    db: Database, plan: Plan, folder: Path, as_csv: Callable[[Standings], str]
+) -> int | None:
+    def save(name: str, text: str) -> None:
+        (folder / name).write_text(text, encoding="utf-8")
+
+    table, league_id = standings(db, plan), plan.league.id
+    plan = load_plan(db, f"L{league_id}")
+    revealed = is_revealed(db, plan.league)
+    chosen = _choose_replays(db, plan, table) if revealed else set()
+    links = FileLinks(set(_lists(table)), chosen, revealed)
+    for asset in STATIC.iterdir():
+        if asset.is_file() and not asset.name.startswith(("play", "live")):
+            shutil.copyfile(asset, folder / asset.name)
+    summary = LeagueSummary(plan.league, len(plan.entries), table.played, plan.size)
+    save(links.home(), pages.leagues_page(links, [summary]))
+    save(links.rules(), rules_page(links))
+    save(links.league(league_id), pages.league_page(db, links, plan, table, replays=len(chosen)))
+    save("standings.csv", as_csv(table))
+    for bot in range(len(plan.entries)):
+        save(links.bot(league_id, bot), pages.bot_page(db, links, plan, table, bot, OPPONENTS))
+    if export := links.export(league_id):
+        save_export(db, plan, folder / export)
+        save("replays.html", _replays_page(db, links, plan, chosen))
+    for match in read_matches(db, league_id, MATCH.c.number.in_(chosen)):
+        save(str(links.match(league_id, match.record.number)), match_page(db, links, plan, match))
+    while links.owed:
+        name, wanted, page = links.owed.pop()
+        save(name, pages.matches_page(db, links, plan, wanted, page))
+    return len(chosen) if revealed else None
+
+
+def _lists(table: Standings) -> Iterator[MatchFilter]:
+    """The lists that a report may hold: all matches, and those of the crosstables' bots."""
+    yield MatchFilter()
+    yield MatchFilter(result="forfeit")
+    for game, ratings in table.by_game().items():
+        top = [rating.bot for rating in ratings[: pages.CROSSTABLE_BOTS]]
+        yield from (MatchFilter(bot=bot) for bot in top)
+        yield from (MatchFilter(game, *pairing) for pairing in permutations(top, 2))
+
+
+def _choose_replays(db: Database, plan: Plan, table: Standings) -> set[int]:
+    """Examples of forfeits, two matches of each leading pairing, then the earliest matches."""
+
+    def first(wanted: MatchFilter, size: int) -> list[int]:
+        return [row.number for row in find_matches(db, plan.league.id, wanted, 1, size)[0]]
+
+    pairings = [
+        (low.rank, MatchFilter(game, high.bot, low.bot))
+        for game, ratings in table.by_game().items()
+        for high, low in combinations(ratings[: pages.CROSSTABLE_BOTS], 2)
+    ]
+    pairings.sort(key=lambda pairing: pairing[0])
+    chosen: set[int] = set()
+    for number in chain(
+        (group.first_number for group in table.forfeits[: MAX_REPLAYS // 4]),
+        (number for _, wanted in pairings for number in first(wanted, 2)),
+        first(MatchFilter(), MAX_REPLAYS),
+    ):
+        chosen.add(number)
+        if len(chosen) == MAX_REPLAYS:
+            break
+    return chosen
+
+
+def _replays_page(db: Database, links: Links, plan: Plan, chosen: set[int]) -> str:
+    query = select(Match).where(Match.league_id == plan.league.id, col(Match.number).in_(chosen))
+    with db.reading() as session:
+        rows = list(session.exec(query.order_by(col(Match.number))))
+    return render("selection.html", links, section="Leagues", plan=plan, rows=rows)
