@@ -13,7 +13,7 @@ from upcard_server.bots.bot import Bot
 from upcard_server.league.live import warm_up
 from upcard_server.league.lounge import Lounge
 from upcard_server.store.database import Database
-from upcard_server.web import api, play
+from upcard_server.web import api, pages, play, replays
 from upcard_server.web.failures import explain_failures, refusal
 from upcard_server.web.guard import Guard
 from upcard_server.web.render import STATIC
@@ -45,5 +45,7 @@ def create_app(db: Database, bots: Sequence[Bot] = (), loopback: bool = True) ->
     explain_failures(app)
     app.mount("/static", StaticFiles(directory=STATIC))
     app.include_router(api.router)
+    app.include_router(pages.router, include_in_schema=False)
     app.include_router(play.router, include_in_schema=False)
+    app.include_router(replays.router, include_in_schema=False)
     return app
