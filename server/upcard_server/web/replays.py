@@ -1,0 +1,60 @@
+"""The page of one match: its result and, once the cards may be shown, its replay."""
+
+from __future__ import annotations
+
+from fastapi import APIRouter, HTTPException
+from fastapi.responses import HTMLResponse
+
+from upcard_server.errors import InputError
+from upcard_server.league.history import deals_of, find_match, match_id
+from upcard_server.league.secrecy import is_revealed
+from upcard_server.store.database import Database
+from upcard_server.store.leagues import Plan
+from upcard_server.store.matches import MATCH, PlayedMatch, read_matches
+from upcard_server.web.context import LIVE, Db
+from upcard_server.web.frames import frames
+from upcard_server.web.links import Links
+from upcard_server.web.render import render
+
+router = APIRouter(include_in_schema=False)
+
+
+@router.get("/matches/{typed}")
+def show_match(db: Db, typed: str) -> HTMLResponse:
+    """The match with this id, such as L1-17."""
+    try:
+        plan, match = find_match(db, typed)
+    except InputError as error:
+        raise HTTPException(404, str(error)) from None
+    return HTMLResponse(match_page(db, LIVE, plan, match))
+
+
+def match_page(db: Database, links: Links, plan: Plan, match: PlayedMatch) -> str:
+    """The page's HTML. It carries its frames, so that it works with no server behind it."""
+    record, names = match.record, [plan.entries[bot].name for bot in match.bots]
+    revealed = is_revealed(db, plan.league)
+    deals = deals_of(plan, match) if revealed else []
+    views = [frames(match.game, deals, names, seat) for seat in (None, 0, 1)] if deals else None
+    mirror = record.number + (1 if record.number % 2 else -1)
+    played = list(read_matches(db, plan.league.id, MATCH.c.number == mirror))
+    return render(
+        "match.html",
+        links,
+        league=plan.league,
+        id=match_id(plan, record.number),
+        match=match,
+        names=names,
+        result=_result(match, names),
+        revealed=revealed,
+        views=views,
+        evidence=record.forfeit if revealed else None,
+        mirror=links.match(plan.league.id, mirror) if played else None,
+    )
+
+
+def _result(match: PlayedMatch, names: list[str]) -> str:
+    winner, score = match.record.winner, match.record.score
+    if winner is None:
+        return f"The match is drawn, {score[0]} to {score[1]}."
+    how = " by forfeit, at" if match.record.forfeit else ","
+    return f"{names[winner]} wins{how} {score[winner]} to {score[1 - winner]}."

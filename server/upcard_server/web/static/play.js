@@ -1,0 +1,161 @@
+// A game against a bot: shows the server's frames at a human pace, and offers its legal moves.
+"use strict";
+
+(() => {
+  const PACE = { own: 550, bot: 500, trick: 1200, gather: 350, retry: 2000 };
+  const MOST_CAPTURE_BUTTONS = 4;
+  const $ = (id) => document.getElementById(id);
+  const address = `/play/${$("felt").dataset.table}`;
+  const table = new CardTable($("felt"));
+  const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+  let state, moment;
+  let shown = null;
+  let byKeyboard = false;
+
+  function draw(options = {}) {
+    table.draw(state.frames, moment, { near: state.seat, ...options });
+  }
+
+  function ask(text, ...choices) {
+    $("prompt").replaceChildren(...sentence(text, state?.names ?? []));
+    $("choices").replaceChildren(...choices);
+  }
+
+  function finish(text) {
+    const again = element("a", "choice", "Play again");
+    again.href = "/play";
+    ask(text, again);
+  }
+
+  function choice({ move, card, takes, label }) {
+    const cards = takes.length ? takes : card ? [card] : [];
+    const node = button("choice", () => send(move), label, ...cards.flatMap((c) => [" ", Cards.inline(c)]));
+    node.dataset.move = move;
+    return node;
+  }
+
+  // Offers what is legal, given the card picked from the hand and those picked from the table.
+  function offer(held = null, picked = [], focused = held) {
+    const offers = new Map();
+    for (const [card, moves] of groupedByCard()) {
+      const click = () => (moves.length === 1 ? send(moves[0].move) : offer(card === held ? null : card, [], card));
+      offers.set(card, { click, pressed: moves.length > 1 ? card === held : undefined });
+    }
+    const fitting = state.legal.filter((m) => held && m.card === held && picked.every((c) => m.takes.includes(c)));
+    const captures = fitting.filter((m) => m.takes.length);
+    const complete = captures.find((m) => m.takes.length === picked.length);
+    if (complete) return send(complete.move);
+    for (const card of new Set(captures.flatMap((m) => m.takes))) {
+      const pressed = picked.includes(card);
+      const click = () => offer(held, pressed ? picked.filter((c) => c !== card) : [...picked, card], card);
+      offers.set(card, { click, pressed });
+    }
+    draw({ offers, active: state.seat });
+    if (held) {
+      const listed = fitting.filter((m) => !m.takes.length || captures.length <= MOST_CAPTURE_BUTTONS);
+      const cancel = button("choice quiet", () => offer(null, [], held), "Cancel");
+      ask(captures.length ? `Pick the cards that ${held} takes.` : `How will you play ${held}?`, ...listed.map(choice), cancel);
+    } else {
+      ask("Your turn: pick a card.", ...state.legal.filter((m) => m.move !== m.card && !m.takes.length).map(choice));
+    }
+    // Drawing replaces the buttons, which would leave the keyboard at the top of the page.
+    if (byKeyboard && document.activeElement === document.body) {
+      const cards = $("felt");
+      (cards.querySelector(`button[data-card="${focused}"]`) ?? cards.querySelector("button") ?? $("choices").firstChild)?.focus();
+    }
+  }
+
+  function groupedByCard() {
+    const groups = new Map();
+    for (const move of state.legal.filter((m) => m.card)) {
+      if (!groups.has(move.card)) groups.set(move.card, []);
+      groups.get(move.card).push(move);
+    }
+    return groups;
+  }
+
+  async function send(move) {
+    const { version } = state;
+    draw();
+    ask("");
+    let problem = "The server did not answer. Try again.";
+    try {
+      const body = JSON.stringify({ version, move });
+      const reply = await fetch(`${address}/move`, { method: "POST", headers: { "Content-Type": "application/json" }, body });
+      if (reply.ok) return;
+      problem = (await reply.json()).detail;
+    } catch {
+      // The default problem says it.
+    }
+    if (state.version !== version) return;
+    offer();
+    $("prompt").textContent = problem;
+  }
+
+  function tell(moments) {
+    const told = moments.slice(0, shown + 1).filter((m) => m.deal === moment.deal);
+    $("moves").replaceChildren(...told.map((m) => element("li", "", ...sentence(m.words, state.names))));
+    $("moves").scrollTop = $("moves").scrollHeight;
+    $("words").replaceChildren(...sentence(moment.words, state.names));
+  }
+
+  async function catchUp() {
+    const moments = state.frames ? momentsOf(state.frames) : [];
+    if (!moments.length) return;
+    // A page that is reloaded takes up the game at its latest move.
+    shown ??= moments.length - 2;
+    while (shown < moments.length - 1) {
+      moment = moments[++shown];
+      const last = shown === moments.length - 1;
+      ask("");
+      draw({ animate: moment.move > 0 });
+      tell(moments);
+      if (moment.scoring && !(last && state.over)) {
+        await new Promise((resolve) => {
+          ask(`Deal ${moment.deal} is over.`, button("choice", resolve, "Continue"));
+          if (byKeyboard) $("choices").firstChild.focus();
+        });
+      } else if (moment.after) {
+        await pause(PACE.trick);
+        moment = gathered(moment);
+        draw({ animate: true });
+        await pause(PACE.gather);
+      } else if (!(last && state.legal.length)) {
+        await pause(moment.seat === state.seat ? PACE.own : PACE.bot);
+      }
+    }
+  }
+
+  async function follow() {
+    for (let lost = false; ; ) {
+      let news;
+      try {
+        const reply = await fetch(`${address}/state?after=${lost ? -1 : (state?.version ?? -1)}`);
+        if (reply.status === 404) return finish("This table has expired.");
+        if (!reply.ok) throw new Error(reply.statusText);
+        news = await reply.json();
+      } catch {
+        lost = true;
+        ask("The server does not answer. Trying again…");
+        await pause(PACE.retry);
+        continue;
+      }
+      if (news.version === state?.version && !lost) continue;
+      [state, lost] = [news, false];
+      await catchUp();
+      if (state.error || state.over) {
+        if (moment) draw({ ending: state.error || state.result });
+        return finish(state.error || state.result);
+      }
+      if (state.legal.length) offer();
+      else if (moment) ask(`Waiting for ${state.names[1 - state.seat]}…`);
+    }
+  }
+
+  addEventListener("keydown", (event) => {
+    byKeyboard = true;
+    if (event.key === "Escape") $("choices").querySelector(".quiet")?.click();
+  });
+  addEventListener("pointerdown", () => (byKeyboard = false));
+  follow();
+})();

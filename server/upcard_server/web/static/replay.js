@@ -1,0 +1,143 @@
+// Steps through the frames that a match's page carries, and keeps the place in the address.
+"use strict";
+
+(() => {
+  const PACE = { move: 1100, gather: 500, scoring: 4000 };
+  const ICONS = { play: "M8 5v14l11-7z", pause: "M7 5h3.5v14H7zM13.5 5H17v14h-3.5z" };
+  const $ = (id) => document.getElementById(id);
+  const views = JSON.parse($("views").textContent);
+  const table = new CardTable($("felt"));
+  let seat, view, moments, listedDeal, timer, addressTimer;
+  let at = 0;
+
+  function lookAs(value) {
+    seat = ["0", "1"].includes(value) ? Number(value) : null;
+    view = views[seat === null ? 0 : seat + 1];
+    moments = momentsOf(view);
+    listedDeal = null;
+    $("onlooker").value = seat ?? "";
+    $("scrub").max = moments.length - 1;
+  }
+
+  // The nearest moment that there is: a mirrored match may have fewer deals.
+  function find(deal, move = 0) {
+    deal = Math.max(1, Math.min(deal, view.deals.length));
+    return moments.findLastIndex((moment) => moment.deal === deal && moment.move <= Math.max(move, 0));
+  }
+
+  function markCurrent(buttons, current) {
+    buttons.forEach((node, i) => node.setAttribute("aria-current", i === current));
+  }
+
+  function listMoves({ deal, move }) {
+    const list = $("moves");
+    if (listedDeal !== deal) {
+      const row = (m) => button("", () => go(find(deal, m.move)), element("span", "", ...sentence(m.words, view.names)));
+      list.replaceChildren(...moments.filter((m) => m.deal === deal).map((m) => element("li", "", row(m))));
+      listedDeal = deal;
+    }
+    const rows = list.querySelectorAll("button");
+    markCurrent(rows, move);
+    // One stop for the Tab key, since the arrow keys move through the list.
+    rows.forEach((node, i) => (node.tabIndex = i === move ? 0 : -1));
+    if (list.contains(document.activeElement)) rows[move].focus({ preventScroll: true });
+    list.scrollTop = rows[move].offsetTop - list.clientHeight / 2 + rows[move].clientHeight / 2;
+  }
+
+  function show(index) {
+    const animate = index === at + 1 && moments[index]?.move > 0;
+    at = Math.max(0, Math.min(index, moments.length - 1));
+    const moment = moments[at];
+    const forfeit = document.querySelector("#forfeit h2");
+    const ending = at < moments.length - 1 ? "" : (forfeit ? `${forfeit.textContent}. ` : "") + $("result").textContent;
+    table.draw(view, moment, { near: seat ?? 0, animate, ending });
+    $("words").replaceChildren(...sentence(`${moment.words} ${ending}`.trim(), view.names));
+    const where = `Deal ${moment.deal}, ${moment.scoring ? "scoring" : moment.move ? `move ${moment.move}` : "as dealt"}`;
+    $("where").textContent = where;
+    $("scrub").value = at;
+    $("scrub").setAttribute("aria-valuetext", where);
+    markCurrent([...$("deals").children], moment.deal - 1);
+    listMoves(moment);
+    if ($("mirror")) $("mirror").hash = `deal=${moment.deal}` + (seat === null ? "" : `&seat=${seat}`);
+  }
+
+  // Browsers refuse a flood of changes to the address, which scrubbing would make.
+  function writeAddress() {
+    clearTimeout(addressTimer);
+    const hash = `#deal=${moments[at].deal}&move=${moments[at].move}` + (seat === null ? "" : `&seat=${seat}`);
+    addressTimer = setTimeout(() => history.replaceState(null, "", hash), 150);
+  }
+
+  function readAddress() {
+    const asked = new URLSearchParams(location.hash.slice(1));
+    clearTimeout(addressTimer);
+    setPlaying(false);
+    lookAs(asked.get("seat"));
+    show(find(parseInt(asked.get("deal")) || 1, parseInt(asked.get("move")) || 0));
+  }
+
+  function go(index) {
+    setPlaying(false);
+    show(index);
+    writeAddress();
+  }
+
+  function setPlaying(playing) {
+    clearTimeout(timer);
+    $("autoplay").setAttribute("aria-pressed", playing);
+    $("autoplay").querySelector("path").setAttribute("d", playing ? ICONS.pause : ICONS.play);
+  }
+
+  function playOn() {
+    show(at + 1);
+    writeAddress();
+    if (at === moments.length - 1) return setPlaying(false);
+    const moment = moments[at];
+    const gather = () => {
+      table.draw(view, gathered(moment), { near: seat ?? 0, animate: true });
+      timer = setTimeout(playOn, PACE.gather);
+    };
+    timer = setTimeout(moment.after ? gather : playOn, moment.scoring ? PACE.scoring : PACE.move);
+  }
+
+  function toggleAutoplay() {
+    const playing = $("autoplay").getAttribute("aria-pressed") !== "true";
+    setPlaying(playing);
+    if (playing && at === moments.length - 1) at = -1;
+    if (playing) playOn();
+  }
+
+  const ACTIONS = {
+    "earlier-deal": () => go(find(moments[at].deal - (moments[at].move ? 0 : 1))),
+    back: () => go(at - 1),
+    autoplay: toggleAutoplay,
+    forward: () => go(at + 1),
+    "later-deal": () => go(moments[at].deal < view.deals.length ? find(moments[at].deal + 1) : moments.length),
+  };
+
+  function onKey(event) {
+    if (event.altKey || event.ctrlKey || event.metaKey || event.target.matches("select")) return;
+    const action = {
+      ArrowLeft: ACTIONS[event.shiftKey ? "earlier-deal" : "back"],
+      ArrowRight: ACTIONS[event.shiftKey ? "later-deal" : "forward"],
+      " ": event.target.matches("button") ? null : toggleAutoplay,
+    }[event.key];
+    if (!action) return;
+    event.preventDefault();
+    action();
+  }
+
+  views[0].deals.forEach(({ scoring }, i) => {
+    const points = element("b", "", scoring ? scoring.points.join("–") : "cut");
+    $("deals").append(button("", () => go(find(i + 1)), element("small", "", `Deal ${i + 1} `), points));
+  });
+  for (const [id, action] of Object.entries(ACTIONS)) $(id).addEventListener("click", action);
+  $("scrub").addEventListener("input", () => go(Number($("scrub").value)));
+  $("onlooker").addEventListener("change", () => {
+    lookAs($("onlooker").value);
+    go(at);
+  });
+  addEventListener("keydown", onKey);
+  addEventListener("hashchange", readAddress);
+  readAddress();
+})();

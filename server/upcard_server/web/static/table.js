@@ -1,0 +1,168 @@
+// Draws the server's frames as a card table. The replay and the live game both use it.
+"use strict";
+
+function element(tag, className, ...children) {
+  const node = document.createElement(tag);
+  if (className) node.className = className;
+  node.append(...children);
+  return node;
+}
+
+function button(className, onClick, ...children) {
+  const node = element("button", className, ...children);
+  node.type = "button";
+  node.addEventListener("click", onClick);
+  return node;
+}
+
+// A sentence as nodes, with its cards drawn. A name stays as it is, even if it looks like a card.
+function sentence(text, names) {
+  const kept = names.map((name) => name.replace(/[.*+?^${}()|[\]\\]/g, "\\$&"));
+  const parts = text.split(new RegExp(`(?<!\\w)(${[...kept, "[2-9ATJQK][CDHS]"].join("|")})(?!\\w)`));
+  return parts.map((part, i) => (i % 2 && !names.includes(part) ? Cards.inline(part) : part));
+}
+
+// Every moment of a match that can be shown: each frame, and after a deal's last its scoring.
+function momentsOf(view) {
+  return view.deals.flatMap((deal, number) => {
+    const frames = [...deal.frames];
+    if (deal.scoring) {
+      const last = frames.at(-1);
+      const words = deal.scoring.reasons.join(" ");
+      frames.push({ scene: last.after ?? last.scene, scoring: deal.scoring, words });
+    }
+    return frames.map((frame, move) => ({ ...frame, deal: number + 1, move, dealer: deal.dealer, score: deal.score }));
+  });
+}
+
+// The same moment, once the cards that were won have been gathered.
+const gathered = (moment) =>
+  moment.after ? { ...moment, scene: moment.after, after: null, marked: "", played: null, banner: null } : moment;
+
+class CardTable {
+  static CALM = matchMedia("(prefers-reduced-motion: reduce)");
+
+  constructor(felt) {
+    this.felt = felt;
+    let width = innerWidth;
+    addEventListener("resize", () => {
+      if (width !== innerWidth) this.#fit();
+      width = innerWidth;
+    });
+  }
+
+  // `near` is the seat at the bottom. `offers` maps a card to {pressed, click}, making it a button.
+  draw(view, moment, { near = 0, animate = false, offers = new Map(), active = moment.seat, ending = "" } = {}) {
+    const before = animate && !CardTable.CALM.matches ? this.#positions() : null;
+    Object.assign(this, { view, moment, offers, active });
+    const middle = element("div", "middle", ...this.#cards(moment.scene.middle));
+    const centre = element("div", "centre", this.#stock(), this.#named(middle, "On the table"));
+    if (moment.scoring || ending) centre.append(this.#scoring(ending));
+    else if (moment.banner) centre.append(element("div", "shout", moment.banner));
+    this.felt.dataset.layout = view.layout;
+    this.felt.replaceChildren(this.#place(1 - near, "far"), centre, this.#place(near, "near"));
+    this.#fit();
+    if (before) this.#slideFrom(before);
+  }
+
+  #named(node, label) {
+    node.setAttribute("role", "group");
+    node.setAttribute("aria-label", label);
+    return node;
+  }
+
+  #cards(text, plain = false) {
+    return text.split(" ").filter(Boolean).map((card) => {
+      const offer = this.offers.get(card);
+      const node = offer ? button("playing-card", offer.click) : element("div", "playing-card");
+      if (!offer) node.setAttribute("role", "img");
+      else if (offer.pressed !== undefined) node.setAttribute("aria-pressed", offer.pressed);
+      node.setAttribute("aria-label", Cards.name(card));
+      node.dataset.card = card;
+      node.classList.toggle("marked", Boolean(this.moment.marked?.includes(card)));
+      node.classList.toggle("played", this.moment.played === card);
+      node.append(Cards.face(card, plain));
+      return node;
+    });
+  }
+
+  #place(seat, side) {
+    const { scene, after, score, scoring, dealer } = this.moment;
+    const place = scene.places[seat];
+    const name = this.view.names[seat];
+    const total = element("span", "match-score", element("small", "", "match "), (scoring?.total ?? score)[seat]);
+    const tally = element("span", "tally", (after ?? scene).places[seat].tally + (dealer === seat ? " · dealer" : ""));
+    const plate = element("div", "plate", total, element("b", "", name), tally);
+    plate.classList.toggle("active", this.active === seat);
+    const backs = Array.from({ length: place.hidden }, () => element("div", "playing-card back"));
+    const hand = element("div", "hand", ...this.#cards(place.hand), ...backs);
+    hand.dataset.seat = seat;
+    const won = element("div", "won-pile", ...this.#cards(place.won, true).map((card) => element("div", "", card)));
+    this.#named(hand, `Hand of ${name}` + (place.hidden ? `, ${place.hidden} face down` : ""));
+    return element("div", `seat-place ${side}`, plate, hand, this.#named(won, `Won by ${name}`));
+  }
+
+  #stock() {
+    const { stock, turned, trump, closed } = this.moment.scene;
+    const pile = element("div", "stock-pile");
+    if (turned) pile.append(...this.#cards(turned));
+    if (stock > (turned ? 1 : 0)) pile.append(element("div", "playing-card back"));
+    pile.classList.toggle("closed", closed);
+    const caption = element("p", "", closed ? "Stock closed" : stock ? `${stock} in stock` : "No stock");
+    const node = element("div", "stock", pile, caption);
+    if (trump) {
+      const badge = element("span", "trump", Cards.suit(trump));
+      badge.setAttribute("role", "img");
+      badge.setAttribute("aria-label", Cards.suitName(trump));
+      node.append(element("p", "", badge, " trumps"));
+    }
+    return node;
+  }
+
+  #scoring(ending) {
+    const { scoring, deal } = this.moment;
+    const { names } = this.view;
+    const sheet = element("div", "score-sheet");
+    if (scoring) {
+      const reasons = scoring.reasons.map((reason) => element("li", "", ...sentence(reason, names)));
+      const gains = names.map((name, seat) => element("span", "", `${name} `, element("b", "", `+${scoring.points[seat]}`)));
+      sheet.append(element("p", "gains", element("b", "", `Deal ${deal}`), ...gains), element("ul", "", ...reasons));
+    }
+    if (ending) sheet.append(element("p", "ending", ending));
+    return sheet;
+  }
+
+  // Gives the cards in the middle the greatest width at which they all fit.
+  #fit() {
+    const middle = this.felt.querySelector(".middle");
+    if (!middle) return;
+    const [gap, smallest, plainBelow] = [6, 30, 54];
+    const cards = [...middle.children];
+    const [across, down] = [middle.clientWidth + gap, parseFloat(getComputedStyle(middle).minHeight) + gap];
+    const room = (width) => Math.floor(across / (width + gap)) * Math.floor(down / (width * 1.4 + gap));
+    let width = Math.floor(this.felt.querySelector(".stock-pile").clientHeight / 1.25);
+    while (width > smallest && room(width) < cards.length) width -= 1;
+    middle.style.setProperty("--card", `${width}px`);
+    for (const node of cards) node.replaceChildren(Cards.face(node.dataset.card, width < plainBelow));
+  }
+
+  #positions() {
+    const nodes = [...this.felt.querySelectorAll("[data-card]")];
+    return new Map(nodes.map((node) => [node.dataset.card, node.getBoundingClientRect()]));
+  }
+
+  #slideFrom(before) {
+    for (const node of this.felt.querySelectorAll("[data-card]")) {
+      if (node.parentNode.matches(".stock-pile")) continue;
+      const source = node.matches(".played") ? `.hand[data-seat="${this.moment.seat}"]` : ".stock-pile";
+      const known = before.get(node.dataset.card);
+      const from = known ?? this.felt.querySelector(source).getBoundingClientRect();
+      const to = node.getBoundingClientRect();
+      const x = from.x + from.width / 2 - to.x - to.width / 2;
+      const y = from.y + from.height / 2 - to.y - to.height / 2;
+      if (Math.hypot(x, y) < 2) continue;
+      const start = { translate: `${x}px ${y}px`, scale: known ? from.width / to.width : 1, offset: 0 };
+      node.animate([start], { duration: 320, easing: "cubic-bezier(.2, .7, .3, 1)" });
+    }
+  }
+}
