@@ -77,7 +77,7 @@ def current_standings(db: Database, plan: Plan) -> Standings:
     """The standings, shared and not to be changed. A large running league's may lag a little."""
     with _lock:
         boards = _boards.setdefault(db, {})
-        board = boards[plan.league.id] = boards.pop(plan.league.id, None) or _Board()
+        board = boards[plan.league.id] = boards.pop(plan.league.id, _Board())
         if len(boards) > KEPT_LEAGUES:
             del boards[next(iter(boards))]
     with db.reading() as session:

@@ -52,7 +52,7 @@ def explain_failures(app: FastAPI) -> None:
             _log.error("%s", message)
             return refusal(request.url.path, 503, f"The database cannot be used. {_SEE_LOG}")
         message = _LOCAL_PATH.sub("(a file)", message.replace(f"{label} ", "This site "))
-        missing = re.search(r"has no |there is no match|is not a match's id", message)
+        missing = re.search(r"has no |[Tt]here is no |is not a match's id", message)
         return refusal(request.url.path, 404 if missing else 400, message)
 
     @app.exception_handler(Exception)
