@@ -1,0 +1,186 @@
+import json
+import re
+import sqlite3
+from contextlib import closing, suppress
+
+import httpx
+import pytest
+
+from tests.harness import Upcard, wait_for
+from tests.web.conftest import serving
+from upcard_server.league.history import match_row
+from upcard_server.store.database import Database
+from upcard_server.store.leagues import list_leagues, load_plan
+from upcard_server.store.matches import read_matches
+
+
+@pytest.fixture(scope="module")
+def api(site):
+    with httpx.Client(base_url=f"{site.url}/api/v1", trust_env=False, timeout=30) as client:
+        yield client
+
+
+@pytest.fixture(scope="module")
+def matches(site):
+    with Database(str(site.folder / "upcard.db")) as db:
+        plan = load_plan(db, "L1")
+        return [match_row(plan, match, deals=True) for match in read_matches(db, 1)]
+
+
+def test_rows_are_those_of_the_command_line(site, api, matches):
+    with Database(str(site.folder / "upcard.db")) as db:
+        assert api.get("/leagues").json() == [league.row() for league in list_leagues(db)]
+    assert api.get("/leagues/Spring/standings").json() == site.rows("standings")
+    assert [api.get(f"/matches/{match['id']}").json() for match in matches] == matches
+    listed = api.get("/leagues/L1/matches").json()["matches"]
+    assert [row | {"deals": m["deals"]} for row, m in zip(listed, matches, strict=True)] == matches
+
+
+@pytest.mark.parametrize("result", [None, "win", "draw", "loss", "forfeit"])
+@pytest.mark.parametrize("others", [{}, {"opponent": 3}, {"game": "66", "opponent": 1}])
+@pytest.mark.parametrize("bot", [0, 3])
+def test_filters_agree_with_a_plain_search(api, matches, bot, others, result):
+    names = [entry["name"] for entry in api.get("/leagues/L1").json()["entries"]]
+
+    def passes(match):
+        if names[bot] not in match["bots"] or match["game"] != others.get("game", match["game"]):
+            return False
+        (other,) = set(match["bots"]) - {names[bot]}
+        if "opponent" in others and other != names[others["opponent"]]:
+            return False
+        if result == "forfeit":
+            return match["forfeit"] and match["forfeit"]["bot"] == names[bot]
+        return result in (None, {names[bot]: "win", other: "loss", None: "draw"}[match["winner"]])
+
+    query = {"bot": bot, **others} | ({"result": result} if result else {})
+    found = api.get("/leagues/L1/matches", params=query).json()
+    assert [row["id"] for row in found["matches"]] == [m["id"] for m in matches if passes(m)]
+    assert found["total"] == len(found["matches"])
+
+
+def test_pages_cover_every_match_once(api, matches):
+    pages = [api.get(f"/leagues/L1/matches?size=20&page={n}").json() for n in (1, 2, 3, 10**30)]
+    assert [row["id"] for page in pages for row in page["matches"]] == [m["id"] for m in matches]
+    assert {page["total"] for page in pages} == {48}
+    assert api.get(f"/leagues/L1/matches?bot={10**30}").json()["total"] == 0
+
+
+def test_bots_records_add_up(api, matches):
+    bots = [api.get(f"/leagues/L1/bots/{position}").json() for position in range(4)]
+    moves = sum(times["moves"] for bot in bots for times in bot["move_times"])
+    assert moves == sum(match["moves"] for match in matches)
+    for bot in bots:
+        wins = sum(row["wins"] for game in bot["standings"] for row in game["against"])
+        assert wins == sum(match["winner"] == bot["name"] for match in matches)
+        assert all(0 < times["mean"] <= times["slowest"] for times in bot["move_times"])
+    lost = sum(group["matches"] for group in bots[3]["forfeits"])
+    assert lost == sum(bool(match["forfeit"]) for match in matches) > 0
+
+
+def test_the_export_verifies(site, api):
+    for _ in range(3):
+        answer = api.get("/leagues/L1/export").raise_for_status()
+    (site.folder / "served.jsonl.gz").write_bytes(answer.content)
+    site.run("verify", "served.jsonl.gz")
+
+
+@pytest.mark.parametrize(
+    ("path", "status"),
+    [
+        ("/leagues/L9", 404),
+        ("/leagues/%00", 404),
+        ("/leagues/L1/bots/-1", 404),
+        ("/leagues/L1/bots/x", 404),
+        ("/matches/L1-999", 404),
+        ("/matches/what", 404),
+        ("/nothing", 404),
+        ("/leagues/L1/matches?page=0", 400),
+        ("/leagues/L1/matches?size=501", 400),
+        ("/leagues/L1/matches?result=rout", 400),
+    ],
+)
+def test_bad_requests_get_a_short_reason(api, path, status):
+    answer = api.get(path)
+    assert answer.status_code == status
+    assert 10 < len(answer.json()["detail"]) < 200
+    assert "upcard.db" not in answer.text
+
+
+def test_every_route_is_described(api):
+    paths = api.get("/openapi.json").json()["paths"]
+    assert len(paths) == 7
+    for path, methods in paths.items():
+        content = methods["get"]["responses"]["200"]["content"]
+        assert path.endswith("export") or "$ref" in json.dumps(content["application/json"])
+
+
+def copy_league(db, league, **changes):
+    for table in ("league", "entry", "stage", "match", "record", "log", "rating"):
+        key = "id" if table == "league" else "league_id"
+        values = {"id": None, key: league} | (changes if table == "league" else {})
+        columns = [row[1] for row in db.execute(f"PRAGMA table_info({table})")]
+        picked = ", ".join(f":{name}" if name in values else f'"{name}"' for name in columns)
+        db.execute(f"INSERT INTO {table} SELECT {picked} FROM {table} WHERE {key} = 1", values)
+
+
+def crawl(client, routes, league, matches):
+    """All that every route, and every link from there, says about one league."""
+    fillings = [{"position": str(n), "bot": str(n)} for n in range(4)]
+    forfeited = next(match for match in matches if match["forfeit"])
+    numbers = ["1", "48", forfeited["id"].partition("-")[2]]
+    fillings += [dict.fromkeys(("id", "typed"), f"L{league}-{number}") for number in numbers]
+    waiting = set()
+    for route in routes:
+        filled = set()
+        for filling in fillings:
+            with suppress(KeyError):
+                filled.add(route.format(league=f"L{league}", **filling))
+        assert filled, f"the crawl cannot fill in {route}"
+        waiting |= filled
+    said = {}
+    while waiting:
+        path = waiting.pop()
+        answer = client.get(path)
+        assert answer.status_code in (200, 403), path
+        said[path] = answer.text
+        if path.endswith("/export") and answer.is_success:
+            said[path] = "THE EXPORT"
+        links = re.findall(rf'="(/[^"#?]*\bL{league}\b[^"#?-]*)["#?]', answer.text)
+        waiting |= set(links) - set(said)
+    return "\n".join(said.values())
+
+
+def test_nothing_is_given_away_while_its_decks_may_be_played(site, matches, tmp_path):
+    from upcard_server.web import api, pages, replays
+
+    routes = [route.path for part in (api, pages, replays) for route in part.router.routes]
+    with closing(sqlite3.connect(tmp_path / "upcard.db", isolation_level=None)) as db:
+        with closing(sqlite3.connect(site.folder / "upcard.db")) as source:
+            source.backup(db)
+        db.execute("UPDATE record SET forfeit_detail = 'THE DETAIL' WHERE forfeit_detail != ''")
+        db.execute("UPDATE record SET forfeit_log = 'THE LOG' WHERE forfeit_detail != ''")
+        db.execute("UPDATE log SET text = 'THE LOG'")
+        (secret,) = db.execute("SELECT secret FROM league").fetchone()
+        signs = [secret.hex(), "THE DETAIL", "THE LOG", "THE EXPORT", r"\b(?:10|[AKQJT])[CDHS]\b"]
+
+        with (
+            serving(Upcard(tmp_path)) as url,
+            httpx.Client(base_url=url, trust_env=False, timeout=30) as client,
+        ):
+
+            def shown(league):
+                text = crawl(client, routes, league, matches)
+                return [sign for sign in signs if re.search(sign, text)]
+
+            assert shown(1) == signs
+            routes.remove("/rules")  # Its examples name cards.
+            copy_league(db, 2, finished_at=None)
+            assert shown(2) == []
+            assert shown(1) == []
+
+            before = client.get("/api/v1/leagues/L2/standings").json()
+            db.execute(
+                "INSERT INTO match SELECT 2, 49, game, 9, 0, 1, 0, 7, 0, 1, 1, 1, 1, 1, 1,"
+                " NULL, NULL FROM match WHERE league_id = 2 AND number = 1"
+            )
+            wait_for(lambda: client.get("/api/v1/leagues/L2/standings").json() != before, 10)
