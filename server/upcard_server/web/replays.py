@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from fastapi import APIRouter, HTTPException
+from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
-from upcard_server.errors import InputError
 from upcard_server.league.history import deals_of, find_match, match_id
 from upcard_server.league.secrecy import is_revealed
 from upcard_server.store.database import Database
@@ -22,10 +21,7 @@ router = APIRouter(include_in_schema=False)
 @router.get("/matches/{typed}")
 def show_match(db: Db, typed: str) -> HTMLResponse:
     """The match with this id, such as L1-17."""
-    try:
-        plan, match = find_match(db, typed)
-    except InputError as error:
-        raise HTTPException(404, str(error)) from None
+    plan, match = find_match(db, typed)
     return HTMLResponse(match_page(db, LIVE, plan, match))
 
 

@@ -11,7 +11,7 @@ const Cards = (() => {
     H: "M0 10C-3 5-9.5 1-9.5-4.3-9.5-10.5-1.5-11.5 0-5 1.5-11.5 9.5-10.5 9.5-4.3 9.5 1 3 5 0 10z",
     S: "M0-10C3-5.5 9 -2 9 2.6 9 7.5 3 8 .9 4.2Q1.2 8 3.6 10H-3.6Q-1.2 8-.9 4.2C-3 8-9 7.5-9 2.6-9-2-3-5.5 0-10z",
   };
-  const pairs = (...ys) => ys.flatMap((y) => [[37, y], [63, y]]);
+  const pairs = (...ys) => ys.flatMap((y) => [[35, y], [65, y]]);
   const singles = (...ys) => ys.map((y) => [50, y]);
   const LAYOUTS = {
     2: singles(34, 106),
@@ -45,21 +45,24 @@ const Cards = (() => {
   const pip = (suit, x, y, scale, turn = 0) =>
     svg("path", { d: PIPS[suit], transform: `translate(${x} ${y}) scale(${scale}) rotate(${turn})` });
   const bothWays = (draw) => [draw(), svg("g", { transform: "rotate(180 50 70)" }, draw())];
-  const index = (card, x, y, size) =>
-    svg("text", { x, y, "font-size": size, "letter-spacing": card[0] === "T" ? -size / 9 : 0 }, rankText(card));
+
+  function index(card, x, y, size) {
+    const narrowed = card[0] === "T" ? { textLength: size, lengthAdjust: "spacingAndGlyphs" } : {};
+    return svg("text", { x, y, "font-size": size, ...narrowed }, rankText(card));
+  }
 
   function centre([rank, suit]) {
     if (rank === "A") return [pip(suit, 50, 70, 2.4)];
-    if (rank in LAYOUTS) return LAYOUTS[rank].map(([x, y]) => pip(suit, x, y, 0.98, y > 70 ? 180 : 0));
+    if (rank in LAYOUTS) return LAYOUTS[rank].map(([x, y]) => pip(suit, x, y, 0.88, y > 70 ? 180 : 0));
     const figure = () => svg("g", {}, ...COURTS[rank].map(([paint, d]) => svg("path", { class: paint, d })));
     return [svg("rect", { class: "frame", x: 26, y: 11, width: 48, height: 118, rx: 4 }), ...bothWays(figure)];
   }
 
   // A plain face has one large index, and can be read at the size of a fingernail.
   function face(card, plain = false) {
-    const corner = () => svg("g", {}, index(card, card[0] === "T" ? 13 : 14, 25, 22), pip(card[1], 14, 38, 0.72));
+    const corner = () => svg("g", {}, index(card, 14, 25, 22), pip(card[1], 14, 38, 0.72));
     const drawing = plain
-      ? [index(card, 32, 52, 54), pip(card[1], 30, 82, 2.1)]
+      ? [index(card, 31, 54, 52), pip(card[1], 31, 90, 2.3)]
       : [...centre(card), ...bothWays(corner)];
     return svg("svg", { viewBox: "0 0 100 140", class: `face suit-${card[1]}`, "aria-hidden": true }, ...drawing);
   }

@@ -83,9 +83,10 @@
       const body = JSON.stringify({ version, move });
       const reply = await fetch(`${address}/move`, { method: "POST", headers: { "Content-Type": "application/json" }, body });
       if (reply.ok) return;
+      problem = "That move was refused. Try again.";
       problem = (await reply.json()).detail;
     } catch {
-      // The default problem says it.
+      // The answer gave no reason, so the general one stands.
     }
     if (state.version !== version) return;
     offer();
