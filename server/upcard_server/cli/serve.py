@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import errno
+import gc
 import signal
 import socket
 from pathlib import Path
@@ -61,6 +62,8 @@ def serve(
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
                 signal.signal(number, stop)
+        # Or a page now and then would wait while the collector walks all that was imported.
+        gc.freeze()
         shown = f"[{address}]" if ":" in address else address
         print(f"Serving on http://{shown}:{port} (Ctrl-C stops it)", flush=True)
         server.run([listener])

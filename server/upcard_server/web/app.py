@@ -16,7 +16,7 @@ from upcard_server.store.database import Database
 from upcard_server.web import api, pages, play, replays
 from upcard_server.web.failures import explain_failures, refusal
 from upcard_server.web.guard import Guard
-from upcard_server.web.render import STATIC
+from upcard_server.web.render import STATIC, TEMPLATES
 
 
 def create_app(db: Database, bots: Sequence[Bot] = (), loopback: bool = True) -> FastAPI:
@@ -28,6 +28,9 @@ def create_app(db: Database, bots: Sequence[Bot] = (), loopback: bool = True) ->
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         warm_up(db)
+        # Compiled now, so that no visitor waits for it.
+        for name in TEMPLATES.list_templates(["html"]):
+            TEMPLATES.get_template(name)
         # A stored league names commands to run, which only this machine's users may set off.
         with closing(Lounge(db, list(bots), stored=loopback)) as app.state.lounge:
             yield
