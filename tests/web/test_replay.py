@@ -1,0 +1,142 @@
+"""The replay viewer, in a real browser, and the frames that it draws."""
+
+import json
+import random
+import re
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from tests.harness import Upcard
+from tests.web.conftest import SHARP_NAME, assert_accessible, serving
+from upcard.games import GAMES
+from upcard.games.cards import write_cards
+from upcard_server.records import DealRecord
+from upcard_server.web.frames import frames
+
+CARD = re.compile(r"\b[2-9ATJQK][CDHS]\b")
+NAMES = ["ada", "bob"]
+
+
+def random_deal(game, seed):
+    rng = random.Random(seed)
+    deck = rng.sample(GAMES[game].cards, len(GAMES[game].cards))
+    state, seats, moves = GAMES[game].deal(deck, 0), [], []
+    hands = [set(map(str, state.view(0).hand))]
+    while not state.outcome:
+        move = rng.choice(state.legal_moves())
+        seats.append(state.to_move)
+        moves.append(str(move))
+        state.play(move)
+        hands.append(set(map(str, state.view(0).hand)))
+    return DealRecord(0, write_cards(deck), seats, moves, state.outcome.points), hands
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_no_frame_loses_or_doubles_a_card(game):
+    for seed in range(5):
+        deal, _ = random_deal(game, seed)
+        for seat in (None, 0, 1):
+            (told,) = frames(game, [deal], NAMES, seat)["deals"]
+            assert len(told["frames"]) == len(deal.moves) + 1
+            assert told["scoring"]["reasons"]
+            for scene in (f[key] for f in told["frames"] for key in ("scene", "after") if key in f):
+                cards = CARD.findall(json.dumps([scene["places"], scene["middle"]]))
+                unseen = scene["stock"] + sum(place["hidden"] for place in scene["places"])
+                assert len(set(cards)) == len(cards) == len(GAMES[game].cards) - unseen
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_before_any_move_a_seat_gets_only_its_hand_and_the_face_up_cards(game):
+    deal, hands = random_deal(game, 1)
+    told = frames(game, [deal._replace(seats=[], moves=[], points=(0, 0))], NAMES, 0)
+    scene = told["deals"][0]["frames"][0]["scene"]
+    face_up = {*scene["middle"].split(), scene["turned"]} - {None}
+    assert set(CARD.findall(json.dumps(told))) == hands[0] | face_up
+    assert told["deals"][0]["scoring"] is None
+
+
+@pytest.fixture(scope="module")
+def rows(site):
+    return site.rows("matches", "L1")
+
+
+def find(rows, game, bots):
+    return next(row["id"] for row in rows if row["game"] == game and row["bots"] == bots)
+
+
+def cards_in(page, selector):
+    return page.eval_on_selector_all(f"{selector} [data-card]", "n => n.map(c => c.dataset.card)")
+
+
+def test_a_replay_is_stepped_scrubbed_and_linked(site, rows, page):
+    page.goto(f"{site.url}/matches/{find(rows, '66', ['greedy', SHARP_NAME])}#deal=2&move=5")
+    assert page.inner_text("#where") == "Deal 2, move 5"
+    assert SHARP_NAME in page.inner_text("h1")
+    page.keyboard.press("ArrowRight")
+    page.wait_for_url("**#deal=2&move=6")
+    while "takes the trick" not in page.inner_text("#words"):
+        page.keyboard.press("ArrowLeft")
+    assert len(cards_in(page, ".middle")) == 2
+    assert_accessible(page)
+
+    page.keyboard.press("Shift+ArrowLeft")
+    assert page.inner_text("#where") == "Deal 2, as dealt"
+    dealt = [cards_in(page, ".near .hand"), cards_in(page, ".far .hand")]
+    page.select_option("#onlooker", "1")
+    assert [cards_in(page, ".near .hand"), cards_in(page, ".far .hand")] == [dealt[1], []]
+    page.click("#mirror")
+    page.wait_for_selector(f"h1 a:first-child:text-is('{SHARP_NAME}')")
+    page.wait_for_selector("#where:text-is('Deal 2, as dealt')")
+    assert cards_in(page, ".near .hand") == dealt[1]
+    assert page.inner_text(".near .plate b") == "greedy"
+
+    page.keyboard.press("Space")
+    page.wait_for_selector("#where:text-is('Deal 2, move 2')")
+    page.locator("#scrub").press("End")
+    assert page.inner_text(".score-sheet .ending") == page.inner_text("#result")
+    assert page.get_attribute("#autoplay", "aria-pressed") == "false"
+
+
+def test_a_table_of_39_cards_fits_a_phone(site, rows, page):
+    deck = GAMES["hurricane"].cards
+    state, moves = GAMES["hurricane"].deal(deck, 0), []
+    for _ in range(35):
+        moves.append(next(move for move in state.legal_moves() if not move.takes))
+        state.play(moves[-1])
+    deal = DealRecord(0, write_cards(deck), [], list(map(str, moves)), (0, 0))
+    view = frames("hurricane", [deal], NAMES, None)
+    page.set_viewport_size({"width": 360, "height": 740})
+    page.emulate_media(color_scheme="dark")
+    page.goto(f"{site.url}/matches/{find(rows, 'hurricane', ['greedy', 'random'])}#move=99")
+    assert_accessible(page)
+    page.evaluate("v => new CardTable(felt).draw(v, momentsOf(v).at(-1))", view)
+    boxes = [card.bounding_box() for card in page.locator(".middle > *").all()]
+    assert len(boxes) == 39
+    assert all(box["width"] >= 30 and 0 < box["x"] < 360 - box["width"] for box in boxes)
+    assert page.locator("#felt").bounding_box()["height"] < 740
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_a_forfeit_shows_its_evidence_as_text(site, rows, page):
+    row = next(row for row in rows if row["forfeit"])
+    page.goto(f"{site.url}/matches/{row['id']}#deal=99&move=99")
+    assert "forfeits: illegal" in page.inner_text(".score-sheet")
+    assert row["forfeit"]["detail"] in page.text_content("#forfeit")
+    assert "<b>bold</b>" in page.text_content("#forfeit")
+
+
+def test_cards_and_evidence_are_withheld_while_the_league_is_open(site, rows, page, tmp_path):
+    (path,) = site.folder.glob("*.db")
+    with closing(sqlite3.connect(path)) as db, closing(sqlite3.connect(tmp_path / path.name)) as to:
+        db.backup(to)
+        to.execute("update league set finished_at = null")
+        to.commit()
+    row = next(row for row in rows if row["forfeit"])
+    with serving(Upcard(tmp_path)) as url:
+        html = page.request.get(f"{url}/matches/{row['id']}").text()
+    assert "wins by forfeit" in html
+    assert "The cards will be shown when" in html
+    assert not CARD.search(html)
+    assert "bold" not in html
