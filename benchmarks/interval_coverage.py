@@ -5,6 +5,7 @@ Run it from the repository's root: .venv/bin/python -m benchmarks.interval_cover
 
 import argparse
 import sys
+from typing import Any
 
 import numpy as np
 
@@ -31,7 +32,7 @@ def coverage_at_precision(rng: np.random.Generator, leagues: int) -> float:
     for _ in range(leagues):
         whole, rounds = league(rng, STOPPED_ELO, cap, STOPPED_LUCK), 10
         while True:
-            columns = whole.first, whole.second, whole.score, whole.cluster
+            columns: tuple[Any, ...] = whole.first, whole.second, whole.score, whole.cluster
             rated = fit(Results(whole.players, *(c[whole.cluster < rounds] for c in columns)))
             margin = float((rated.high - rated.low).max() / 2)
             if rounds == cap or (margin <= GOAL.elo and not rated.provisional.any()):
