@@ -71,7 +71,8 @@ def test_large_league_gets_a_stated_selection(site, tmp_path, monkeypatch):
     assert "the 2 nearest in rank, of 3" in (tmp_path / "bot-0.html").read_text()
 
 
-def test_unrevealed_league_replaces_an_earlier_report_and_shows_no_cards(site, tmp_path):
+def test_unrevealed_league_replaces_an_earlier_report_and_hides_cards(site, tmp_path, monkeypatch):
+    monkeypatch.setattr(report, "MAX_REPLAYS", 2)
     path, out = tmp_path / "copy.db", tmp_path / "out"
     with closing(sqlite3.connect(path, isolation_level=None)) as db:
         with closing(sqlite3.connect(site.folder / "upcard.db")) as source:

@@ -50,6 +50,7 @@ def league_page(db: Database, links: Links, plan: Plan, table: Standings, **abou
         table=table,
         games=games,
         totals=totals,
+        by_opponent=lambda rating: {row[0]: row[1:] for row in rating.against},
         crossed=CROSSTABLE_BOTS,
         forfeit_rows=FORFEIT_ROWS,
         revealed=_shows_cards(db, links, plan),
