@@ -17,7 +17,7 @@ demo: .venv/installed
 test: .venv/installed-test .venv/peer
 	$(BIN)/python -m pytest -n 2 --dist loadgroup
 
-lint: .venv/installed-lint
+lint: .venv/installed-lint .venv/peer
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
