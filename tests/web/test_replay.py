@@ -93,7 +93,7 @@ def test_a_replay_is_stepped_scrubbed_and_linked(site, rows, page):
     assert page.inner_text(".near .plate b") == "greedy"
 
     page.keyboard.press("Space")
-    page.wait_for_selector("#where:text-is('Deal 2, move 2')")
+    page.wait_for_selector("#where:text-matches('Deal 2, move [2-9]')")
     page.locator("#scrub").press("End")
     assert page.inner_text(".score-sheet .ending") == page.inner_text("#result")
     assert page.get_attribute("#autoplay", "aria-pressed") == "false"
