@@ -20,7 +20,7 @@ _MAX_DIRECTORY_BYTES = 4_000_000
 _DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, ValueError, OSError)
 
 
-def unpacked(archive: Path, label: str) -> Path:
+def unpacked(archive: Path, label: str, max_bytes: int = MAX_BYTES) -> Path:
     """The folder that holds the archive's bot.toml, inside any wrapper folders."""
     if archive.stat().st_size > MAX_BYTES:
         raise InputError(f"{label}: a zip may be at most {MAX_BYTES // 10**6} MB. Leave more out.")
@@ -29,7 +29,7 @@ def unpacked(archive: Path, label: str) -> Path:
     with making(folder) as needed:
         if needed:
             try:
-                _extract(archive, folder, label)
+                _extract(archive, folder, label, max_bytes)
             except (*_DAMAGE, NotImplementedError, RuntimeError) as error:
                 raise InputError(f"{label}: cannot be unzipped ({error}). Zip it again.") from None
     while find_manifest(folder) is None:
@@ -40,7 +40,7 @@ def unpacked(archive: Path, label: str) -> Path:
     return folder
 
 
-def _extract(archive: Path, folder: Path, label: str) -> None:
+def _extract(archive: Path, folder: Path, label: str, max_bytes: int) -> None:
     too_many = InputError(f"{label}: a zip may hold at most {MAX_FILES:,} files. Leave more out.")
     with archive.open("rb") as file:
         # ZipFile reads the whole directory as it opens, which is slow for a million entries.
@@ -52,8 +52,8 @@ def _extract(archive: Path, folder: Path, label: str) -> None:
         if len(entries) > MAX_FILES:
             raise too_many
         # Reading stops at the declared size, so a false one gains nothing.
-        if sum(entry.file_size for entry in entries) > MAX_BYTES:
-            raise InputError(f"{label}: unpacks to over {MAX_BYTES // 10**6} MB. Leave more out.")
+        if sum(entry.file_size for entry in entries) > max_bytes:
+            raise InputError(f"{label}: unpacks to over {max_bytes // 10**6} MB. Leave more out.")
         for entry, parts in [(entry, _parts(entry, label)) for entry in entries]:
             if parts and "__MACOSX" not in parts and not entry.filename.endswith(("/", "\\")):
                 target = folder.joinpath(*parts)

@@ -42,18 +42,18 @@ def resolve(typed: str, origin: Path) -> Bot:
 
 def _by_path(typed: str, origin: Path, or_command: bool = False) -> Bot | None:
     if typed in SHIPPED:
-        return _folder(shipped("sample_bots") / typed, typed, typed, origin)
+        return from_folder(shipped("sample_bots") / typed, typed, typed, origin)
     path = Path(os.path.normpath(origin / os.path.expanduser(typed)))  # noqa: PTH111 (never raises)
     if not typed or not os.path.exists(path):  # noqa: PTH110 (false for an overlong name)
         if or_command and re.fullmatch(r"\S+\.(py|zip)", typed):
             raise InputError(f"{typed}: no such file. Check the path.")
         return None
     if path.name.lower() == "bot.toml":
-        return _folder(path.parent, path.parent.name, typed, origin)
+        return from_folder(path.parent, path.parent.name, typed, origin)
     if path.is_dir():
-        return _folder(path, path.name, typed, origin)
+        return from_folder(path, path.name, typed, origin)
     if path.suffix.lower() == ".zip":
-        return _folder(unpacked(path, typed), path.stem, typed, origin)
+        return from_folder(unpacked(path, typed), path.stem, typed, origin)
     if path.suffix.lower() == ".py":
         return _script(path, typed, origin)
     if or_command:
@@ -63,7 +63,8 @@ def _by_path(typed: str, origin: Path, or_command: bool = False) -> Bot | None:
     )
 
 
-def _folder(folder: Path, default_name: str, typed: str, origin: Path) -> Bot:
+def from_folder(folder: Path, default_name: str, typed: str, origin: Path) -> Bot:
+    """The bot in a folder with a bot.toml."""
     manifest = read_manifest(folder, typed.rstrip("/").removesuffix("/bot.toml"))
     files = folder_files(folder, manifest.ignore, None if manifest.build else manifest.run)
     version = version_of(files, folder)

@@ -90,6 +90,9 @@ class SittingJob:
     move_time_ms: int
     reserve_ms: int
     tables: int | None
+    league_id: int = 0
+    seats: tuple[int, int] = (0, 1)
+    """The bots' positions in that league."""
     one_core = True
 
     async def run(self, emit: Callable[[MatchRecord | SeatReport], None]) -> None:

@@ -13,11 +13,10 @@ from upcard_server.errors import RefereeError
 from upcard_server.league import schedule
 from upcard_server.league.jobs import BuildJob, Done, Job, SeatReport, SittingJob, WorkerLost
 from upcard_server.league.pool import Pool
-from upcard_server.records import MatchRecord
+from upcard_server.league.recording import sitting_job, store_news
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan
-from upcard_server.store.matches import PlayedMatch, record_logs, record_matches, stored_numbers
-from upcard_server.store.tables import Log
+from upcard_server.store.matches import stored_numbers
 
 _POLL_SECONDS = 0.1
 _MAX_LOSSES = 5
@@ -88,13 +87,11 @@ class Runner:
 
     def _sittings(self) -> Iterator[Job]:
         league = self._plan.league
-        for (game, seats), matches in schedule.blocks(self._plan, self._stored, self._pool.size):
-            bots = self._bots[seats[0]], self._bots[seats[1]]
+        for block in schedule.blocks(self._plan, self._stored, self._pool.size):
+            first, second = block.pairing.bots
+            bots = self._bots[first], self._bots[second]
             if not any(bot.name in self._changed for bot in bots):
-                clock = league.move_time_ms, league.reserve_ms
-                yield SittingJob(
-                    game, bots, matches, league.secret, *clock, league.options["tables"]
-                )
+                yield sitting_job(league, block, bots)
 
     def _run(self, jobs: Iterator[Job]) -> None:
         try:
@@ -119,32 +116,12 @@ class Runner:
         return self._positions[bot.name, bot.version]
 
     def _store(self, news: Iterable[tuple[Job, object]]) -> None:
-        matches, logs = [], []
-        for job, item in news:
-            if not isinstance(job, SittingJob):
-                continue
-            seats = self._position(job.bots[0]), self._position(job.bots[1])
-            if isinstance(item, MatchRecord):
-                matches.append(PlayedMatch(job.game, seats, item))
-            elif isinstance(item, SeatReport) and item.log:
-                log = Log(
-                    league_id=self._plan.league.id,
-                    game=job.game,
-                    bot=seats[item.seat],
-                    opponent=seats[1 - item.seat],
-                    seat=item.seat,
-                    first_number=job.matches[0][0],
-                    last_number=job.matches[-1][0],
-                    text=item.log,
-                )
-                logs.append(log)
-        record_matches(self._db, self._plan.league.id, matches)
-        record_logs(self._db, logs)
-        for match in matches:
-            self._stored[match.record.number] = 1
-        if matches:
+        numbers = store_news(self._db, news)
+        for number in numbers:
+            self._stored[number] = 1
+        if numbers:
             self._losses = 0
-            self._played += len(matches)
+            self._played += len(numbers)
             self._watcher.progress(self._played, self._plan.size)
 
     def _react(self, job: Job, item: object) -> None:

@@ -47,6 +47,8 @@ class Entry(SQLModel, table=True):
     games: list[str] = Field(sa_type=JSON)
     source: str
     origin: str
+    excluded: bool = False
+    """Disqualified, or replaced by a newer version: its matches stay, but are not rated."""
 
 
 class Stage(SQLModel, table=True):
@@ -133,3 +135,54 @@ class Rating(SQLModel, table=True):
     """For each opponent: its position, then wins, draws and losses."""
     history: list[list[float]] = Field(sa_type=JSON)
     """The running Elo, as points of pairs played and rating."""
+
+
+class Bundle(SQLModel, table=True):
+    """A bot's files as a zip, under the SHA-256 of those bytes."""
+
+    digest: str = Field(primary_key=True)
+    data: bytes
+
+
+class Competition(SQLModel, table=True):
+    """The competition. A database holds one at most, with the id 1."""
+
+    id: int = Field(primary_key=True, sa_column_kwargs={"autoincrement": False})
+    settings: dict[str, Any] = Field(sa_type=JSON)
+    host_token_hash: str
+    join_code_hash: str | None
+    ladder_id: int = Field(foreign_key="league.id")
+    final_id: int | None = Field(default=None, foreign_key="league.id")
+
+
+class Entrant(SQLModel, table=True):
+    """Somebody who may submit bots, or a house bot."""
+
+    id: int = Field(default=None, primary_key=True)
+    name: str
+    key: str = Field(unique=True)
+    """The name without case or spacing, so that nobody can pass for another."""
+    email: str = ""
+    token_hash: str | None = Field(default=None, unique=True)
+    house: bool = False
+    disqualified: bool = False
+    joined_at: datetime = Field(default_factory=now)
+
+
+class Submission(SQLModel, table=True):
+    """One upload."""
+
+    __table_args__ = (UniqueConstraint("entrant_id", "number"),)
+
+    id: int = Field(default=None, primary_key=True)
+    entrant_id: int = Field(foreign_key="entrant.id")
+    number: int
+    """Among the entrant's own, from 1."""
+    bundle: str = Field(foreign_key="bundle.digest")
+    status: str = Field(default="queued", index=True)
+    """One of "queued", "checking", "passed" and "failed"."""
+    problem: str | None = None
+    """Why it failed, and the fix."""
+    steps: list[dict[str, Any]] = Field(default_factory=list, sa_type=JSON)
+    """The steps of its check."""
+    submitted_at: datetime = Field(default_factory=now)

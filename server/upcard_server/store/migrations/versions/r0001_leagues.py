@@ -9,6 +9,26 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
+        "bundle",
+        sa.Column("digest", sa.String(), nullable=False),
+        sa.Column("data", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("digest", name=op.f("pk_bundle")),
+    )
+    op.create_table(
+        "entrant",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("key", sa.String(), nullable=False),
+        sa.Column("email", sa.String(), nullable=False),
+        sa.Column("token_hash", sa.String(), nullable=True),
+        sa.Column("house", sa.Boolean(), nullable=False),
+        sa.Column("disqualified", sa.Boolean(), nullable=False),
+        sa.Column("joined_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_entrant")),
+        sa.UniqueConstraint("key", name=op.f("uq_entrant_key")),
+        sa.UniqueConstraint("token_hash", name=op.f("uq_entrant_token_hash")),
+    )
+    op.create_table(
         "league",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("name", sa.String(), nullable=False),
@@ -23,6 +43,20 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_league")),
     )
     op.create_table(
+        "competition",
+        sa.Column("id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("settings", sa.JSON(), nullable=False),
+        sa.Column("host_token_hash", sa.String(), nullable=False),
+        sa.Column("join_code_hash", sa.String(), nullable=True),
+        sa.Column("ladder_id", sa.Integer(), nullable=False),
+        sa.Column("final_id", sa.Integer(), nullable=True),
+        sa.ForeignKeyConstraint(["final_id"], ["league.id"], name=op.f("fk_competition_final_id")),
+        sa.ForeignKeyConstraint(
+            ["ladder_id"], ["league.id"], name=op.f("fk_competition_ladder_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_competition")),
+    )
+    op.create_table(
         "entry",
         sa.Column("league_id", sa.Integer(), nullable=False),
         sa.Column("position", sa.Integer(), nullable=False),
@@ -31,6 +65,7 @@ def upgrade() -> None:
         sa.Column("games", sa.JSON(), nullable=False),
         sa.Column("source", sa.String(), nullable=False),
         sa.Column("origin", sa.String(), nullable=False),
+        sa.Column("excluded", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(["league_id"], ["league.id"], name=op.f("fk_entry_league_id")),
         sa.PrimaryKeyConstraint("league_id", "position", name=op.f("pk_entry")),
         sa.UniqueConstraint("league_id", "name", "version", name=op.f("uq_entry_league_id")),
@@ -115,3 +150,21 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["league_id"], ["league.id"], name=op.f("fk_stage_league_id")),
         sa.PrimaryKeyConstraint("league_id", "first_number", name=op.f("pk_stage")),
     )
+    op.create_table(
+        "submission",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("entrant_id", sa.Integer(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("bundle", sa.String(), nullable=False),
+        sa.Column("status", sa.String(), nullable=False),
+        sa.Column("problem", sa.String(), nullable=True),
+        sa.Column("steps", sa.JSON(), nullable=False),
+        sa.Column("submitted_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(["bundle"], ["bundle.digest"], name=op.f("fk_submission_bundle")),
+        sa.ForeignKeyConstraint(
+            ["entrant_id"], ["entrant.id"], name=op.f("fk_submission_entrant_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_submission")),
+        sa.UniqueConstraint("entrant_id", "number", name=op.f("uq_submission_entrant_id")),
+    )
+    op.create_index(op.f("ix_submission_status"), "submission", ["status"], unique=False)

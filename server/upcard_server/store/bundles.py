@@ -1,0 +1,33 @@
+"""Bots' files, kept in the database so that workers need no shared disk."""
+
+from __future__ import annotations
+
+import hashlib
+from typing import Any
+
+from sqlalchemy.dialects import postgresql, sqlite
+
+from upcard_server.store.database import Database
+from upcard_server.store.tables import Bundle
+
+
+def save_bundle(db: Database, data: bytes) -> str:
+    """Store a zip, unless it is there already. Gives its hash."""
+    digest = hashlib.sha256(data).hexdigest()
+    with db.writing() as session:
+        add_bundle(session, digest, data)
+    return digest
+
+
+def add_bundle(session: Any, digest: str, data: bytes) -> None:
+    """The same, as part of a larger transaction."""
+    connection = session.connection()
+    dialect: Any = sqlite if connection.dialect.name == "sqlite" else postgresql
+    insert = dialect.insert(Bundle).on_conflict_do_nothing()
+    connection.execute(insert, {"digest": digest, "data": data})
+
+
+def load_bundle(db: Database, digest: str) -> bytes:
+    """The zip with this hash."""
+    with db.reading() as session:
+        return session.get_one(Bundle, digest).data
