@@ -12,7 +12,7 @@ from upcard_server.bots.build import BotChanged, BuildFailed, is_ready
 from upcard_server.errors import RefereeError
 from upcard_server.league import schedule
 from upcard_server.league.jobs import BuildJob, Done, Job, SeatReport, SittingJob, WorkerLost
-from upcard_server.league.pool import Pool
+from upcard_server.league.pools import Workers
 from upcard_server.league.recording import sitting_job, store_news
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan
@@ -51,7 +51,7 @@ class Runner:
     def __init__(
         self,
         db: Database,
-        pool: Pool,
+        pool: Workers,
         bots: Sequence[Bot | None],
         watcher: Watcher,
         stop: threading.Event,

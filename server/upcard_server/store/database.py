@@ -11,7 +11,13 @@ from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
-from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError, NoSuchModuleError
+from sqlalchemy.exc import (
+    ArgumentError,
+    DBAPIError,
+    IntegrityError,
+    NoSuchModuleError,
+    OperationalError,
+)
 from sqlmodel import Session
 
 from upcard_server.errors import InputError
@@ -32,13 +38,38 @@ _ADVICE = {
 }
 
 
+_POSTGRES_ADVICE = {
+    "authentication failed": "the server refused the user or the password. Correct them in --db.",
+    "no password supplied": "the server wants a password. Put it in --db, or in PGPASSWORD.",
+    "pg_hba.conf": "the server does not admit this machine. Add it to the server's pg_hba.conf.",
+    "does not exist": "the server has no such database or user. Make it with createdb, or "
+    "createuser.",
+}
+_OUTAGE_STATES = ("08", "57P", "53300", "25P03")
+"""SQLSTATEs: a broken connection, a server going down or coming up, no connection to spare, and a
+transaction that was ended for standing idle."""
+_POSTGRES_OPTIONS = {
+    # Without these, a machine that vanishes holds its callers for a quarter of an hour.
+    "connect_timeout": "10",
+    "keepalives_idle": "10",
+    "keepalives_interval": "5",
+    "tcp_user_timeout": "30000",
+    "client_encoding": "utf8",
+}
+
+
+class DatabaseUnavailable(InputError):
+    """The server cannot be reached just now. A write that this cut off may have been committed."""
+
+
 class Database:
     """A database at the newest schema."""
 
     def __init__(self, location: str, create: bool = False) -> None:
         url = _url(location)
         self.is_sqlite = url.get_backend_name() == "sqlite"
-        self.label = (url.database or "") if self.is_sqlite else url.render_as_string()
+        shown = url.difference_update_query(["password"]).set(drivername="postgresql")
+        self.label = (url.database or "") if self.is_sqlite else shown.render_as_string()
         if self.is_sqlite and not create and not Path(self.label).exists():
             raise InputError(
                 f"{self.label}: no such database. Run `upcard league` first, or give --db."
@@ -47,7 +78,7 @@ class Database:
             uri = Path(self.label).resolve().as_uri()
             url = url.set(database=uri, query={"uri": "true", "immutable": "1"})
         try:
-            self._engine = sa.create_engine(url)
+            self._engine = sa.create_engine(url) if self.is_sqlite else _postgres_engine(url)
         except (ImportError, NoSuchModuleError) as error:
             raise InputError(f"{self.label}: no driver for this database ({error}).") from None
         if self.is_sqlite:
@@ -67,6 +98,8 @@ class Database:
         with self._explained(), Session(self._engine, expire_on_commit=False) as session:
             if self.is_sqlite:
                 session.connection().exec_driver_sql("BEGIN")
+            else:
+                session.connection(execution_options={"isolation_level": "REPEATABLE READ"})
             yield session
 
     @contextmanager
@@ -93,6 +126,8 @@ class Database:
             raise
         except (DBAPIError, sqlite3.Error) as error:
             words = str(getattr(error, "orig", error)).strip().partition("\n")[0]
+            if isinstance(error, DBAPIError) and not self.is_sqlite:
+                raise _postgres_error(self.label, error, words) from None
             advice = next((fix for key, fix in _ADVICE.items() if key in words.lower()), words)
             raise InputError(f"{self.label}: {advice}") from None
 
@@ -139,6 +174,43 @@ def _url(location: str) -> sa.URL:
     if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
         raise InputError("--db takes a file's path, or a sqlite:/// or postgresql:// URL.")
     return url
+
+
+def _postgres_engine(url: sa.URL) -> sa.Engine:
+    url = url.set(query={**_POSTGRES_OPTIONS, **url.query})
+    engine = sa.create_engine(url, pool_pre_ping=True)
+    sa.event.listen(engine, "connect", _configure_postgres)
+    return engine
+
+
+def _configure_postgres(connection: Any, _record: Any) -> None:
+    from psycopg.types.string import StrDumperUnknown
+
+    class Text(StrDumperUnknown):
+        """PostgreSQL's text cannot hold NUL, which any bot can print."""
+
+        def dump(self, obj: str) -> Any:
+            return super().dump(obj.replace("\0", "\N{REPLACEMENT CHARACTER}"))
+
+    connection.adapters.register_dumper(str, Text)
+    connection.execute("SET TIME ZONE 'UTC'")
+    connection.commit()
+
+
+def _postgres_error(label: str, error: DBAPIError, words: str) -> InputError:
+    state = getattr(error.orig, "sqlstate", None)
+    if state is None:
+        # A refusal to connect comes with no code.
+        for key, fix in _POSTGRES_ADVICE.items():
+            if key in words:
+                return InputError(f"{label}: {fix}")
+    lost = state.startswith(_OUTAGE_STATES) if state else isinstance(error, OperationalError)
+    if lost or error.connection_invalidated:
+        return DatabaseUnavailable(
+            f"{label}: the server cannot be reached ({words.rpartition('failed: ')[2]}). "
+            "Check the address, and that PostgreSQL is running."
+        )
+    return InputError(f"{label}: {words}")
 
 
 def _is_frozen(path: Path) -> bool:
