@@ -1,0 +1,166 @@
+"""Finds the installed compilers and runtimes, and says how a sandbox gets to see them."""
+
+from __future__ import annotations
+
+import shutil
+import subprocess
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from upcard_server.bots.cache import cache_folder, is_made
+
+
+@dataclass(frozen=True)
+class Program:
+    """A program in the `bin` folder of its installation."""
+
+    name: str
+    parts: tuple[str, ...]
+    """What it needs of that installation. The rest may be a home folder, or hold credentials."""
+    settings: tuple[str, ...] = ()
+    """Patterns for what distributions move to /etc."""
+    links: Mapping[str, str] = field(default_factory=dict)
+    plays: bool = False
+    """Whether a bot needs it after the build."""
+
+
+@dataclass(frozen=True)
+class Language:
+    """A starter's toolchain, and how to point its build tool at a package cache."""
+
+    programs: tuple[Program, ...]
+    project_file: str
+    tool: str
+    env: Mapping[str, str]
+    """{cache} is read-only to a build, and {layer} is the part of it that the tool writes to."""
+    offline: str
+    """Shell words that run the real tool, $tool, with no network."""
+    tidy: str = ""
+    """A command that clears the cache of what belongs to the starter's own build."""
+
+
+_NPM = "../lib/node_modules/npm/bin"
+TOOLCHAINS = {
+    "go": Language(
+        (Program("go", ("bin", "pkg", "src", "lib", "go.env", "VERSION")),),
+        project_file="go.mod",
+        tool="go",
+        env={
+            "GOMODCACHE": "{cache}/modules",
+            "GOCACHE": "{layer}",
+            "GOFLAGS": "-modcacherw",
+            "GOTOOLCHAIN": "local",
+        },
+        # Go drops entries that look old, unless trim.txt says that it has just done so.
+        offline='date +%s >"$GOCACHE/trim.txt"; GOPROXY=off exec "$tool"',
+        tidy='rm -f "$GOCACHE/trim.txt"',
+    ),
+    "typescript": Language(
+        (
+            Program(
+                "node",
+                ("bin/node", "lib/node_modules/npm"),
+                links={"bin/npm": f"{_NPM}/npm-cli.js", "bin/npx": f"{_NPM}/npx-cli.js"},
+                plays=True,
+            ),
+        ),
+        project_file="package.json",
+        tool="npm",
+        env={"npm_config_cache": "{layer}", "npm_config_logs_max": "0"},
+        offline='npm_config_offline=true exec "$tool"',
+    ),
+    "java": Language(
+        (
+            Program("java", ("bin", "lib", "conf", "release"), ("java*",), plays=True),
+            Program(
+                "mvn",
+                ("bin", "boot", "lib", "conf/logging"),
+                ("maven/m2.conf", "maven/logging", "m2.conf"),
+            ),
+        ),
+        project_file="pom.xml",
+        tool="mvn",
+        env={
+            "MAVEN_OPTS": "-Dmaven.repo.local={layer} -XX:+UseSerialGC -XX:TieredStopAtLevel=1",
+        },
+        offline='exec "$tool" --offline',
+        # These tie each jar to the mirror that it came from, which a build knows nothing of.
+        tidy='find "$layer" -name _remote.repositories -delete',
+    ),
+    "rust": Language(
+        (Program("rustc", ("bin", "lib", "libexec")),),
+        project_file="Cargo.toml",
+        tool="cargo",
+        env={"CARGO_HOME": "{cache}/home", "CARGO_BUILD_BUILD_DIR": "{layer}"},
+        offline='CARGO_NET_OFFLINE=true exec "$tool"',
+        tidy='cargo clean --offline -p bot && find "$layer" -maxdepth 2 -type f -name ".*" -delete',
+    ),
+}
+
+
+class Toolchains(NamedTuple):
+    """What to add to a sandbox."""
+
+    arguments: list[str]
+    """For bwrap."""
+    env: dict[str, str]
+
+
+def toolchains(building: bool) -> Toolchains:
+    """The installed runtimes, and for a build the compilers and package caches too."""
+    arguments, wrappers, path = _read_only(Path("/etc/alternatives")), [], []
+    for name, language in TOOLCHAINS.items():
+        for program in language.programs:
+            if (building or program.plays) and (root := installation(program.name)):
+                arguments += _mounts(program, root)
+                path.append(root / "bin")
+        if building and is_made(packages := package_cache(name)):
+            # At its own path, since compiled dependencies record where their sources were.
+            arguments += _read_only(packages)
+            wrappers.append(packages / "bin")
+    system = [Path("/usr/local/bin"), Path("/usr/bin"), Path("/bin")]
+    folders = [*wrappers, *(folder for folder in path if folder not in system), *system]
+    return Toolchains(arguments, {"PATH": ":".join(map(str, folders))})
+
+
+def package_cache(language: str) -> Path:
+    """Where `upcard sandbox` keeps the dependencies of this language's starter."""
+    return cache_folder("packages") / language
+
+
+def cold_cache_advice(project: Path) -> str:
+    """What to add to a failed build's message if its language has no package cache, or ""."""
+    for name, language in TOOLCHAINS.items():
+        if (project / language.project_file).exists() and not is_made(package_cache(name)):
+            return f"there are no packages for {name} yet: the host must run `upcard sandbox`"
+    return ""
+
+
+@cache
+def installation(program: str) -> Path | None:
+    """The folder above the `bin` that really holds a program on PATH."""
+    found = shutil.which(program)
+    if not found:
+        return None
+    if program != "rustc":
+        return Path(found).resolve().parent.parent
+    # What is on PATH is usually rustup's proxy, which lives beside cargo's credentials.
+    asked = subprocess.run([found, "--print", "sysroot"], cwd="/", capture_output=True, text=True)
+    return None if asked.returncode else Path(asked.stdout.strip())
+
+
+def _mounts(program: Program, root: Path) -> list[str]:
+    paths = [path for pattern in program.settings for path in Path("/etc").glob(pattern)]
+    links = []
+    if not root.is_relative_to("/usr"):
+        paths += [root / part for part in program.parts]
+        for name, target in program.links.items():
+            links += ["--symlink", target, str(root / name)]
+    return [word for path in paths for word in _read_only(path)] + links
+
+
+def _read_only(path: Path) -> list[str]:
+    return ["--ro-bind", str(path), str(path)] if path.exists() else []
