@@ -36,8 +36,22 @@ class CsvFile:
         """An error about this file."""
         return InputError(f"{self.label}{f', line {line}' if line else ''}: {message}")
 
-    def rows(self) -> Iterator[tuple[int, list[str]]]:
-        """Each row's line number, and its cells in the order of `columns`, not yet stripped."""
+    def has(self, columns: Mapping[str, Collection[str]]) -> bool:
+        """Whether the file has these columns, for a caller that knows several layouts."""
+        usual, self._columns = self._columns, columns
+        try:
+            self._find_header(self._lines())
+        except InputError:
+            return False
+        finally:
+            self._columns = usual
+        return True
+
+    def rows(
+        self, columns: Mapping[str, Collection[str]] | None = None
+    ) -> Iterator[tuple[int, list[str]]]:
+        """Each row's line number, and its cells in the order of the columns, not yet stripped."""
+        self._columns = columns or self._columns
         lines = self._lines()
         start, separator, header = self._find_header(lines)
         places = self._places(header, start)

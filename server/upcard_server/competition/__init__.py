@@ -1,0 +1,1 @@
+"""A programming competition: entrants, their submissions, a ladder and a final."""

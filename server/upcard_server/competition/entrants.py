@@ -1,0 +1,183 @@
+"""Who takes part: invitations, sign-up, tokens and disqualification."""
+
+from __future__ import annotations
+
+import hmac
+import unicodedata
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sqlmodel import Session, col, func, select
+
+from upcard_server.competition.contest import Contest, locked
+from upcard_server.competition.refusal import Refused
+from upcard_server.competition.tokens import code_hash, new_token, token_hash
+from upcard_server.errors import InputError, did_you_mean
+from upcard_server.store.database import Database
+from upcard_server.store.leagues import load_plan, set_excluded
+from upcard_server.store.tables import Competition, Entrant
+from upcard_server.text import checked_name
+
+MAX_NAME = 56
+"""Short enough to leave room for a version's number."""
+
+
+class Caller(NamedTuple):
+    """The holder of a token: the host, or else an entrant."""
+
+    entrant: Entrant | None
+
+    @property
+    def is_host(self) -> bool:
+        """Whether it is the host."""
+        return self.entrant is None
+
+    def may_read(self, entrant_id: int) -> bool:
+        """Whether it may see this entrant's code and logs."""
+        return self.entrant is None or self.entrant.id == entrant_id
+
+
+class Invited(NamedTuple):
+    """A line of a roster. The token is None for somebody who had been entered before."""
+
+    name: str
+    email: str
+    token: str | None = None
+
+
+def identify(db: Database, token: str) -> Caller | None:
+    """Whose token it is, if anybody's."""
+    digest = token_hash(token)
+    with db.reading() as session:
+        row = session.get(Competition, 1)
+        if row and hmac.compare_digest(row.host_token_hash, digest):
+            return Caller(None)
+        entrant = session.exec(select(Entrant).where(Entrant.token_hash == digest)).first()
+    return Caller(entrant) if entrant else None
+
+
+def name_key(name: str) -> str:
+    """What is left of a name without its case, spacing and invisible characters."""
+    plain = unicodedata.normalize("NFKC", name).casefold()
+    return "".join(c for c in plain if not c.isspace() and unicodedata.category(c) != "Cf")
+
+
+def entrant_name(typed: str) -> str:
+    """The name as it will be shown. Raises `Refused`."""
+    name = " ".join(typed.split())
+    if len(name) > MAX_NAME or "#" in name_key(name) or not name_key(name):
+        raise Refused(
+            "invalid", f"a name has 1 to {MAX_NAME} characters, and no #. Choose another."
+        )
+    try:
+        return checked_name(name, "name")
+    except InputError as error:
+        raise Refused("invalid", str(error)) from None
+
+
+def invite(db: Database, people: Sequence[Invited]) -> list[Invited]:
+    """Enter all who are new, or none. Inviting somebody again changes nothing."""
+    invited = []
+    with db.writing() as session:
+        _, contest = locked(session)
+        for name, email, _ in people:
+            known = by_name(session, name)
+            if known and (known.house or known.email.casefold() != email.casefold()):
+                raise Refused(
+                    "taken",
+                    f'"{name}" is taken by somebody with another email. Change the name, or the email.',
+                )
+            token = None if known else _enter(session, contest, name, email)
+            invited.append(Invited(name, email, token))
+    return invited
+
+
+def join(db: Database, code: str, name: str) -> str:
+    """Sign up with the join code. Gives the new entrant's token."""
+    digest = code_hash(code)
+    with db.writing() as session:
+        row, contest = locked(session)
+        if not contest.can_join:
+            raise Refused("forbidden", "sign-up is not open. Ask the host for a token.")
+        if not hmac.compare_digest(row.join_code_hash or "", digest):
+            raise Refused("forbidden", "that is not the join code. Ask the host for it.")
+        name = entrant_name(name)
+        if by_name(session, name):
+            raise Refused("taken", f'the name "{name}" is taken. Choose another.')
+        return _enter(session, contest, name, "")
+
+
+def everyone(db: Database) -> list[Entrant]:
+    """All entrants and house bots, by name."""
+    with db.reading() as session:
+        return list(session.exec(select(Entrant).order_by(col(Entrant.key))))
+
+
+def find(db: Database, name: str) -> Entrant:
+    """The entrant with this name or email. Raises `Refused`."""
+    known = everyone(db)
+    found = [e for e in known if e.key == name_key(name)]
+    found = found or [e for e in known if e.email and e.email.casefold() == name.casefold()]
+    if len(found) != 1:
+        hint = did_you_mean(name, [entrant.name for entrant in known])
+        raise Refused("missing", f'there is no entrant "{name[:80]}". {hint}')
+    return found[0]
+
+
+def revoke(db: Database, entrant_id: int) -> None:
+    """Make the entrant's token worthless. Their bot stays in play."""
+    with db.writing() as session:
+        _get(session, entrant_id).token_hash = None
+
+
+def reissue(db: Database, entrant_id: int) -> str:
+    """A new token, in place of any other."""
+    token = new_token()
+    with db.writing() as session:
+        entrant = _get(session, entrant_id)
+        if entrant.house:
+            raise Refused("invalid", f"{entrant.name} is a house bot, and has no token.")
+        entrant.token_hash = token_hash(token)
+    return token
+
+
+def set_disqualified(db: Database, entrant_id: int, disqualified: bool) -> None:
+    """Take the entrant's matches out of the ratings, or put them back."""
+    with db.writing() as session:
+        _, contest = locked(session)
+        entrant = _get(session, entrant_id)
+        entrant.disqualified = disqualified
+    for league_id in filter(None, (contest.ladder_id, contest.final_id)):
+        entries = load_plan(db, f"L{league_id}").entries
+        theirs = [entry.position for entry in entries if owner_of(entry.name) == entrant.name]
+        # Their older versions stay out, as they were.
+        set_excluded(db, league_id, theirs if disqualified else theirs[-1:], disqualified)
+
+
+def owner_of(entry_name: str) -> str:
+    """The name of the entrant behind an entry of the ladder or the final."""
+    return entry_name.partition(" #")[0]
+
+
+def by_name(session: Session, name: str) -> Entrant | None:
+    """The entrant whose name could be taken for this one."""
+    return session.exec(select(Entrant).where(Entrant.key == name_key(name))).first()
+
+
+def _get(session: Session, entrant_id: int) -> Entrant:
+    entrant = session.get(Entrant, entrant_id) if 0 < entrant_id < 2**31 else None
+    if entrant is None:
+        raise Refused("missing", "there is no such entrant.")
+    return entrant
+
+
+def _enter(session: Session, contest: Contest, name: str, email: str) -> str:
+    most = contest.settings.max_entrants
+    if (session.scalar(select(func.count()).where(~col(Entrant.house))) or 0) >= most:
+        raise Refused(
+            "forbidden", f"all {most:,} places are taken. The host can raise max_entrants."
+        )
+    token = new_token()
+    session.add(Entrant(name=name, key=name_key(name), email=email, token_hash=token_hash(token)))
+    session.flush()
+    return token

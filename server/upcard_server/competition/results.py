@@ -1,0 +1,68 @@
+"""A competition's results, with a row for every entrant."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from sqlmodel import col, select
+
+from upcard_server.competition import entrants
+from upcard_server.competition.contest import required
+from upcard_server.league.standings import standings
+from upcard_server.store.database import Database
+from upcard_server.store.leagues import load_plan
+from upcard_server.store.tables import Entrant, Submission
+
+_FIGURES = ("rank", "elo", "low", "high", "wins", "draws", "losses", "forfeits")
+PUBLIC_COLUMNS = ("entrant", "house", "status", "version", "game", *_FIGURES)
+HOST_COLUMNS = (*PUBLIC_COLUMNS, "email", "problem")
+
+
+def result_rows(db: Database, for_host: bool) -> list[dict[str, Any]]:
+    """A row for each entrant and game, best first.
+
+    `status` says where the figures are from, "final" or "ladder", or else why there are none:
+    "unrated", "checking", "failed", "no submission" or "disqualified". Only the host's rows have
+    the email, and the problem with the latest submission.
+    """
+    contest, rated = required(db), {}
+    for stage, league_id in (("ladder", contest.ladder_id), ("final", contest.final_id)):
+        if league_id is not None:
+            for row in standings(db, load_plan(db, f"L{league_id}")).rows():
+                rated[entrants.owner_of(row["bot"]), row["game"]] = {"status": stage, **row}
+    latest, passed = {}, {}
+    with db.reading() as session:
+        fields = Submission.entrant_id, Submission.number, Submission.status, Submission.problem
+        for who, number, status, problem in session.exec(
+            select(*fields).order_by(col(Submission.id))
+        ):
+            latest[who] = status, problem
+            if status == "passed":
+                passed[who] = number
+    rows = []
+    for entrant in entrants.everyone(db):
+        status, problem = latest.get(entrant.id, ("no submission", None))
+        base = {
+            "entrant": entrant.name,
+            "email": entrant.email,
+            "house": entrant.house,
+            "status": _status(entrant, status, entrant.id in passed),
+            "version": passed.get(entrant.id),
+            "problem": problem,
+        }
+        for game in contest.settings.games:
+            rows.append(base | {"game": game} | rated.get((entrant.name, game), {}))
+    games = contest.settings.games
+    rows.sort(
+        key=lambda r: (games.index(r["game"]), "rank" not in r, r["status"], r.get("rank", 0))
+    )
+    columns = HOST_COLUMNS if for_host else PUBLIC_COLUMNS
+    return [{column: row.get(column) for column in columns} for row in rows]
+
+
+def _status(entrant: Entrant, latest: str, has_passed: bool) -> str:
+    if entrant.disqualified:
+        return "disqualified"
+    if has_passed:
+        return "unrated"
+    return "checking" if latest == "queued" else latest

@@ -1,0 +1,40 @@
+"""Reads the list of people to invite."""
+
+from __future__ import annotations
+
+from upcard_server.competition.entrants import Invited, entrant_name, name_key
+from upcard_server.competition.refusal import Refused
+from upcard_server.csv_files import CsvFile
+from upcard_server.errors import InputError
+
+MAX_BYTES = 2_000_000
+MAX_EMAIL = 254
+
+_NAME = {"name": ("full name", "student", "student name", "entrant", "team", "team name")}
+_TWO_NAMES = {"first name": ("given name", "forename"), "last name": ("surname", "family name")}
+_EMAIL = {"email": ("email address", "mail")}
+_LAYOUTS = (_NAME | _EMAIL, _TWO_NAMES | _EMAIL, _TWO_NAMES, _NAME)
+
+
+def read_roster(path: str) -> list[Invited]:
+    """The people in a CSV file with a name, or a first and a last name, and perhaps an email."""
+    file = CsvFile(path, _NAME, MAX_BYTES)
+    layout = next((columns for columns in _LAYOUTS if file.has(columns)), _NAME)
+    people: dict[str, tuple[int, Invited]] = {}
+    for line, cells in file.rows(layout):
+        email = cells.pop().strip() if "email" in layout else ""
+        if len(email) > MAX_EMAIL or not email.isprintable():
+            raise file.error(f"{email[:40]!r} is not an email address. Correct it.", line)
+        if not "".join(cells).strip():
+            raise file.error("the name is empty. Fill it in, or remove the row.", line)
+        try:
+            person = Invited(entrant_name(" ".join(cells)), email)
+        except Refused as error:
+            raise file.error(str(error), line) from None
+        first, known = people.setdefault(name_key(person.name), (line, person))
+        # The very same row twice is one person; without an email there is no telling.
+        if first != line and (not email or known.email.casefold() != email.casefold()):
+            raise file.error(f'"{person.name}" is on line {first} too. Tell them apart.', line)
+    if not people:
+        raise InputError(f"{file.label}: nobody is listed. Add a row for each entrant.")
+    return [person for _, person in people.values()]

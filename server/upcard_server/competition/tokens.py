@@ -1,0 +1,22 @@
+"""Tokens and join codes, of which only hashes are stored."""
+
+from __future__ import annotations
+
+import hashlib
+import secrets
+
+
+def new_token() -> str:
+    """160 random bits, in a form that a spreadsheet or a double click keeps whole."""
+    return f"up_{secrets.token_hex(20)}"
+
+
+def token_hash(token: str) -> str:
+    """A plain hash will do, since a token cannot be guessed."""
+    return hashlib.sha256(token.strip().encode(errors="replace")).hexdigest()
+
+
+def code_hash(code: str) -> str:
+    """A slow hash, since people choose join codes. Case does not matter."""
+    typed = code.strip().casefold().encode(errors="replace")
+    return hashlib.pbkdf2_hmac("sha256", typed, b"upcard join code", 20_000).hex()
