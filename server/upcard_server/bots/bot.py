@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
+from upcard_server.bots.limits import Limits
+
 
 @dataclass(frozen=True)
 class Bot:
@@ -32,6 +34,8 @@ class Bot:
     """Whether `python` in its commands means Upcard's own interpreter."""
     problem: str | None = None
     """Why it cannot start, if that is known already: a failed build, say."""
+    sandbox: Limits | None = None
+    """With limits, it is built and run only in the sandbox. Set it through `sandboxed`."""
 
     def plays(self, game: str) -> bool:
         """Whether it takes part in this game."""

@@ -11,6 +11,8 @@ from upcard_server.bots.files import PRODUCTS, folder_files, version_of
 from upcard_server.bots.log import CappedLog
 from upcard_server.bots.manifest import read_manifest
 from upcard_server.bots.process import BotProcess
+from upcard_server.bots.sandbox.products import TooMuch, keep_products, open_to_all
+from upcard_server.bots.sandbox.view import BOT_FOLDER
 from upcard_server.errors import InputError
 
 BUILD_SECONDS = 600
@@ -58,6 +60,8 @@ async def prepare(bot: Bot, seconds: float = BUILD_SECONDS) -> None:
         with making(bot.directory) as needed:
             if needed:
                 _copy(bot, bot.folder)
+                if bot.sandbox:
+                    open_to_all(bot.directory)
                 if bot.build:
                     await _build(bot, bot.build, seconds)
     except OSError as error:
@@ -83,21 +87,26 @@ def _copy(bot: Bot, folder: Path) -> None:
     if not bot.build:
         # With no build to make them again, the bot needs the products that its author made.
         for name in PRODUCTS:
-            if (folder / name).is_dir():
+            if (folder / name).is_dir() and not (bot.sandbox and (folder / name).is_symlink()):
                 shutil.copytree(folder / name, bot.directory / name, True, dirs_exist_ok=True)
 
 
 async def _build(bot: Bot, command: str, seconds: float) -> None:
-    process = BotProcess(bot, command, {}, CappedLog())
+    process = BotProcess(bot, command, {}, CappedLog(), building=True)
     try:
         in_time = await process.wait(seconds)
+        if process.cell and process.status == 0 and not process.excess:
+            process.cell.end()
+            keep_products(process.cell.folders[BOT_FOLDER], bot.directory)
+    except TooMuch as error:
+        raise BuildFailed(f"the build left {error}\n$ {command}") from None
     finally:
         process.kill()
     if not in_time:
         cause = f"the build was stopped at its limit of {seconds:g} s"
     elif process.status == _COMMAND_NOT_FOUND:
         cause = "the build needs a program that is not installed, or not on PATH"
-    elif process.status:
+    elif process.status or process.excess:
         cause = f"the build {process.ending()}"
     else:
         return

@@ -6,12 +6,16 @@ import ctypes
 import os
 import signal
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 
 _PR_SET_PDEATHSIG = 1
 _PR_SET_CHILD_SUBREAPER = 36
+LISTS_CHILDREN = Path("/proc/thread-self/children").exists()
+"""Most kernels do, which is far quicker than a search of all processes."""
 
 
 def _prctl(option: int, value: int) -> None:
@@ -35,6 +39,22 @@ def descendants(pid: int) -> list[psutil.Process]:
         return psutil.Process(pid).children(recursive=True)
     except psutil.Error:
         return []
+
+
+def descendant_ids(pid: int) -> Iterator[int]:
+    """The ids of `descendants`, quickly. Each is given before its own children are looked up."""
+    if not LISTS_CHILDREN:
+        yield from (child.pid for child in descendants(pid))
+        return
+    parents = [pid]
+    while parents:
+        children: list[int] = []
+        with suppress(OSError):
+            for thread in Path(f"/proc/{parents.pop()}/task").iterdir():
+                with suppress(OSError):
+                    children += map(int, (thread / "children").read_bytes().split())
+        yield from children
+        parents += children
 
 
 def kill_all(processes: list[psutil.Process]) -> None:

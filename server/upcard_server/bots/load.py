@@ -8,12 +8,10 @@ from contextlib import suppress
 from pathlib import Path
 from time import clock_gettime, monotonic
 
-from upcard_server.bots.family import descendants
+from upcard_server.bots.family import LISTS_CHILDREN, descendants
 
-_MAX_THREADS = 500
+_MAX_THREADS = 5000
 _TICKS_A_SECOND = os.sysconf("SC_CLK_TCK")
-_LISTS_CHILDREN = Path("/proc/thread-self/children").exists()
-"""Most kernels do, which is far quicker than a search of all processes."""
 
 
 class LoadMeter:
@@ -21,7 +19,7 @@ class LoadMeter:
 
     def __init__(self, pid: int) -> None:
         self._pids = [pid]
-        if sys.platform == "linux" and not _LISTS_CHILDREN:
+        if sys.platform == "linux" and not LISTS_CHILDREN:
             self._pids += [child.pid for child in descendants(pid)]
         self._began = monotonic()
         self._ran, self._waits = self._sample()
@@ -45,7 +43,7 @@ class LoadMeter:
                         return ran, waits
                     with suppress(OSError):
                         waits[thread] = int((thread / "schedstat").read_bytes().split()[1]) / 1e9
-                        if _LISTS_CHILDREN:
+                        if LISTS_CHILDREN:
                             pids += map(int, (thread / "children").read_bytes().split())
         return ran, waits
 

@@ -16,8 +16,10 @@ from pathlib import Path
 from upcard_server.bots.bot import Bot
 from upcard_server.bots.family import descendants, kill_all
 from upcard_server.bots.log import CappedLog
+from upcard_server.bots.sandbox.cell import Cell
 
 _POLL_SECONDS = 0.003
+_MEMORY_POLL_SECONDS = 0.05
 _CHUNK = 65_536
 
 
@@ -44,22 +46,33 @@ def environment(bot: Bot, extra: Mapping[str, str]) -> dict[str, str]:
 class BotProcess:
     """A command in a session of its own, with its stdout and stderr going to a log."""
 
-    def __init__(self, bot: Bot, command: str, env: Mapping[str, str], log: CappedLog) -> None:
+    def __init__(
+        self, bot: Bot, command: str, env: Mapping[str, str], log: CappedLog, building: bool = False
+    ) -> None:
         self._log, self._log_start = log, log.written
-        self._popen = subprocess.Popen(
-            shell_words(bot, command),
-            cwd=bot.directory,
-            env=environment(bot, env),
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            start_new_session=True,
+        self.cell = Cell(bot, shell_words(bot, command), env, building) if bot.sandbox else None
+        self.excess: str | None = None
+        """How much memory it used, in words, if it was ended for that."""
+        self._popen = (
+            self.cell.popen
+            if self.cell
+            else subprocess.Popen(
+                shell_words(bot, command),
+                cwd=bot.directory,
+                env=environment(bot, env),
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                start_new_session=True,
+            )
         )
         assert self._popen.stdout
         self._output = self._popen.stdout
         self.pid = self._popen.pid
         os.set_blocking(self._output.fileno(), False)
         asyncio.get_running_loop().add_reader(self._output, self._read)
+        if self.cell:
+            self._watch_memory()
 
     @property
     def status(self) -> int | None:
@@ -68,6 +81,8 @@ class BotProcess:
 
     def ending(self) -> str:
         """How it ended, in words."""
+        if self.excess:
+            return self.excess
         status = self.status or 0
         # A shell reports a child's death by signal as 128 plus the signal's number.
         number = -status if status < 0 else status - 128
@@ -99,14 +114,30 @@ class BotProcess:
         """End it, with its children, and collect its last output."""
         if self._output.closed:
             return
+        if self.cell:
+            self.cell.close()
         family = descendants(self.pid) if self.status is None else []
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(self.pid, signal.SIGKILL)
+        if not self.cell:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self.pid, signal.SIGKILL)
         kill_all(family)
         self._popen.wait()
         self.drain()
         asyncio.get_running_loop().remove_reader(self._output)
         self._output.close()
+
+    def check_memory(self) -> None:
+        """End a sandboxed process that is over its limit, and set `excess`."""
+        if self.cell and not self.excess:
+            self.excess = self.cell.excess_memory()
+            if self.excess:
+                self.cell.end()
+                self._log.note(self.excess)
+
+    def _watch_memory(self) -> None:
+        if self.status is None:
+            self.check_memory()
+            asyncio.get_running_loop().call_later(_MEMORY_POLL_SECONDS, self._watch_memory)
 
     def _read(self) -> bool:
         try:

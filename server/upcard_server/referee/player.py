@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -27,6 +28,12 @@ _EVIDENCE_BYTES = 8000
 _TURNS = headers(pb.PlayResponse, "turns")
 _ID_TAG = pb.Turn(id=1).SerializeToString()[:-4]
 
+_REFUSED_MEMORY = re.compile(
+    r"MemoryError|out of memory|Cannot allocate memory|allocation failed|"
+    r"memory allocation of \d+ bytes failed|bad_alloc"
+)
+"""What runtimes say when one allocation is so large that it is refused outright."""
+
 OnAnswer = Callable[[Table, bytes], None]
 
 
@@ -49,9 +56,12 @@ class Player:
         """The unanswered turns by id, oldest first."""
         self.strikes = 0
         """Forfeits since its last answer."""
-        self._door = Door(unix)
+        self.rival: Player | None = None
+        """The other seat, to be paused while this one is slow to answer."""
+        self._door = Door(unix or bot.sandbox is not None)
         self._process: BotProcess | None = None
         self._stream: Stream | None = None
+        self._paused = False
         self._last_id = 0
         self._unsettled: Fault | None = None
         """A fault that waits for an unanswered turn to be charged to."""
@@ -72,6 +82,7 @@ class Player:
         check_unchanged(self.bot)
         if self._process:
             self.log.note("started again")
+        self._pause_rival()
         env = {"UPCARD_ADDRESS": self._door.address, "UPCARD_TOKEN": self._door.issue_token()}
         process = self._process = BotProcess(self.bot, self.bot.command, env, self.log)
         watch = Stopwatch(START_SECONDS, process.pid)
@@ -79,12 +90,15 @@ class Player:
             self._stream = await watch.tick(self._door.arrivals)
             if self._stream:
                 return self._stream.max_tables
+            self._pause_rival()
         slow = process.status is None
         detail = f"no hello within {START_SECONDS} s" if slow else f"{process.ending()} at start-up"
         reason, suspicion = Reason.NO_START, self._door.suspicion
         if suspicion:
             reason, detail = suspicion.reason, f"{suspicion.detail}; {detail}"
         process.kill()
+        if process.excess:
+            reason, detail = Reason.MEMORY, f"{process.excess}, at start-up"
         raise (SlowStart if slow else Fault)(reason, f"{detail}\n{process.last_words()}".strip())
 
     def welcome(self, tables: int) -> None:
@@ -101,6 +115,8 @@ class Player:
         Raises `Fault`, and leaves the unanswered turns in `owed`.
         """
         assert self._stream
+        if self._paused:
+            self._resume()
         parts, self.news = self.news, []
         owed = self.owed = dict(enumerate(tables, self._last_id + 1))
         self._last_id += len(tables)
@@ -129,6 +145,7 @@ class Player:
     async def dismiss(self, fault: Fault) -> None:
         """End the process after a fault, and add what it left behind to the fault's detail."""
         process = self._process
+        self._blame_memory(fault)
         dismissal = pb.Dismissal(
             reason=pb.DISMISSAL_REASON_FAULT, fault=wire_fault(fault.reason), detail=fault.detail
         )
@@ -141,6 +158,7 @@ class Player:
             if exited and fault.turn_id is None:
                 fault.detail = process.ending()
             fault.detail = f"{fault.detail}\n{process.last_words()}".strip()
+            self._blame_memory(fault)
         process.kill()
 
     async def finish(self) -> None:
@@ -167,8 +185,34 @@ class Player:
             self._process.drain()
         return self.log.text(_EVIDENCE_BYTES)
 
+    def _pause_rival(self) -> None:
+        rival = self.rival
+        if rival and rival._process and rival._process.cell:
+            rival._paused = True
+            rival._process.cell.pause()
+
+    def _resume(self) -> None:
+        self._paused = False
+        if self._process and self._process.cell:
+            self._process.cell.resume()
+
+    def _blame_memory(self, fault: Fault) -> None:
+        """Name the cause of a fault that came of the sandbox's limit on memory."""
+        process, limits = self._process, self.bot.sandbox
+        if not process or not limits:
+            return
+        process.check_memory()
+        if process.excess:
+            fault.reason, fault.detail = Reason.MEMORY, process.excess
+        elif fault.reason is Reason.CRASH and _REFUSED_MEMORY.search(fault.detail):
+            asked = (
+                f"asked for more memory than it could have; the limit is {limits.memory_mb:,} MB"
+            )
+            fault.reason, fault.detail = Reason.MEMORY, f"{asked}\n{fault.detail}"
+
     async def _let_go(self, seconds: float) -> None:
         assert self._process
+        self._resume()
         await self._process.wait(seconds)
 
     async def _next_answers(self, stream: Stream) -> tuple[Any, float]:
@@ -188,6 +232,7 @@ class Player:
                 raise Fault(Reason.PROTOCOL, "sent a second hello")
             if request is not None and request.answers:
                 return request.answers, watch.used
+            self._pause_rival()
             if watch.used > move_time:
                 # The bot may be at work on any of its turns.
                 richest = max(self.owed.values(), key=lambda table: table.reserve_ms[self.seat])

@@ -41,6 +41,7 @@ class Sitting:
             bot if isinstance(bot, Player) else Player(bot, seat, terms)
             for seat, bot in enumerate(bots)
         ]
+        self.players[0].rival, self.players[1].rival = self.players[::-1]
         self.start_faults: list[Fault | None] = [None, None]
         self._terms, self._on_record = terms, on_record
         self._unopened = deque(enumerate(matches, 1))
@@ -63,7 +64,14 @@ class Sitting:
     async def _start(self) -> None:
         for player in self.players:
             await player.open()
-        starts = (player.start() for player in self.players)
+        # Sandboxed bots start in turn, so that neither can use up the other's time to start.
+        floor = asyncio.Semaphore(1 if all(player.bot.sandbox for player in self.players) else 2)
+
+        async def start(player: Player) -> int:
+            async with floor:
+                return await player.start()
+
+        starts = map(start, self.players)
         for seat, started in enumerate(await asyncio.gather(*starts, return_exceptions=True)):
             if isinstance(started, Fault):
                 self.start_faults[seat] = started

@@ -1,0 +1,49 @@
+"""Decides whether the sandbox can be used here, and marks bots for it."""
+
+from __future__ import annotations
+
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+from upcard_server.bots.bot import Bot
+from upcard_server.bots.cache import cache_folder
+from upcard_server.bots.limits import Limits
+from upcard_server.bots.sandbox.cell import Cell, SandboxError
+from upcard_server.bots.sandbox.view import shown_folder
+from upcard_server.errors import InputError
+
+_TRIAL_SECONDS = 60
+
+
+def sandboxed(bot: Bot, limits: Limits) -> Bot:
+    """The same bot, to be built and run only in the sandbox."""
+    if bot.folder is None:
+        return replace(bot, sandbox=limits)
+    return replace(bot, sandbox=limits, directory=cache_folder("sandboxed") / bot.version[:32])
+
+
+def require_sandbox(*private: Path) -> None:
+    """Raise `InputError` unless a trial run works, and bots cannot see the `private` paths."""
+    for path in (cache_folder("sandboxed"), *private):
+        if folder := shown_folder(path):
+            raise InputError(
+                f"{path} is inside {folder}, which sandboxed bots can read. Keep it elsewhere."
+            )
+    trial = Bot("trial", "", "", Path("/"), "", Path("/"), sandbox=Limits())
+    try:
+        cell = Cell(trial, [sys.executable, "-c", "import upcard"], {})
+    except SandboxError as error:
+        raise InputError(str(error)) from None
+    try:
+        said = cell.popen.communicate(timeout=_TRIAL_SECONDS)[0].decode(errors="replace")
+    except subprocess.TimeoutExpired:
+        said = f"no end after {_TRIAL_SECONDS} s"
+    finally:
+        cell.close()
+    if cell.popen.returncode:
+        raise InputError(
+            f"Upcard's Python does not run in the sandbox ({said.strip()[-300:]}). "
+            f"Let every user read the files in {sys.prefix} and {sys.base_prefix} (chmod -R a+rX)."
+        )
