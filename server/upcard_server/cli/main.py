@@ -14,11 +14,13 @@ from upcard_server.cli import (
     check,
     duel,
     evidence,
+    host,
     play,
     rate,
     report,
     results,
     resume,
+    sandbox,
     serve,
     starters,
 )
@@ -51,10 +53,12 @@ for _command in (
     audit.verify,
     audit.export,
     report.report,
+    sandbox.sandbox,
     starters.new,
     starters.proto,
 ):
     app.command()(_command)
+app.add_typer(host.app, name="host")
 
 
 @app.callback(invoke_without_command=True)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import hashlib
+import shlex
 import shutil
 import subprocess
 from collections.abc import Mapping
@@ -10,7 +12,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from upcard_server.bots.cache import cache_folder, is_made
+from upcard_server.bots.cache import cache_folder, is_made, making
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,6 @@ class Language:
     """A starter's toolchain, and how to point its build tool at a package cache."""
 
     programs: tuple[Program, ...]
-    project_file: str
     tool: str
     env: Mapping[str, str]
     """{cache} is read-only to a build, and {layer} is the part of it that the tool writes to."""
@@ -42,11 +43,17 @@ class Language:
     """A command that clears the cache of what belongs to the starter's own build."""
 
 
+_COLD_WRAPPER = """#!/bin/sh
+tool={tool}
+({offline} "$@") && exit
+status=$?
+echo 'There are no packages for {name} yet: the host must run `upcard sandbox`.' >&2
+exit $status
+"""
 _NPM = "../lib/node_modules/npm/bin"
 TOOLCHAINS = {
     "go": Language(
         (Program("go", ("bin", "pkg", "src", "lib", "go.env", "VERSION")),),
-        project_file="go.mod",
         tool="go",
         env={
             "GOMODCACHE": "{cache}/modules",
@@ -55,7 +62,7 @@ TOOLCHAINS = {
             "GOTOOLCHAIN": "local",
         },
         # Go drops entries that look old, unless trim.txt says that it has just done so.
-        offline='date +%s >"$GOCACHE/trim.txt"; GOPROXY=off exec "$tool"',
+        offline='date +%s >"${layer:-/tmp}/trim.txt"; GOPROXY=off exec "$tool"',
         tidy='rm -f "$GOCACHE/trim.txt"',
     ),
     "typescript": Language(
@@ -67,7 +74,6 @@ TOOLCHAINS = {
                 plays=True,
             ),
         ),
-        project_file="package.json",
         tool="npm",
         env={"npm_config_cache": "{layer}", "npm_config_logs_max": "0"},
         offline='npm_config_offline=true exec "$tool"',
@@ -81,7 +87,6 @@ TOOLCHAINS = {
                 ("maven/m2.conf", "maven/logging", "m2.conf"),
             ),
         ),
-        project_file="pom.xml",
         tool="mvn",
         env={
             "MAVEN_OPTS": "-Dmaven.repo.local={layer} -XX:+UseSerialGC -XX:TieredStopAtLevel=1",
@@ -92,7 +97,6 @@ TOOLCHAINS = {
     ),
     "rust": Language(
         (Program("rustc", ("bin", "lib", "libexec")),),
-        project_file="Cargo.toml",
         tool="cargo",
         env={"CARGO_HOME": "{cache}/home", "CARGO_BUILD_BUILD_DIR": "{layer}"},
         offline='CARGO_NET_OFFLINE=true exec "$tool"',
@@ -117,7 +121,10 @@ def toolchains(building: bool) -> Toolchains:
             if (building or program.plays) and (root := installation(program.name)):
                 arguments += _mounts(program, root)
                 path.append(root / "bin")
-        if building and is_made(packages := package_cache(name)):
+        if building and (root := installation(language.programs[-1].name)):
+            packages = package_cache(name)
+            if not is_made(packages):
+                packages = _without_packages(name, root / "bin" / language.tool)
             # At its own path, since compiled dependencies record where their sources were.
             arguments += _read_only(packages)
             wrappers.append(packages / "bin")
@@ -131,12 +138,20 @@ def package_cache(language: str) -> Path:
     return cache_folder("packages") / language
 
 
-def cold_cache_advice(project: Path) -> str:
-    """What to add to a failed build's message if its language has no package cache, or ""."""
-    for name, language in TOOLCHAINS.items():
-        if (project / language.project_file).exists() and not is_made(package_cache(name)):
-            return f"there are no packages for {name} yet: the host must run `upcard sandbox`"
-    return ""
+def _without_packages(name: str, tool: Path) -> Path:
+    """A folder like a package cache, whose wrapper says what is missing when the tool fails."""
+    script = _COLD_WRAPPER.format(
+        tool=shlex.quote(str(tool)), offline=TOOLCHAINS[name].offline, name=name
+    )
+    folder = cache_folder("packages") / f"cold-{hashlib.sha256(script.encode()).hexdigest()[:16]}"
+    with making(folder) as needed:
+        if needed:
+            wrapper = folder / "bin" / tool.name
+            wrapper.parent.mkdir()
+            wrapper.write_text(script)
+            for path in (folder, wrapper.parent, wrapper):
+                path.chmod(0o755)
+    return folder
 
 
 @cache
