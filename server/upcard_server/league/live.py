@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary
 from upcard_server.errors import InputError
 from upcard_server.league.standings import Standings, standings
 from upcard_server.store.database import Database
-from upcard_server.store.leagues import Plan, list_leagues, load_plan, played
+from upcard_server.store.leagues import Plan, excluded_positions, list_leagues, load_plan, played
 
 KEPT_LEAGUES = 16
 WARMED_LEAGUES = 3
@@ -30,10 +30,10 @@ class _Board:
         self._fit: Future[Standings] | None = None
         self._rest_until = 0.0
 
-    def read(self, db: Database, plan: Plan, count: int) -> Standings:
+    def read(self, db: Database, plan: Plan, count: int, excluded: frozenset[int]) -> Standings:
         with self._lock:
             last = self._table
-            if last and len(last.names) < len(plan.entries):
+            if last and (len(last.names) < len(plan.entries) or last.excluded != excluded):
                 last = None
             if last and last.played >= count:
                 return last
@@ -51,7 +51,7 @@ class _Board:
             return last
         table = fit.result()
         # A fit that began before this call may have missed what the caller has seen.
-        return self.read(db, plan, count) if joined else table
+        return self.read(db, plan, count, excluded) if joined else table
 
     def _refit(self, db: Database, plan: Plan, fit: Future[Standings]) -> None:
         start = time.monotonic()
@@ -82,7 +82,8 @@ def current_standings(db: Database, plan: Plan) -> Standings:
             del boards[next(iter(boards))]
     with db.reading() as session:
         count = played(session, plan.league.id)
-    return board.read(db, plan, count)
+        excluded = excluded_positions(session, plan.league.id)
+    return board.read(db, plan, count, excluded)
 
 
 def warm_up(db: Database) -> None:

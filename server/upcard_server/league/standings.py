@@ -15,7 +15,7 @@ from sqlmodel import Session
 from upcard_server.ratings.fit import fit
 from upcard_server.ratings.results import Results
 from upcard_server.ratings.running import running_elo
-from upcard_server.store import leagues, matches
+from upcard_server.store import leagues, matches, rated
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan
 from upcard_server.store.matches import ForfeitGroup
@@ -30,6 +30,9 @@ class Standings:
     ratings: list[Rating]
     forfeits: list[ForfeitGroup]
     played: int
+    """All stored matches, rated or not."""
+    excluded: frozenset[int] = frozenset()
+    """The entries that are left out, with all their matches."""
 
     def rows(self) -> Iterator[dict[str, Any]]:
         """The rows that users get as JSON or CSV."""
@@ -73,18 +76,19 @@ def standings(db: Database, plan: Plan) -> Standings:
         # Another command may have added a bot since the caller read the plan.
         plan = leagues.read_plan(session, plan.league.id)
         played = leagues.played(session, plan.league.id)
-        forfeits = matches.forfeit_groups(session, plan.league.id)
+        forfeits = rated.forfeit_groups(session, plan.league.id)
         ratings = leagues.stored_ratings(session, plan.league.id)
         if not ratings or ratings[0].as_of != played:
             ratings = _fit_league(session, plan, forfeits, played)
     ratings.sort(key=lambda rating: (plan.league.games.index(rating.game), rating.rank))
-    return Standings(plan.names, ratings, forfeits, played)
+    excluded = frozenset(entry.position for entry in plan.entries if entry.excluded)
+    return Standings(plan.names, ratings, forfeits, played, excluded)
 
 
 def settle(db: Database, plan: Plan) -> Standings:
     """Store the ratings, and mark the league as finished if it is."""
     table = standings(db, plan)
-    leagues.save_ratings(db, plan.league.id, table.ratings)
+    leagues.save_ratings(db, plan.league.id, table.ratings, table.excluded)
     leagues.finish_league(db, plan.league.id)
     return table
 
@@ -95,10 +99,25 @@ def _fit_league(
     lost: Counter[tuple[str, int]] = Counter()
     for group in forfeits:
         lost[group.game, group.bot] += group.matches
+    # A fit costs the cube of its players, so those who are excluded get no index in it.
+    kept = [entry for entry in plan.entries if not entry.excluded]
+    index = {entry.position: n for n, entry in enumerate(kept)}
     ratings = []
     for game in plan.league.games:
-        results = Results.of(len(plan.entries), matches.results(session, plan.league.id, game))
-        for rating in rate(game, plan.names, results):
+        rows = matches.results(session, plan.league.id, game)
+        if len(kept) < len(plan.entries):
+            rows = (
+                (index[first], index[second], score, round_)
+                for first, second, score, round_ in rows
+                if first in index and second in index
+            )
+        results = Results.of(len(kept), rows)
+        if not len(results.score):
+            continue
+        for rating in rate(game, [entry.name for entry in kept], results):
+            if len(kept) < len(plan.entries):
+                rating.bot = kept[rating.bot].position
+                rating.against = [[kept[row[0]].position, *row[1:]] for row in rating.against]
             rating.league_id, rating.as_of = plan.league.id, played
             rating.forfeits = lost[game, rating.bot]
             ratings.append(rating)

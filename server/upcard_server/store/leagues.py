@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 import sqlalchemy as sa
@@ -56,6 +57,39 @@ def extend_league(db: Database, plan: Plan, rows: Sequence[Entry | Stage]) -> Pl
             f"{plan.league.name} has just been extended by another command. Try again."
         ) from None
     return load_plan(db, f"L{plan.league.id}")
+
+
+def extend_unfinished(
+    db: Database, league_id: int, rows: Sequence[Entry | Stage]
+) -> datetime | None:
+    """Add the rows, or else say when the league finished, since its secret is out by then."""
+    with db.writing() as session:
+        finished = session.get_one(League, league_id, with_for_update=True).finished_at
+        if finished is None:
+            _add(session, league_id, rows)
+    return finished
+
+
+def set_excluded(db: Database, league_id: int, positions: Collection[int], excluded: bool) -> None:
+    """Take entries and their matches out of the ratings, or put them back."""
+    if not positions:
+        return
+    change = sa.update(Entry).where(
+        col(Entry.league_id) == league_id,
+        col(Entry.position).in_(list(positions)),
+        col(Entry.excluded) != excluded,
+    )
+    with db.writing() as session:
+        session.get_one(League, league_id, with_for_update=True)
+        connection = session.connection()
+        if connection.execute(change.values(excluded=excluded)).rowcount:
+            connection.execute(sa.delete(Rating).where(col(Rating.league_id) == league_id))
+
+
+def excluded_positions(session: Session, league_id: int) -> frozenset[int]:
+    """The entries that are left out of the ratings."""
+    query = select(Entry.position).where(Entry.league_id == league_id, col(Entry.excluded))
+    return frozenset(session.exec(query))
 
 
 def _add(session: Session, league_id: int, rows: Sequence[Entry | Stage]) -> None:
@@ -146,10 +180,14 @@ def stored_ratings(session: Session, league_id: int) -> list[Rating]:
     return list(session.exec(select(Rating).where(Rating.league_id == league_id)))
 
 
-def save_ratings(db: Database, league_id: int, ratings: Sequence[Rating]) -> None:
-    """Replace the league's ratings."""
+def save_ratings(
+    db: Database, league_id: int, ratings: Sequence[Rating], excluded: frozenset[int]
+) -> None:
+    """Replace the league's ratings, if those `excluded` from their fit still are the ones."""
     with db.writing() as session:
         session.get_one(League, league_id, with_for_update=True)
+        if excluded != excluded_positions(session, league_id):
+            return
         connection = session.connection()
         connection.execute(sa.delete(Rating).where(col(Rating.league_id) == league_id))
         if ratings:

@@ -170,7 +170,9 @@ def _agree(key: str, stated: object, fitted: object) -> bool:
 
 def _check_ratings(step: Step, header: Header, ledger: Ledger) -> None:
     fitted = {(row["game"], row["bot"]): row for row in ledger.standings()}
-    step.finish(f"{count(len(fitted), 'rating')} fitted again")
+    excluded = sum(entry.excluded for entry in header.entries)
+    without = f", without {count(excluded, 'excluded bot')}" if excluded else ""
+    step.finish(f"{count(len(fitted), 'rating')} fitted again{without}")
     for stated in header.standings:
         who, row = f"{stated.bot} at {stated.game}", fitted.pop((stated.game, stated.bot), None)
         if row is None:

@@ -16,9 +16,11 @@ from upcard_server.store.tables import Entry, League, Stage
 
 FORMAT = "upcard-league"
 VERSION = 1
-MAX_HEADER = 8_000_000
+MAX_HEADER = 32_000_000
 MAX_LINE = 256_000
-MAX_STAGES = 10_000
+MAX_STAGES = 200_000
+MAX_ENTRIES = 50_000
+"""With those that are excluded, as a ladder's replaced versions are."""
 MAX_GAMES = 32
 MAX_ROUND = 1_000_000_000
 _MAX_MOVES = 104
@@ -29,7 +31,7 @@ Hex = Annotated[str, Field(pattern=r"^[0-9a-fA-F]{64}$")]
 Seat = Annotated[int, Field(ge=0, le=1)]
 Figure = Annotated[int, Field(ge=-MAX_ROUND, le=MAX_ROUND)]
 Elo = Annotated[float, Field(allow_inf_nan=False)]
-Position = Annotated[int, Field(ge=0, lt=MAX_BOTS)]
+Position = Annotated[int, Field(ge=0, lt=MAX_ENTRIES)]
 Round = Annotated[int, Field(ge=1, le=MAX_ROUND)]
 Time = Annotated[int, Field(ge=0, le=MAX_TIME_MS)]
 Pair = Annotated[list[_T], Field(min_length=2, max_length=2)]
@@ -60,6 +62,7 @@ class EntryClaim(_Shape):
     name: Text
     version: Text
     games: Games
+    excluded: bool = False
 
 
 class StageClaim(_Shape):
@@ -100,7 +103,7 @@ class Header(_Shape):
     reserve_ms: Time
     secret: Hex
     secret_hash: Hex
-    entries: Annotated[list[EntryClaim], Field(max_length=MAX_BOTS, fail_fast=True)]
+    entries: Annotated[list[EntryClaim], Field(max_length=MAX_ENTRIES, fail_fast=True)]
     stages: Annotated[list[StageClaim], Field(max_length=MAX_STAGES, fail_fast=True)]
     standings: Annotated[list[StandingClaim], Field(fail_fast=True)]
 

@@ -35,6 +35,9 @@ def _lines(db: Database, plan: Plan) -> Iterator[bytes]:
         yield _line(header_fields(plan, standings(db, plan).rows()))
         for match in read_matches(db, plan.league.id):
             row = match_row(plan, match, deals=True)
+            if row["forfeit"] and "competition" in plan.league.options:
+                # It may quote an entrant's code or log, which only they may read.
+                row["forfeit"]["detail"] = ""
             yield _line({"id": row["id"], "round": match.record.round} | row)
     except (ValueError, TypeError, LookupError, AttributeError, ArithmeticError):
         raise InputError(

@@ -19,7 +19,7 @@ from upcard_server.league.audit.claims import (
     StandingClaim,
     header_fields,
 )
-from upcard_server.league.standings import Standings
+from upcard_server.league.standings import Standings, standings
 from upcard_server.records import unpack_deals
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan, load_plan, played, stored_ratings
@@ -53,6 +53,10 @@ def database_claims(db: Database, league: str | None) -> Claims:
 def _standings(db: Database, plan: Plan) -> tuple[list[StandingClaim], int | None]:
     with db.reading() as session:
         ratings, stored = stored_ratings(session, plan.league.id), played(session, plan.league.id)
+    may_exclude = "competition" in plan.league.options or any(e.excluded for e in plan.entries)
+    if not ratings and may_exclude and plan.league.finished_at:
+        # An exclusion drops the stored ratings, and what is published then is a new fit.
+        ratings = standings(db, plan).ratings
     if any(rating.bot < 0 for rating in ratings):
         raise IndexError
     rows = [StandingClaim.of(row) for row in Standings(plan.names, ratings, [], stored).rows()]

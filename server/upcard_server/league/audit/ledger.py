@@ -13,7 +13,7 @@ import numpy as np
 
 from upcard_server.league import schedule
 from upcard_server.league.audit.claims import Damaged, MatchClaim
-from upcard_server.league.settings import MAX_LEAGUE_MATCHES
+from upcard_server.league.settings import MAX_BOTS, MAX_LEAGUE_MATCHES
 from upcard_server.league.standings import Standings, rate
 from upcard_server.ratings.results import Results
 from upcard_server.store.leagues import Plan
@@ -33,6 +33,9 @@ class Ledger:
         self._forfeits: Counter[tuple[str, str]] = Counter()
         if plan.size > MAX_LEAGUE_MATCHES:
             raise Damaged(f"it has over {MAX_LEAGUE_MATCHES:,} matches")
+        self._excluded = {entry.name for entry in plan.entries if entry.excluded}
+        if sum(not entry.excluded for entry in plan.entries) > MAX_BOTS:
+            raise Damaged(f"it may have at most {MAX_BOTS} entries that are not excluded")
         if len(set(self._games)) < len(self._games):
             raise Damaged("a game is listed twice")
         if len(set(self._names)) < len(self._names):
@@ -74,9 +77,15 @@ class Ledger:
         return total
 
     def left_out(self) -> list[str]:
-        """The entries that are in no stage."""
+        """The entries that are in no stage, though they count and have somebody to play."""
         staged = {bot for stage in self._plan.stages for bot in stage.bots}
-        return [name for bot, name in enumerate(self._names) if bot not in staged]
+        field = [entry for entry in self._plan.entries if not entry.excluded]
+        players = Counter(game for entry in field for game in set(entry.games))
+        return [
+            entry.name
+            for entry in field
+            if entry.position not in staged and any(players[game] > 1 for game in entry.games)
+        ]
 
     def tick(self, number: int, match: MatchClaim | None) -> str | None:
         """Enter a match, None if it is damaged, or say why it does not belong."""
@@ -94,6 +103,8 @@ class Ledger:
         if claimed != due:
             words = "{}, round {}, {} vs {}".format
             return f"it should be {words(*due)}, but is {words(*claimed)}"
+        if not self._excluded.isdisjoint(bots):
+            return None
         half_points = {bots[0]: 2, None: 1, bots[1]: 0}
         if match.winner in half_points:
             self._marks[at] = _LOST + half_points[match.winner]

@@ -1,0 +1,49 @@
+"""Sums up a league's matches in the database, for those who rate its entries."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import sqlalchemy as sa
+from sqlmodel import Session, col
+
+from upcard_server.records import Reason
+from upcard_server.store.matches import MATCH, ForfeitGroup
+from upcard_server.store.tables import Entry
+
+
+def forfeit_groups(session: Session, league_id: int) -> list[ForfeitGroup]:
+    """The forfeits in matches between entries that are not excluded, grouped."""
+    out = sa.select(col(Entry.position)).where(
+        col(Entry.league_id) == league_id, col(Entry.excluded)
+    )
+    offender = sa.case((MATCH.c.forfeit_seat == 0, MATCH.c.bot0), else_=MATCH.c.bot1).label("bot")
+    keys = (MATCH.c.game, offender, MATCH.c.forfeit_reason)
+    query = (
+        sa.select(*keys, sa.func.count(), sa.func.min(MATCH.c.number))
+        .where(MATCH.c.league_id == league_id, MATCH.c.forfeit_reason.in_(list(map(str, Reason))))
+        .where(MATCH.c.bot0.not_in(out), MATCH.c.bot1.not_in(out))
+        .group_by(*keys)
+    )
+    return [ForfeitGroup(*row) for row in session.connection().execute(query)]
+
+
+class Tally(NamedTuple):
+    """The matches of two bots, by seat, at one game."""
+
+    first: int
+    second: int
+    matches: int
+    half_points: int
+    """The first's."""
+
+
+def tallies(session: Session, league_id: int, game: str) -> list[Tally]:
+    """The game's stored results, those of excluded entries too."""
+    halves = sa.case((MATCH.c.winner == 0, 2), (MATCH.c.winner == 1, 0), else_=1)
+    query = (
+        sa.select(MATCH.c.bot0, MATCH.c.bot1, sa.func.count(), sa.func.sum(halves))
+        .where(MATCH.c.league_id == league_id, MATCH.c.game == game)
+        .group_by(MATCH.c.bot0, MATCH.c.bot1)
+    )
+    return [Tally(*row) for row in session.connection().execute(query)]
