@@ -12,6 +12,7 @@ from upcard_server.bots.log import CappedLog
 from upcard_server.bots.manifest import read_manifest
 from upcard_server.bots.process import BotProcess
 from upcard_server.bots.sandbox.products import TooMuch, keep_products, open_to_all
+from upcard_server.bots.sandbox.toolchains import cold_cache_advice
 from upcard_server.bots.sandbox.view import BOT_FOLDER
 from upcard_server.errors import InputError
 
@@ -71,6 +72,8 @@ async def prepare(bot: Bot, seconds: float = BUILD_SECONDS) -> None:
 def _copy(bot: Bot, folder: Path) -> None:
     ignore = read_manifest(folder, bot.source).ignore
     files = folder_files(folder, ignore, None if bot.build else bot.command)
+    if bot.sandbox:
+        _refuse_links(files, folder)
     copies = [bot.directory / path.relative_to(folder) for path in files]
     for path, copy in zip(files, copies, strict=True):
         copy.parent.mkdir(parents=True, exist_ok=True)
@@ -89,6 +92,15 @@ def _copy(bot: Bot, folder: Path) -> None:
         for name in PRODUCTS:
             if (folder / name).is_dir() and not (bot.sandbox and (folder / name).is_symlink()):
                 shutil.copytree(folder / name, bot.directory / name, True, dirs_exist_ok=True)
+
+
+def _refuse_links(files: list[Path], folder: Path) -> None:
+    for path in files:
+        if not path.resolve().is_relative_to(folder.resolve()):
+            raise BuildFailed(
+                f"{path.relative_to(folder)} is a link that leads outside the bot's folder. "
+                "Put a copy there instead."
+            )
 
 
 async def _build(bot: Bot, command: str, seconds: float) -> None:
@@ -110,4 +122,6 @@ async def _build(bot: Bot, command: str, seconds: float) -> None:
         cause = f"the build {process.ending()}"
     else:
         return
+    if bot.sandbox and bot.folder and (advice := cold_cache_advice(bot.folder)):
+        cause += f"; {advice}"
     raise BuildFailed(f"{cause}\n$ {command}\n{process.last_words(60, 6000)}".strip())

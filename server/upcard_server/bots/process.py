@@ -32,6 +32,7 @@ def shell_words(bot: Bot, command: str) -> list[str]:
 
 def environment(bot: Bot, extra: Mapping[str, str]) -> dict[str, str]:
     """The user's environment, less Upcard's own settings, plus `extra`."""
+    assert not bot.sandbox, "a sandboxed bot starts only through BotProcess"
     env = {key: value for key, value in os.environ.items() if not key.startswith("UPCARD_")}
     paths = [str(Path(sys.executable).parent), env.get("PATH", os.defpath)]
     env["PATH"] = os.pathsep.join(paths if bot.own_python else paths[::-1])

@@ -41,10 +41,13 @@ def check(
     ] = None,
     move_time: options.MoveTime = None,
     reserve: options.Reserve = None,
+    sandbox: options.Sandbox = False,
     form: options.FormatOption = Format.TABLE,
 ) -> None:
     """Test a bot against the protocol, and say how to fix what fails."""
+    from upcard_server.bots.limits import Limits
     from upcard_server.bots.resolve import resolve
+    from upcard_server.bots.sandbox import require_sandbox, sandboxed
     from upcard_server.cli.league_file import LeagueOptions
     from upcard_server.cli.output import print_data, say
     from upcard_server.game_names import checked_games
@@ -52,6 +55,9 @@ def check(
 
     settings = LeagueOptions(move_time=move_time, reserve=reserve).settings()
     found = resolve(bot, Path.cwd())
+    if sandbox:
+        require_sandbox()
+        found = sandboxed(found, Limits())
     games = checked_games(game, "--game") if game else found.games or settings.games
     for name in games:
         if not found.plays(name):

@@ -31,11 +31,14 @@ def duel(
     name: options.Name = None,
     jobs: options.Jobs = None,
     tables: options.Tables = None,
+    sandbox: options.Sandbox = False,
     db: options.Db = DEFAULT_DB,
     form: options.FormatOption = Format.TABLE,
 ) -> None:
     """Play mirrored pairs until it is clear whether NEW is better than OLD."""
+    from upcard_server.bots.limits import Limits
     from upcard_server.bots.resolve import resolve
+    from upcard_server.bots.sandbox import require_sandbox, sandboxed
     from upcard_server.cli.duel_running import run_duel
     from upcard_server.cli.league_file import LeagueOptions
     from upcard_server.league.duel import Duel, new_duel, told_apart
@@ -55,6 +58,9 @@ def duel(
         tables=tables,
     ).settings()
     bots = told_apart(resolve(new, Path.cwd()), resolve(old, Path.cwd()))
+    if sandbox:
+        require_sandbox(db)
+        bots = [sandboxed(bot, Limits()) for bot in bots]
     plan = new_duel(bots, settings, hypotheses)
     with Database(db, create=True) as database:
         create_league(database, plan)

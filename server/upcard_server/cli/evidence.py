@@ -91,7 +91,9 @@ def reproduce(
     from google.protobuf.json_format import MessageToJson
 
     from upcard_server.bots.resolve import resolve
+    from upcard_server.bots.sandbox import require_sandbox, sandboxed
     from upcard_server.cli.output import say
+    from upcard_server.league.entries import sandbox_of
     from upcard_server.league.history import find_match
     from upcard_server.league.reproduce import ask_again, stored_turn
     from upcard_server.store.database import Database
@@ -106,6 +108,9 @@ def reproduce(
         return
     entry = plan.entries[found.bots[turn.seat]]
     player = resolve(bot, Path.cwd()) if bot else resolve(entry.source, Path(entry.origin))
+    if limits := sandbox_of(plan.league):
+        require_sandbox(db)
+        player = sandboxed(player, limits)
     version = "the same version" if player.version == entry.version else "a different version"
     say(f"Giving {entry.name}'s turn ({where}) to {player.name}: {version}.", stderr=True)
     answer = ask_again(player, turn)

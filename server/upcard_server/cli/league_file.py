@@ -39,6 +39,7 @@ class LeagueOptions:
     precision: float | None = None
     max_matches: int | None = None
     gauntlet: str | None = None
+    sandbox: bool | None = None
 
     def over(self, file: LeagueOptions) -> LeagueOptions:
         """These options, with the gaps filled from a file's."""
@@ -92,6 +93,7 @@ def read_league_file(path: Path) -> LeagueOptions:
         precision=_precision(file),
         max_matches=file.integer("max_matches"),
         gauntlet=file.text("gauntlet"),
+        sandbox=file.flag("sandbox"),
     )
     try:
         # A file may give the cap, and leave the precision to a flag.

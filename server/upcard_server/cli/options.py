@@ -47,6 +47,10 @@ Name = Annotated[str | None, typer.Option(metavar="TEXT", help="A name to find t
 Jobs = Annotated[
     int | None, typer.Option(metavar="N", help="Sittings at once. Default: one for each core.")
 ]
+Sandbox = Annotated[
+    bool,
+    typer.Option("--sandbox", help="Build and run bots cut off from this machine (Linux)."),
+]
 Tables = Annotated[
     int | None,
     typer.Option(metavar="N", help="Matches at once in a sitting. Default: as many as pay off."),

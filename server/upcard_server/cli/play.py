@@ -63,6 +63,7 @@ def league(
     name: options.Name = None,
     jobs: options.Jobs = None,
     tables: options.Tables = None,
+    sandbox: options.Sandbox = False,
     config: Annotated[
         Path | None, typer.Option(metavar="FILE.toml", help="Any of these options. Flags win.")
     ] = None,
@@ -76,7 +77,9 @@ def league(
 ) -> None:
     """Play a round robin, and print the standings."""
     from upcard_server.bots.field import resolve_field
+    from upcard_server.bots.limits import Limits
     from upcard_server.bots.resolve import SHIPPED
+    from upcard_server.bots.sandbox import require_sandbox, sandboxed
     from upcard_server.cli.league_file import LeagueOptions, read_league_file
     from upcard_server.league.pool import Pool
 
@@ -84,8 +87,11 @@ def league(
         bots, game, matches, move_time, reserve, seed, name, jobs, tables, db, form
     )
     typed = replace(typed, precision=precision, max_matches=max_matches, gauntlet=gauntlet)
+    typed = replace(typed, sandbox=sandbox or None)
     chosen = typed.over(read_league_file(config) if config else LeagueOptions())
     settings = chosen.settings()
+    if chosen.sandbox:
+        require_sandbox(chosen.location)
     origin = config.parent.absolute() if config and not bots else Path.cwd()
     field = resolve_field(chosen.bots or SHIPPED, origin)
     with Pool(checked_jobs(chosen.jobs)) as pool:
@@ -98,6 +104,8 @@ def league(
         if chosen.gauntlet is not None:
             origin = config.parent.absolute() if config and gauntlet is None else Path.cwd()
             field, focus = with_gauntlet(field, chosen.gauntlet, origin)
+        if chosen.sandbox:
+            field = [sandboxed(bot, Limits()) for bot in field]
         plan = new_plan(field, settings, focus)
         with Database(chosen.location, create=True) as database:
             create_league(database, plan)

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from upcard_server.bots.bot import Bot
 from upcard_server.bots.field import resolve_or_excuse
+from upcard_server.bots.limits import Limits
 from upcard_server.bots.resolve import resolve
+from upcard_server.bots.sandbox import require_sandbox, sandboxed
 from upcard_server.errors import InputError
 from upcard_server.league import schedule
 from upcard_server.league.settings import (
@@ -44,6 +46,8 @@ def new_plan(bots: Sequence[Bot], settings: Settings, gauntlet: int | None = Non
         league.options |= {"precision": settings.precision, "max_matches": cap}
     if gauntlet is not None:
         league.options["gauntlet"] = gauntlet
+    if limits := next((bot.sandbox for bot in bots if bot.sandbox), None):
+        league.options["sandbox"] = asdict(limits)
     plan = Plan(league, [_entry(league, n, bot) for n, bot in enumerate(bots)], [])
     rounds = range(1, settings.matches // 2 + 1)
     plan.stages.append(schedule.next_stage(plan, range(len(bots)), rounds, gauntlet))
@@ -53,6 +57,12 @@ def new_plan(bots: Sequence[Bot], settings: Settings, gauntlet: int | None = Non
         )
     _check_size(plan)
     return plan
+
+
+def sandbox_of(league: League) -> Limits | None:
+    """The limits of a league whose bots run only in the sandbox."""
+    limits = league.options.get("sandbox")
+    return Limits(**limits) if limits else None
 
 
 def with_gauntlet(field: Sequence[Bot], typed: str, origin: Path) -> tuple[list[Bot], int]:
@@ -83,6 +93,10 @@ def reopen(db: Database, plan: Plan, added: Sequence[Bot]) -> tuple[Plan, list[B
         given.get((entry.name, entry.version)) or _find(entry) if entry.position in needed else None
         for entry in grown.entries
     ]
+    if limits := sandbox_of(plan.league):
+        if any(bots):
+            require_sandbox()
+        bots = [bot and sandboxed(bot, limits) for bot in bots]
     if len(grown.entries) > len(plan.entries):
         entries, stages = grown.entries[len(plan.entries) :], grown.stages[len(plan.stages) :]
         extend_league(db, plan, [*entries, *stages])

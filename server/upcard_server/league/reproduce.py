@@ -5,6 +5,8 @@ from __future__ import annotations
 import asyncio
 import signal
 import subprocess
+import sys
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -16,7 +18,8 @@ from upcard.wire.games import ANSWERS, MOVE_BYTES
 from upcard_server.bots import family
 from upcard_server.bots.bot import Bot
 from upcard_server.bots.build import BuildFailed, prepare
-from upcard_server.bots.process import environment, shell_words
+from upcard_server.bots.log import CappedLog
+from upcard_server.bots.process import BotProcess, environment, shell_words
 from upcard_server.errors import InputError
 from upcard_server.league.history import deals_of, match_id
 from upcard_server.records import Forfeit, Reason
@@ -25,8 +28,10 @@ from upcard_server.referee.service import Door
 from upcard_server.referee.table import Table, Terms
 from upcard_server.store.leagues import Plan
 from upcard_server.store.matches import PlayedMatch
+from upcard_server.text import printable
 
 T = TypeVar("T")
+Status = Callable[[], int | None]
 
 _POLL_SECONDS = 0.05
 
@@ -109,20 +114,18 @@ async def _ask(bot: Bot, turn: StoredTurn) -> bytes:
         await prepare(bot)
     except BuildFailed as failure:
         raise InputError(f"{bot.name}: {failure}") from None
-    door = Door()
+    door = Door(unix=bot.sandbox is not None)
     await door.open()
-    env = environment(bot, {"UPCARD_ADDRESS": door.address, "UPCARD_TOKEN": door.issue_token()})
+    env = {"UPCARD_ADDRESS": door.address, "UPCARD_TOKEN": door.issue_token()}
     family.adopt_orphans()
-    # Ctrl-C is for the bot and its debugger. If it ends the bot, the wait ends too.
-    asyncio.get_running_loop().add_signal_handler(signal.SIGINT, lambda: None)
-    process = subprocess.Popen(shell_words(bot, bot.command), cwd=bot.directory, env=env)
     try:
-        stream = await _next(door.arrivals, process, Reason.NO_START)
+        status = _start(bot, env)
+        stream = await _next(door.arrivals, status, Reason.NO_START)
         welcome = pb.Welcome(protocol_version=shallow.PROTOCOL_VERSION, game=turn.game, tables=1)
         stream.send([pb.PlayResponse(welcome=welcome, turns=[turn.message]).SerializeToString()])
         try:
             while True:
-                request = await _next(stream.inbox, process, Reason.CRASH)
+                request = await _next(stream.inbox, status, Reason.CRASH)
                 if isinstance(request, Fault):
                     raise request
                 for answer in request.answers:
@@ -134,18 +137,37 @@ async def _ask(bot: Bot, turn: StoredTurn) -> bytes:
             stream.send([pb.PlayResponse(dismissal=dismissal).SerializeToString()])
             stream.close()
             # No limit here either: a debugger may be holding a post-mortem.
-            while process.poll() is None:
+            while status() is None:
                 await asyncio.sleep(_POLL_SECONDS)
     finally:
         family.end_descendants()
         await door.close()
 
 
-async def _next(queue: asyncio.Queue[T], process: subprocess.Popen[bytes], reason: Reason) -> T:
+class _ShownLog(CappedLog):
+    """Passes output on as text, for a bot that is not trusted with the terminal."""
+
+    def write(self, data: bytes) -> None:
+        sys.stderr.write(printable(data.decode(errors="replace")))
+
+
+def _start(bot: Bot, env: dict[str, str]) -> Status:
+    loop = asyncio.get_running_loop()
+    if bot.sandbox:
+        process = BotProcess(bot, bot.command, env, _ShownLog())
+        loop.add_signal_handler(signal.SIGINT, process.kill)
+        return lambda: process.status
+    # Ctrl-C is for the bot and its debugger. If it ends the bot, the wait ends too.
+    loop.add_signal_handler(signal.SIGINT, lambda: None)
+    words = shell_words(bot, bot.command)
+    return subprocess.Popen(words, cwd=bot.directory, env=environment(bot, env)).poll
+
+
+async def _next(queue: asyncio.Queue[T], status: Status, reason: Reason) -> T:
     while True:
-        gone = process.poll() is not None
+        gone = status() is not None
         try:
             return await asyncio.wait_for(queue.get(), _POLL_SECONDS)
         except TimeoutError:
             if gone:
-                raise Fault(reason, f"exited with status {process.returncode}") from None
+                raise Fault(reason, f"exited with status {status()}") from None

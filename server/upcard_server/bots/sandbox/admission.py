@@ -24,8 +24,9 @@ def sandboxed(bot: Bot, limits: Limits) -> Bot:
     return replace(bot, sandbox=limits, directory=cache_folder("sandboxed") / bot.version[:32])
 
 
-def require_sandbox(*private: Path) -> None:
-    """Raise `InputError` unless a trial run works, and bots cannot see the `private` paths."""
+def require_sandbox(database: str | None = None) -> None:
+    """Raise `InputError` unless a trial run works, and bots cannot see the cache or database."""
+    private = [Path(database.removeprefix("sqlite:///"))] if database else []
     for path in (cache_folder("sandboxed"), *private):
         if folder := shown_folder(path):
             raise InputError(
