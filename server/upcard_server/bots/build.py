@@ -12,7 +12,6 @@ from upcard_server.bots.log import CappedLog
 from upcard_server.bots.manifest import read_manifest
 from upcard_server.bots.process import BotProcess
 from upcard_server.bots.sandbox.products import TooMuch, keep_products, open_to_all
-from upcard_server.bots.sandbox.toolchains import cold_cache_advice
 from upcard_server.bots.sandbox.view import BOT_FOLDER
 from upcard_server.errors import InputError
 
@@ -122,6 +121,4 @@ async def _build(bot: Bot, command: str, seconds: float) -> None:
         cause = f"the build {process.ending()}"
     else:
         return
-    if bot.sandbox and bot.folder and (advice := cold_cache_advice(bot.folder)):
-        cause += f"; {advice}"
     raise BuildFailed(f"{cause}\n$ {command}\n{process.last_words(60, 6000)}".strip())
