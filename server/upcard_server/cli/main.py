@@ -23,6 +23,7 @@ from upcard_server.cli import (
     sandbox,
     serve,
     starters,
+    worker,
 )
 from upcard_server.errors import InputError, RefereeError
 from upcard_server.text import printable
@@ -49,6 +50,7 @@ for _command in (
     evidence.logs,
     evidence.reproduce,
     serve.serve,
+    worker.worker,
     check.check,
     audit.verify,
     audit.export,

@@ -47,6 +47,15 @@ def print_data(rows: Iterable[Row], columns: Sequence[str], form: Format) -> Non
         writer.writerows([_csv_value(row[column]) for column in columns] for row in rows)
 
 
+def print_rows(rows: Iterable[Row], columns: Sequence[str], form: Format) -> None:
+    """Print rows in any format. A table shows the start of a long text."""
+    if form is Format.TABLE:
+        texts = (["" if row[key] is None else str(row[key]) for key in columns] for row in rows)
+        print_table(columns, ([text.partition("\n")[0][:80] for text in row] for row in texts))
+    else:
+        print_data(rows, columns, form)
+
+
 def _csv_value(value: Any) -> Any:
     if isinstance(value, str):
         return csv_cell(printable(value))

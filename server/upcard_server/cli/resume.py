@@ -45,6 +45,11 @@ def resume(
     added = [resolve(typed, Path.cwd()) for typed in add or ()]
     with Database(db) as database:
         before = load_plan(database, league)
+        if before.league.options.get("competition"):
+            raise InputError(
+                f"{before.league.name} is part of a competition. "
+                "`upcard serve --competition FILE` carries it on."
+            )
         if tables:
             before.league.options["tables"] = tables
         if is_duel(before):

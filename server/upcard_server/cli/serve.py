@@ -6,6 +6,7 @@ import errno
 import gc
 import signal
 import socket
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
@@ -14,6 +15,7 @@ import typer
 from upcard_server.cli import options
 from upcard_server.cli.options import DEFAULT_DB
 from upcard_server.errors import InputError
+from upcard_server.league.settings import checked_jobs
 
 
 def serve(
@@ -27,9 +29,21 @@ def serve(
         list[str] | None,
         typer.Option("--bot", metavar="BOT", help="Another bot to play against. May be repeated."),
     ] = None,
+    competition: Annotated[
+        Path | None, typer.Option(metavar="FILE.toml", help="Host this competition.")
+    ] = None,
+    practice_port: Annotated[
+        int, typer.Option(min=0, max=65535, metavar="N", help="For `upcard connect`.")
+    ] = 8067,
+    jobs: options.Jobs = None,
+    workers: Annotated[
+        bool, typer.Option("--workers", help="Leave builds and play to `upcard worker`.")
+    ] = False,
+    tls_cert: Annotated[Path | None, typer.Option(metavar="FILE", help="Serve HTTPS.")] = None,
+    tls_key: Annotated[Path | None, typer.Option(metavar="FILE", help="Its key.")] = None,
     db: options.Db = DEFAULT_DB,
 ) -> None:
-    """Show the leagues in a browser, and play against bots there."""
+    """Show leagues in a browser, play against bots there, or host a competition."""
     import uvicorn
 
     from upcard_server.bots.field import resolve_field
@@ -39,9 +53,28 @@ def serve(
     from upcard_server.web.guard import is_loopback
 
     bots = {found.name: found for found in resolve_field([*SHIPPED, *(bot or [])], Path.cwd())}
-    with _listen(host, port) as listener, Database(db, create=True) as database:
+    tls, hosting = _checked_tls(tls_cert, tls_key), None
+    if competition:
+        from upcard_server.cli.hosting import Hosting
+
+        if not tls and not is_loopback(host.strip("[]")):
+            raise InputError(
+                "tokens would cross the network in the clear. Add --tls-cert and --tls-key."
+            )
+        hosting = Hosting(competition, checked_jobs(jobs), workers)
+    elif workers or jobs:
+        raise InputError("--jobs and --workers are for a competition. Add --competition FILE.")
+    with (
+        _listen(host, port) as listener,
+        Database(db, create=True) as database,
+        ExitStack() as stack,
+    ):
         address, port = listener.getsockname()[:2]
-        app = create_app(database, list(bots.values()), loopback=is_loopback(address))
+        loopback = is_loopback(address)
+        app = create_app(database, list(bots.values()), loopback, stored=not hosting)
+        if hosting:
+            director = stack.enter_context(hosting.running(database, address, practice_port, tls))
+            app.state.alive = lambda: director.healthy
         config = uvicorn.Config(
             app,
             loop="asyncio",
@@ -50,6 +83,8 @@ def serve(
             log_level="warning",
             server_header=False,
             timeout_graceful_shutdown=3,
+            ssl_certfile=tls_cert,
+            ssl_keyfile=tls_key,
         )
         server = uvicorn.Server(config)
         # Uvicorn raises the signal again once it has stopped, and knows nothing of SIGHUP.
@@ -65,10 +100,30 @@ def serve(
         # Or a page now and then would wait while the collector walks all that was imported.
         gc.freeze()
         shown = f"[{address}]" if ":" in address else address
-        print(f"Serving on http://{shown}:{port} (Ctrl-C stops it)", flush=True)
+        print(
+            f"Serving on {'https' if tls else 'http'}://{shown}:{port} (Ctrl-C stops it)",
+            flush=True,
+        )
         server.run([listener])
     if stopped_by:
         raise typer.Exit(128 + stopped_by[0])
+
+
+def _checked_tls(certificate: Path | None, key: Path | None) -> tuple[Path, Path] | None:
+    if certificate is None and key is None:
+        return None
+    if certificate is None or key is None:
+        raise InputError("--tls-cert and --tls-key go together. Give both.")
+    import ssl
+
+    try:
+        ssl.create_default_context(ssl.Purpose.CLIENT_AUTH).load_cert_chain(certificate, key, "")
+    except OSError as error:
+        raise InputError(
+            f"{certificate} and {key}: {error.strerror}. "
+            "Give a PEM certificate, and its key without a passphrase."
+        ) from None
+    return certificate, key
 
 
 def _listen(host: str, port: int) -> socket.socket:

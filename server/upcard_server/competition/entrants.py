@@ -85,7 +85,7 @@ def invite(db: Database, people: Sequence[Invited]) -> list[Invited]:
             if known and (known.house or known.email.casefold() != email.casefold()):
                 raise Refused(
                     "taken",
-                    f'"{name}" is taken by somebody with another email. Change the name, or the email.',
+                    f'"{name}" is entered with another email. Change the name or the email.',
                 )
             token = None if known else _enter(session, contest, name, email)
             invited.append(Invited(name, email, token))

@@ -13,6 +13,7 @@ from sqlmodel import Session, col, func, select
 
 from upcard_server.bots.bot import Bot
 from upcard_server.bots.bundle import pack, unpack
+from upcard_server.bots.sandbox import sandboxed
 from upcard_server.competition.contest import Contest, locked, required
 from upcard_server.competition.entrants import by_name, entrant_name, name_key
 from upcard_server.competition.refusal import Refused
@@ -20,7 +21,7 @@ from upcard_server.errors import InputError
 from upcard_server.league.check.step import Step
 from upcard_server.store.bundles import add_bundle, load_bundle
 from upcard_server.store.database import Database
-from upcard_server.store.tables import Entrant, Submission, now
+from upcard_server.store.tables import Entrant, Entry, Submission, now
 from upcard_server.text import count, printable
 
 MAX_SUBMISSIONS = 200
@@ -66,9 +67,7 @@ def enter_house_bots(db: Database, bots: Sequence[Bot]) -> None:
         for name, data in packed.items():
             entrant = by_name(session, name) or Entrant(name=name, key=name_key(name), house=True)
             if not entrant.house:
-                raise InputError(
-                    f'an entrant is called "{name}". Rename the house bot: "NAME=BOT".'
-                )
+                raise InputError(f'"{name}" is an entrant. Rename the house bot, as "NAME=BOT".')
             session.add(entrant)
             session.flush()
             last = next(iter(_of(session, entrant.id)), None)
@@ -87,12 +86,15 @@ def archive(db: Database, submission: Submission) -> bytes:
     return load_bundle(db, submission.bundle)
 
 
-def bot_of(db: Database, contest: Contest, submission: Submission, name: str) -> Bot:
-    """The submission as a bot, always sandboxed. Raises `InputError` if it is no bot."""
-    from upcard_server.bots.sandbox import sandboxed
-
+def bot_of(db: Database, contest: Contest, bundle: str, name: str) -> Bot:
+    """A submitted zip as a bot, always sandboxed. Raises `InputError` if it is no bot."""
     most = contest.settings.upload_mb * UNPACKED_FACTOR * 10**6
-    return sandboxed(unpack(archive(db, submission), name, most), contest.limits)
+    return sandboxed(unpack(load_bundle(db, bundle), name, most), contest.limits)
+
+
+def bundle_of(entry: Entry) -> str:
+    """The hash of the zip behind an entry of the ladder or the final."""
+    return entry.source.removeprefix("bundle ")
 
 
 def waiting(db: Database) -> list[tuple[Entrant, Submission]]:
@@ -114,7 +116,9 @@ def in_play(db: Database) -> list[tuple[Entrant, Submission]]:
 def house_bots(db: Database) -> list[Bot]:
     """The house bots that have passed their checks, sandboxed like any other."""
     contest = required(db)
-    return [bot_of(db, contest, s, entrant.name) for entrant, s in in_play(db) if entrant.house]
+    return [
+        bot_of(db, contest, s.bundle, entrant.name) for entrant, s in in_play(db) if entrant.house
+    ]
 
 
 def mark_checking(db: Database, submission_id: int) -> None:

@@ -1,0 +1,97 @@
+"""The commands with which a host manages a competition, straight on its database."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+import typer
+
+from upcard_server.cli import options
+from upcard_server.cli.options import DEFAULT_DB, Format
+
+app = typer.Typer(
+    help="Manage a competition's entrants, and get its results.", no_args_is_help=False
+)
+
+Who = Annotated[str, typer.Argument(metavar="ENTRANT", help="An entrant's name or email.")]
+
+
+@app.command()
+def invite(
+    roster: Annotated[str, typer.Argument(metavar="FILE.csv", help="With name and email columns.")],
+    db: options.Db = DEFAULT_DB,
+    form: options.FormatOption = Format.CSV,
+) -> None:
+    """Enter the people of a roster, and print each newcomer's token, once."""
+    from upcard_server.cli.output import print_rows, say
+    from upcard_server.competition import entrants
+    from upcard_server.competition.roster import read_roster
+    from upcard_server.store.database import Database
+
+    people = read_roster(roster)
+    with Database(db) as database:
+        invited = entrants.invite(database, people)
+    print_rows([person._asdict() for person in invited], entrants.Invited._fields, form)
+    if known := sum(person.token is None for person in invited):
+        say(f"{known} had been entered before, and keep their tokens.", stderr=True)
+
+
+@app.command()
+def revoke(entrant: Who, db: options.Db = DEFAULT_DB) -> None:
+    """Make an entrant's token worthless. Their bot stays in play."""
+    from upcard_server.cli.output import say
+    from upcard_server.competition import entrants
+    from upcard_server.store.database import Database
+
+    with Database(db) as database:
+        found = entrants.find(database, entrant)
+        entrants.revoke(database, found.id)
+    say(f"{found.name} has no token now. `upcard host token` gives a new one.")
+
+
+@app.command()
+def token(
+    entrant: Annotated[
+        str | None, typer.Argument(metavar="ENTRANT", help="Default: the host.")
+    ] = None,
+    db: options.Db = DEFAULT_DB,
+) -> None:
+    """Print a new token for an entrant or the host. The old one stops working."""
+    from upcard_server.competition import contest, entrants
+    from upcard_server.store.database import Database
+
+    with Database(db) as database:
+        if entrant is None:
+            print(contest.reissue_host_token(database))
+        else:
+            print(entrants.reissue(database, entrants.find(database, entrant).id))
+
+
+@app.command()
+def disqualify(
+    entrant: Who,
+    undo: Annotated[bool, typer.Option("--undo", help="Reinstate them.")] = False,
+    db: options.Db = DEFAULT_DB,
+) -> None:
+    """Take an entrant's matches out of the ratings."""
+    from upcard_server.cli.output import say
+    from upcard_server.competition import entrants
+    from upcard_server.store.database import Database
+
+    with Database(db) as database:
+        found = entrants.find(database, entrant)
+        entrants.set_disqualified(database, found.id, not undo)
+    say(f"{found.name} is {'reinstated' if undo else 'disqualified'}, and the ratings follow.")
+
+
+@app.command()
+def results(db: options.Db = DEFAULT_DB, form: options.FormatOption = Format.TABLE) -> None:
+    """Print a row for every entrant and game, with or without a rating."""
+    from upcard_server.cli.output import print_rows
+    from upcard_server.competition.results import HOST_COLUMNS, result_rows
+    from upcard_server.store.database import Database
+
+    with Database(db) as database:
+        rows = result_rows(database, for_host=True)
+    brief = ("game", "rank", "entrant", "status", "version", "elo", "forfeits", "problem")
+    print_rows(rows, brief if form is Format.TABLE else HOST_COLUMNS, form)

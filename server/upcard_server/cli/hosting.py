@@ -1,0 +1,51 @@
+"""What `upcard serve --competition` runs beside the site."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from upcard_server.bots.bundle import pack
+from upcard_server.bots.field import resolve_field
+from upcard_server.bots.sandbox import require_sandbox
+from upcard_server.cli.output import say
+from upcard_server.competition import contest, submissions
+from upcard_server.competition.director import Director
+from upcard_server.competition.practice import PracticeServer
+from upcard_server.competition.settings import read_competition_file
+from upcard_server.errors import InputError
+from upcard_server.store.database import Database
+
+
+class Hosting:
+    """A competition file that has been checked, on a machine that can run it."""
+
+    def __init__(self, path: Path, jobs: int, remote: bool) -> None:
+        self._file, self._jobs, self._remote = read_competition_file(path), jobs, remote
+        self._house = resolve_field(self._file.house_bots, self._file.origin)
+        for bot in self._house:
+            pack(bot)
+        require_sandbox()
+
+    @contextmanager
+    def running(
+        self, db: Database, host: str, practice_port: int, tls: tuple[Path, Path] | None
+    ) -> Iterator[Director]:
+        """Set the competition up, or carry it on, and play until the block ends."""
+        if self._remote and db.is_sqlite:
+            raise InputError("--workers needs PostgreSQL. Give --db postgresql://..., or drop it.")
+        settings = self._file.settings
+        with PracticeServer(db, host, practice_port, tls) as practice:
+            token = contest.set_up(db, self._file)
+            _tell(f"{settings.name}: the deadline is {settings.in_words(settings.deadline)}.")
+            _tell(f"Practice with `upcard connect` is on port {practice.port}.")
+            if token:
+                _tell(f"The host's token, shown only now: {token}")
+            submissions.enter_house_bots(db, self._house)
+            with Director(db, self._jobs, self._remote, _tell) as director:
+                yield director
+
+
+def _tell(words: str) -> None:
+    say(words, stderr=True)
