@@ -9,6 +9,8 @@ import shutil
 import stat
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from upcard_server.bots.cache import cache_folder, making
@@ -17,21 +19,27 @@ from upcard_server.bots.manifest import find_manifest
 from upcard_server.errors import InputError
 
 _MAX_DIRECTORY_BYTES = 4_000_000
+_UTF8_FLAG = 0x800
 _DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, ValueError, OSError)
 
 
-def unpacked(archive: Path, label: str, max_bytes: int = MAX_BYTES) -> Path:
-    """The folder that holds the archive's bot.toml, inside any wrapper folders."""
+def unpacked(archive: Path, label: str, *, max_bytes: int = MAX_BYTES) -> Path:
+    """The folder that holds the archive's bot.toml, inside any wrapper folders.
+
+    `max_bytes` limits what it unpacks to.
+    """
     if archive.stat().st_size > MAX_BYTES:
         raise InputError(f"{label}: a zip may be at most {MAX_BYTES // 10**6} MB. Leave more out.")
     with archive.open("rb") as file:
         folder = cache_folder("zips") / hashlib.file_digest(file, "sha256").hexdigest()
-    with making(folder) as needed:
-        if needed:
-            try:
-                _extract(archive, folder, label, max_bytes)
-            except (*_DAMAGE, NotImplementedError, RuntimeError) as error:
-                raise InputError(f"{label}: cannot be unzipped ({error}). Zip it again.") from None
+    try:
+        with _within_limits(archive, label, max_bytes) as zipped, making(folder) as needed:
+            if needed:
+                _extract(zipped, folder, label)
+    except (*_DAMAGE, NotImplementedError, RuntimeError) as error:
+        # An OSError's own text would name the cache's path.
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"{label}: cannot be unzipped ({cause}). Zip it again.") from None
     while find_manifest(folder) is None:
         inside = [path for path in folder.iterdir() if not path.name.startswith(".")]
         if len(inside) != 1 or not inside[0].is_dir():
@@ -40,7 +48,8 @@ def unpacked(archive: Path, label: str, max_bytes: int = MAX_BYTES) -> Path:
     return folder
 
 
-def _extract(archive: Path, folder: Path, label: str, max_bytes: int) -> None:
+@contextmanager
+def _within_limits(archive: Path, label: str, max_bytes: int) -> Iterator[zipfile.ZipFile]:
     too_many = InputError(f"{label}: a zip may hold at most {MAX_FILES:,} files. Leave more out.")
     with archive.open("rb") as file:
         # ZipFile reads the whole directory as it opens, which is slow for a million entries.
@@ -48,22 +57,39 @@ def _extract(archive: Path, folder: Path, label: str, max_bytes: int) -> None:
         if end and end[zipfile._ECD_SIZE] > _MAX_DIRECTORY_BYTES:  # type: ignore[attr-defined]
             raise too_many
     with zipfile.ZipFile(archive) as zipped:
-        entries = zipped.infolist()
-        if len(entries) > MAX_FILES:
+        if len(zipped.infolist()) > MAX_FILES:
             raise too_many
         # Reading stops at the declared size, so a false one gains nothing.
-        if sum(entry.file_size for entry in entries) > max_bytes:
-            raise InputError(f"{label}: unpacks to over {max_bytes // 10**6} MB. Leave more out.")
-        for entry, parts in [(entry, _parts(entry, label)) for entry in entries]:
-            if parts and "__MACOSX" not in parts and not entry.filename.endswith(("/", "\\")):
-                target = folder.joinpath(*parts)
+        if sum(entry.file_size for entry in zipped.infolist()) > max_bytes:
+            raise InputError(f"{label}: unpacks to over {max_bytes / 10**6:g} MB. Leave more out.")
+        yield zipped
+
+
+def _extract(zipped: zipfile.ZipFile, folder: Path, label: str) -> None:
+    for entry, parts in [(entry, _parts(entry, label)) for entry in zipped.infolist()]:
+        if parts and "__MACOSX" not in parts and not entry.filename.endswith(("/", "\\")):
+            target = folder.joinpath(*parts)
+            try:
                 target.parent.mkdir(parents=True, exist_ok=True)
                 with zipped.open(entry) as source, target.open("wb") as copy:
                     shutil.copyfileobj(source, copy)
+            except (FileExistsError, IsADirectoryError, NotADirectoryError):
+                raise InputError(
+                    f"{label}: a file and a folder share a name, at {entry.filename[:80]!r}. "
+                    "Rename one."
+                ) from None
+
+
+def _name(entry: zipfile.ZipInfo) -> str:
+    """macOS writes names in UTF-8 without saying so, and zipfile then reads them as DOS's."""
+    if not entry.flag_bits & _UTF8_FLAG:
+        with suppress(UnicodeError):
+            return entry.filename.encode("cp437").decode()
+    return entry.filename
 
 
 def _parts(entry: zipfile.ZipInfo, label: str) -> list[str]:
-    name = entry.filename.replace("\\", "/")
+    name = _name(entry).replace("\\", "/")
     parts = [part for part in name.split("/") if part not in ("", ".")]
     if ".." in parts or re.match(r"/|[A-Za-z]:/", name) or len(parts) > 50:
         raise InputError(f"{label}: {name[:80]!r} leads outside the zip. Zip the bot's folder.")
