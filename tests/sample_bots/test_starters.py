@@ -1,10 +1,17 @@
+import asyncio
+import os
+import shlex
 import subprocess
 
 import pytest
 
 from tests.harness import ROOT, Upcard, require
+from upcard_server.bots.build import BuildFailed, prepare
+from upcard_server.bots.limits import Limits
 from upcard_server.bots.resolve import resolve
-from upcard_server.bots.starters import LANGUAGES
+from upcard_server.bots.sandbox import sandboxed
+from upcard_server.bots.sandbox.toolchains import package_cache
+from upcard_server.bots.starters import LANGUAGES, write_starter
 
 pytestmark = pytest.mark.timeout(700)
 
@@ -18,34 +25,76 @@ LINTERS = {
 
 @pytest.fixture(scope="module")
 def projects(tmp_path_factory):
-    """Each starter as a user gets it, built by one league."""
-    require("go", "node", "npm", "java", "mvn", "cargo")
+    """Each starter as a user gets it, and a warm package cache."""
+    require("bwrap", "go", "node", "npm", "java", "mvn", "cargo")
     upcard = Upcard(tmp_path_factory.mktemp("starters"))
     for language in LANGUAGES:
         upcard.run("new", f"my {language}", "--lang", language)
-    field = [f"my {language}" for language in LANGUAGES] + [ROOT / "sample_bots/python_raw"]
-    upcard.standings = upcard.rows("league", *field, "--matches", 2, timeout=680)
+    upcard.report = upcard.run("sandbox", timeout=680).stdout
+    upcard.scratch = tmp_path_factory.mktemp("t")
     return upcard
+
+
+@pytest.fixture
+def plain(projects, monkeypatch):
+    """Outside the sandbox too, Go and Rust take their compiled dependencies from that cache."""
+    for language in ("go", "rust"):
+        monkeypatch.setenv("PATH", str(package_cache(language) / "bin"), prepend=os.pathsep)
+    monkeypatch.setenv("TMPDIR", str(projects.scratch))
+    return projects
+
+
+def play_every_language(upcard, *options):
+    names = [f"my {language}" for language in LANGUAGES]
+    field = [*names, ROOT / "sample_bots/python_raw", "--gauntlet", "my go"]
+    standings = upcard.rows("league", *field, "--matches", 2, *options, timeout=400)
+    assert [match["forfeit"] for match in upcard.rows("matches")] == [None] * 20
+    assert set(names) < {row["bot"] for row in standings}
 
 
 @pytest.mark.xdist_group("starters")
 class TestEveryLanguage:
-    def test_all_play_one_league_with_no_forfeit(self, projects):
-        assert [match["forfeit"] for match in projects.rows("matches")] == [None] * 60
-        assert {f"my {name}" for name in LANGUAGES} < {row["bot"] for row in projects.standings}
+    def test_the_sandbox_is_ready_for_each(self, projects):
+        assert projects.report.splitlines()[1:] == [f"{name}: ready" for name in LANGUAGES]
+
+    def test_all_play_one_league_in_the_sandbox_with_no_forfeit(self, projects):
+        play_every_language(projects, "--sandbox")
+
+    def test_all_play_one_league_outside_it_with_no_forfeit(self, plain):
+        play_every_language(plain)
+
+    def test_a_sandboxed_build_cannot_alter_the_package_cache(self, projects):
+        cache = shlex.quote(str(package_cache("go")))
+        build = f"cat {cache}/stamp >/dev/null && echo readable; touch {cache}/layer/mine"
+        projects.write("writer/bot.toml", f'run = "true"\nbuild = "{build}"')
+        with pytest.raises(BuildFailed, match=r"\nreadable\n.*Read-only file system"):
+            asyncio.run(prepare(sandboxed(resolve("writer", projects.folder), Limits())))
 
     @pytest.mark.parametrize("language", LANGUAGES)
-    def test_it_passes_the_conformance_check(self, projects, language):
-        assert "FAILED" not in projects.run("check", f"my {language}").stdout
+    def test_it_passes_the_conformance_check(self, plain, language):
+        assert "FAILED" not in plain.run("check", f"my {language}").stdout
 
     @pytest.mark.parametrize("language", LINTERS)
-    def test_it_passes_its_linter_and_building_makes_no_new_version(self, projects, language):
-        bot = resolve(f"my {language}", projects.folder)
+    def test_it_passes_its_linter_and_building_makes_no_new_version(self, plain, language):
+        bot = resolve(f"my {language}", plain.folder)
+        asyncio.run(prepare(bot))
         done = subprocess.run(
             LINTERS[language], shell=True, cwd=bot.directory, capture_output=True, text=True
         )
         assert done.returncode == 0, done.stdout + done.stderr
-        assert resolve(str(bot.directory), projects.folder).version == bot.version
+        assert resolve(str(bot.directory), plain.folder).version == bot.version
+
+
+def test_a_build_with_no_package_cache_says_how_to_get_one(tmp_path, monkeypatch):
+    require("bwrap", "go")
+    monkeypatch.setenv("UPCARD_CACHE", str(tmp_path / "cache"))
+    write_starter(tmp_path / "mine", "go")
+    with pytest.raises(BuildFailed, match="must run `upcard sandbox`"):
+        asyncio.run(prepare(sandboxed(resolve("mine", tmp_path), Limits())))
+
+
+def test_sandbox_names_the_nearest_language(upcard):
+    assert 'Did you mean "rust"?' in upcard.refusal("sandbox", "--lang", "rusty")
 
 
 def test_no_sample_names_a_package_registry():

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from upcard_server.bots.cache import cache_folder, is_made, making
+from upcard_server.bots.sandbox.view import shown_folder
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,8 @@ class Language:
     """Shell words that run the real tool, $tool, with no network."""
     tidy: str = ""
     """A command that clears the cache of what belongs to the starter's own build."""
+    rewritten: tuple[str, ...] = ()
+    """Folders of the layer whose files the tool writes to in place, so links will not do."""
 
 
 _COLD_WRAPPER = """#!/bin/sh
@@ -77,6 +80,7 @@ TOOLCHAINS = {
         tool="npm",
         env={"npm_config_cache": "{layer}", "npm_config_logs_max": "0"},
         offline='npm_config_offline=true exec "$tool"',
+        rewritten=("_cacache/index-v5",),
     ),
     "java": Language(
         (
@@ -115,7 +119,8 @@ class Toolchains(NamedTuple):
 
 def toolchains(building: bool) -> Toolchains:
     """The installed runtimes, and for a build the compilers and package caches too."""
-    arguments, wrappers, path = _read_only(Path("/etc/alternatives")), [], []
+    arguments: list[str] = []
+    wrappers, path = [], []
     for name, language in TOOLCHAINS.items():
         for program in language.programs:
             if (building or program.plays) and (root := installation(program.name)):
@@ -170,7 +175,7 @@ def installation(program: str) -> Path | None:
 def _mounts(program: Program, root: Path) -> list[str]:
     paths = [path for pattern in program.settings for path in Path("/etc").glob(pattern)]
     links = []
-    if not root.is_relative_to("/usr"):
+    if not shown_folder(root / "bin"):
         paths += [root / part for part in program.parts]
         for name, target in program.links.items():
             links += ["--symlink", target, str(root / name)]

@@ -25,7 +25,12 @@ WARM_SECONDS = 1800
 # The tool gets a tree of links into the read-only cache: it can add to that, but alter nothing.
 _WRAPPER = """#!/bin/sh
 cache={cache} tool={tool} layer="${{TMPDIR:-/tmp}}/upcard-{name}"
-[ -d "$layer" ] || cp -Rs "$cache/layer" "$layer" || exit
+if [ ! -d "$layer" ]; then
+    cp -Rs "$cache/layer" "$layer" || exit
+    for part in {rewritten}; do
+        cp -RT --remove-destination "$cache/layer/$part" "$layer/$part" || exit
+    done
+fi
 export {env}
 {offline} "$@"
 """
@@ -114,6 +119,7 @@ def _write_wrapper(cache: Path, name: str, tool: Path) -> None:
             cache=shlex.quote(str(cache)),
             tool=shlex.quote(str(tool)),
             name=name,
+            rewritten=shlex.join(language.rewritten),
             env=env.format(cache="$cache", layer="$layer"),
             offline=language.offline,
         )
