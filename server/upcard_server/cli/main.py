@@ -12,6 +12,7 @@ import typer
 from upcard_server.cli import (
     audit,
     check,
+    connect,
     duel,
     evidence,
     host,
@@ -52,6 +53,7 @@ for _command in (
     serve.serve,
     worker.worker,
     check.check,
+    connect.connect,
     audit.verify,
     audit.export,
     report.report,

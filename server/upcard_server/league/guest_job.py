@@ -35,6 +35,7 @@ class GuestJob:
     reserve_ms: int
     timed: bool
     """Whether the clock holds for the guest too."""
+    tables: int | None = None
     one_core = False
 
     async def run(self, emit: Callable[[BuildFailed | Invitation | MatchRecord], None]) -> None:
@@ -52,4 +53,4 @@ class GuestJob:
         guest = Guest(self.guest_seat, terms, lambda *at: emit(Invitation(*at)), self.timed)
         seats = (guest, self.bot) if self.guest_seat == 0 else (self.bot, guest)
         matches = [(n, n) for n in range(1, self.matches + 1)]
-        await Sitting(terms, seats, matches, None, emit).play()
+        await Sitting(terms, seats, matches, self.tables, emit).play()

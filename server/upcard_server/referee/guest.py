@@ -40,6 +40,13 @@ class Guest(Player):
         self._stream = self._seated
         return self._stream.max_tables
 
+    async def dismiss(self, fault: Fault) -> None:
+        # No later process will hear of the matches that ended before the fault.
+        if self._stream:
+            self._stream.send(self.news)
+            self.news = []
+        await super().dismiss(fault)
+
     async def close(self) -> None:
         # After a fault, too, its dismissal must get out before the door shuts.
         if not self.running:

@@ -1,0 +1,101 @@
+"""What both ends of a practice stream agree on, and how the entrant's end reaches the other."""
+
+from __future__ import annotations
+
+import ipaddress
+import ssl
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import grpc
+
+from upcard_server.errors import InputError
+
+PORT = 8067
+DEFAULT_MATCHES = 20
+MAX_MATCHES = 1000
+KEEPALIVE_MS = 10_000
+"""How long a connection may be silent before a ping, and how long the reply may take."""
+
+# Call metadata. Values are percent-encoded, since gRPC allows only ASCII.
+GAME = "upcard-game"
+GAMES = "upcard-games"
+MATCHES = "upcard-matches"
+OPPONENT = "upcard-opponent"
+SEAT = "upcard-seat"
+
+
+def keepalive() -> list[tuple[str, int]]:
+    """The gRPC options by which one end finds out that the other has gone."""
+    return [
+        ("grpc.keepalive_time_ms", KEEPALIVE_MS),
+        ("grpc.keepalive_timeout_ms", KEEPALIVE_MS),
+        ("grpc.http2.ping_timeout_ms", KEEPALIVE_MS),
+        ("grpc.http2.max_pings_without_data", 0),
+    ]
+
+
+def is_loopback(host: str) -> bool:
+    """Whether traffic to this host is sure to stay on the machine."""
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
+
+def joined(host: str, port: int) -> str:
+    """HOST:PORT, with an IPv6 address in brackets."""
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+
+
+@dataclass(frozen=True)
+class Remote:
+    """A practice server."""
+
+    host: str
+    port: int
+    tls: bool
+    roots: bytes | None
+    """The certificates to trust; None for the public authorities."""
+
+    @classmethod
+    def named(cls, server: str, ca: Path | None) -> Remote:
+        """The server that `--server` and `--ca` describe."""
+        server = server.strip()
+        try:
+            url = urlsplit(server if "://" in server else f"//{server}")
+            host, port = url.hostname, url.port
+            if not host or " " in host or port == 0 or url.scheme not in ("", "http", "https"):
+                raise ValueError
+        except ValueError:
+            raise InputError(
+                f"--server {server[:80]!r} is no address. Give HOST:PORT, or the site's URL."
+            ) from None
+        tls = ca is not None or url.scheme == "https" or not is_loopback(host)
+        # The port in a URL is the site's.
+        return cls(host, PORT if url.scheme else port or PORT, tls, _roots(ca) if ca else None)
+
+    def __str__(self) -> str:
+        return joined(self.host, self.port)
+
+    def channel(self) -> grpc.aio.Channel:
+        """A new connection, which owes nothing to the failures of earlier ones."""
+        options = [
+            *keepalive(),
+            ("grpc.enable_http_proxy", int(not is_loopback(self.host))),
+            ("grpc.use_local_subchannel_pool", 1),
+        ]
+        target = f"dns:///{self}"
+        if not self.tls:
+            return grpc.aio.insecure_channel(target, options)
+        return grpc.aio.secure_channel(target, grpc.ssl_channel_credentials(self.roots), options)
+
+
+def _roots(path: Path) -> bytes:
+    try:
+        ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(path)
+        return path.read_bytes()
+    except OSError as error:
+        cause = "it holds no certificate" if isinstance(error, ssl.SSLError) else error.strerror
+        raise InputError(f"--ca {path}: {cause}. Give the host's PEM certificate.") from None
