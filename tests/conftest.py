@@ -3,6 +3,7 @@ import os
 import pytest
 
 from tests.harness import Upcard
+from tests.postgres import location, postgres, postgres_url  # noqa: F401
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -39,6 +39,7 @@ class LeagueOptions:
     precision: float | None = None
     max_matches: int | None = None
     gauntlet: str | None = None
+    workers: bool | None = None
     sandbox: bool | None = None
 
     def over(self, file: LeagueOptions) -> LeagueOptions:
@@ -93,6 +94,7 @@ def read_league_file(path: Path) -> LeagueOptions:
         precision=_precision(file),
         max_matches=file.integer("max_matches"),
         gauntlet=file.text("gauntlet"),
+        workers=file.flag("workers"),
         sandbox=file.flag("sandbox"),
     )
     try:

@@ -51,6 +51,10 @@ Sandbox = Annotated[
     bool,
     typer.Option("--sandbox", help="Build and run bots cut off from this machine (Linux)."),
 ]
+Workers = Annotated[
+    bool,
+    typer.Option("--workers", help="Leave the play to `upcard worker` processes on PostgreSQL."),
+]
 Tables = Annotated[
     int | None,
     typer.Option(metavar="N", help="Matches at once in a sitting. Default: as many as pay off."),

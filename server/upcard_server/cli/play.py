@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -63,6 +64,7 @@ def league(
     name: options.Name = None,
     jobs: options.Jobs = None,
     tables: options.Tables = None,
+    workers: options.Workers = False,
     sandbox: options.Sandbox = False,
     config: Annotated[
         Path | None, typer.Option(metavar="FILE.toml", help="Any of these options. Flags win.")
@@ -87,19 +89,21 @@ def league(
         bots, game, matches, move_time, reserve, seed, name, jobs, tables, db, form
     )
     typed = replace(typed, precision=precision, max_matches=max_matches, gauntlet=gauntlet)
-    typed = replace(typed, sandbox=sandbox or None)
+    typed = replace(typed, sandbox=sandbox or None, workers=workers or None)
     chosen = typed.over(read_league_file(config) if config else LeagueOptions())
     settings = chosen.settings()
     if chosen.sandbox:
         require_sandbox(chosen.location)
     origin = config.parent.absolute() if config and not bots else Path.cwd()
     field = resolve_field(chosen.bots or SHIPPED, origin)
-    with Pool(checked_jobs(chosen.jobs)) as pool:
-        from upcard_server.cli.running import run_league
+    with Pool(0 if chosen.workers else checked_jobs(chosen.jobs)) as local:
+        from upcard_server.cli.running import remote_pool, run_league
         from upcard_server.league.entries import new_plan, with_gauntlet
-        from upcard_server.store.database import Database
+        from upcard_server.store.database import Database, require_postgres
         from upcard_server.store.leagues import create_league
 
+        if chosen.workers:
+            require_postgres(chosen.location)
         focus = None
         if chosen.gauntlet is not None:
             origin = config.parent.absolute() if config and gauntlet is None else Path.cwd()
@@ -107,6 +111,9 @@ def league(
         if chosen.sandbox:
             field = [sandboxed(bot, Limits()) for bot in field]
         plan = new_plan(field, settings, focus)
-        with Database(chosen.location, create=True) as database:
+        with (
+            Database(chosen.location, create=True) as database,
+            remote_pool(database, field) if chosen.workers else nullcontext(local) as pool,
+        ):
             create_league(database, plan)
             run_league(database, chosen.location, pool, plan, field, chosen.format or Format.TABLE)

@@ -22,6 +22,7 @@ def resume(
         int | None,
         typer.Option(metavar="N", help="Matches at once in a sitting. Default: as before."),
     ] = None,
+    remote: options.Workers = False,
     db: options.Db = DEFAULT_DB,
     form: options.FormatOption = Format.TABLE,
 ) -> None:
@@ -29,7 +30,7 @@ def resume(
     from upcard_server.bots.resolve import resolve
     from upcard_server.cli.duel_running import run_duel
     from upcard_server.cli.output import say
-    from upcard_server.cli.running import run_league
+    from upcard_server.cli.running import remote_pool, run_league
     from upcard_server.cli.standings_view import print_standings
     from upcard_server.errors import InputError
     from upcard_server.league.duel import Duel, is_duel
@@ -37,12 +38,14 @@ def resume(
     from upcard_server.league.pool import Pool
     from upcard_server.league.settings import MAX_TABLES, check_range, checked_jobs
     from upcard_server.league.standings import standings
-    from upcard_server.store.database import Database
+    from upcard_server.store.database import Database, require_postgres
     from upcard_server.store.leagues import load_plan
 
     workers = checked_jobs(jobs)
     check_range("--tables", tables, 1, MAX_TABLES)
     added = [resolve(typed, Path.cwd()) for typed in add or ()]
+    if remote:
+        require_postgres(db)
     with Database(db) as database:
         before = load_plan(database, league)
         if before.league.options.get("competition"):
@@ -57,6 +60,8 @@ def resume(
                 raise InputError(
                     f"{before.league.name} is a duel, which takes no --add. Start a new duel."
                 )
+            if remote:
+                raise InputError("a duel is played on one machine. Leave out --workers.")
             duel = Duel(database, before)
             run_duel(database, db, workers, duel, duel.find_bots(), form)
             return
@@ -71,5 +76,5 @@ def resume(
                 "author could know the decks. If that matters, start a new league.",
                 stderr=True,
             )
-        with Pool(workers) as pool:
+        with remote_pool(database, bots) if remote else Pool(workers) as pool:
             run_league(database, db, pool, plan, bots, form)

@@ -13,13 +13,14 @@ from dataclasses import replace
 import typer
 
 from upcard_server.bots.bot import Bot
+from upcard_server.bots.bundle import pack
 from upcard_server.cli.options import Format
 from upcard_server.cli.output import command, console, say
 from upcard_server.cli.precision_view import print_ending, print_next_stage, print_one_sided
 from upcard_server.cli.progress import ProgressBar
 from upcard_server.cli.standings_view import print_standings
 from upcard_server.errors import InputError
-from upcard_server.league.pool import Pool
+from upcard_server.league.pools import Workers, open_pool
 from upcard_server.league.precision import Precision
 from upcard_server.league.runner import Runner, Stopped
 from upcard_server.league.standings import settle, standings
@@ -80,8 +81,16 @@ def announce(plan: Plan) -> None:
     say(f"secret's hash {league.secret_hash}", "dim", stderr=True)
 
 
+def remote_pool(db: Database, bots: Sequence[Bot | None]) -> Workers:
+    """The database's workers, once it is clear that these bots can be sent to them."""
+    for bot in bots:
+        if bot and bot.folder is None and bot.problem is None:
+            pack(bot)
+    return open_pool(db, 0, remote=True, say=lambda words: say(words, stderr=True))
+
+
 def run_league(
-    db: Database, location: str, pool: Pool, plan: Plan, bots: Sequence[Bot | None], form: Format
+    db: Database, location: str, pool: Workers, plan: Plan, bots: Sequence[Bot | None], form: Format
 ) -> None:
     """Play what is missing, and on to any precision asked for. Then print the standings."""
     announce(plan)

@@ -32,6 +32,13 @@ class Done:
     error: Exception | None = None
 
 
+@dataclass(frozen=True)
+class Stored:
+    """A remote worker's news of a sitting: the matches that it has stored itself."""
+
+    numbers: list[int]
+
+
 class WorkerLost(Exception):
     """The worker died, through no known fault of a bot's."""
 

@@ -25,6 +25,7 @@ class _Worker:
     def __init__(self, core: int) -> None:
         self.core = core
         self.job: Job | None = None
+        self.cancelled = False
         self.socket, theirs = socket.socketpair()
         with theirs:
             # The secret travels over the socket, where no bot can look. A session of its own lets
@@ -101,13 +102,23 @@ class Pool:
                 items = worker.connection.recv()
             except (EOFError, OSError):
                 items = [Done(WorkerLost())]
-                self._workers.remove(worker)
-                self._cores.append(worker.core)
-                worker.end()
+                worker.cancelled = True
             found += [(worker.job, item) for item in items]
             if isinstance(items[-1], Done):
                 worker.job = None
+                if worker.cancelled:
+                    self._workers.remove(worker)
+                    self._cores.append(worker.core)
+                    worker.end()
         return found
+
+    def cancel(self, job: Job) -> None:
+        """Cut one job short. Its news still comes, and still ends with a `Done`."""
+        for worker in self._workers:
+            if worker.job is job:
+                worker.cancelled = True
+                with suppress(OSError):
+                    worker.socket.shutdown(socket.SHUT_WR)
 
     def stop(self) -> Iterator[tuple[Job, object]]:
         """Cut the jobs short, and give what they still had to tell."""

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from upcard_server.bots.bot import Bot
-from upcard_server.league.jobs import Job, SeatReport, SittingJob
+from upcard_server.league.jobs import Job, SeatReport, SittingJob, Stored
 from upcard_server.league.schedule import Block
 from upcard_server.records import MatchRecord
 from upcard_server.store.database import Database
@@ -25,11 +25,15 @@ def store_news(db: Database, news: Iterable[tuple[Job, object]]) -> list[int]:
     """Store the matches and logs among the news. Gives the matches' numbers."""
     matches: dict[int, list[PlayedMatch]] = defaultdict(list)
     logs = []
+    numbers = []
     for job, item in news:
         if not isinstance(job, SittingJob):
             continue
         if isinstance(item, MatchRecord):
             matches[job.league_id].append(PlayedMatch(job.game, job.seats, item))
+            numbers.append(item.number)
+        elif isinstance(item, Stored):
+            numbers += item.numbers
         elif isinstance(item, SeatReport) and item.log:
             log = Log(
                 league_id=job.league_id,
@@ -45,4 +49,4 @@ def store_news(db: Database, news: Iterable[tuple[Job, object]]) -> list[int]:
     for league_id, played in matches.items():
         record_matches(db, league_id, played)
     record_logs(db, logs)
-    return [match.record.number for played in matches.values() for match in played]
+    return numbers

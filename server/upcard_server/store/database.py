@@ -22,7 +22,7 @@ from sqlmodel import Session
 
 from upcard_server.errors import InputError
 
-REVISION = "0001"
+REVISION = "0002"
 """The newest migration. Checking it by hand spares most commands the import of Alembic."""
 MIGRATIONS = Path(__file__).with_name("migrations")
 BUSY_SECONDS = 60
@@ -45,9 +45,9 @@ _POSTGRES_ADVICE = {
     "does not exist": "the server has no such database or user. Make it with createdb, or "
     "createuser.",
 }
-_OUTAGE_STATES = ("08", "57P", "53300", "25P03")
+_OUTAGE_STATES = ("08", "57P", "53300", "40P01")
 """SQLSTATEs: a broken connection, a server going down or coming up, no connection to spare, and a
-transaction that was ended for standing idle."""
+deadlock, which also passes."""
 _POSTGRES_OPTIONS = {
     # Without these, a machine that vanishes holds its callers for a quarter of an hour.
     "connect_timeout": "10",
@@ -159,6 +159,15 @@ class Database:
             command.upgrade(config, "head")
             connection.commit()
         self._engine.dispose()
+
+
+def require_postgres(location: str) -> None:
+    """Refuse a database that other machines cannot share."""
+    if _url(location).get_backend_name() == "sqlite":
+        raise InputError(
+            f"{location} is a SQLite file, which workers cannot share. Give "
+            "--db postgresql://USER@HOST/NAME, or stay on one machine, which needs no worker."
+        )
 
 
 def _url(location: str) -> sa.URL:

@@ -70,6 +70,13 @@ def stored_numbers(db: Database, league_id: int, size: int) -> bytearray:
     return stored
 
 
+def stored_among(db: Database, league_id: int, numbers: Sequence[int]) -> set[int]:
+    """Which of one sitting's matches are stored."""
+    query = sa.select(MATCH.c.number).where(MATCH.c.league_id == league_id)
+    with db.reading() as session:
+        return set(session.connection().scalars(query.where(MATCH.c.number.in_(numbers))))
+
+
 def results(session: Session, league_id: int, game: str) -> Iterator[tuple[int, int, float, int]]:
     """Each match of one game, in schedule order: the two bots, the first's score, the round."""
     score = sa.case((MATCH.c.winner == 0, 1.0), (MATCH.c.winner == 1, 0.0), else_=0.5)
