@@ -16,9 +16,9 @@ from upcard_server.store.tables import Entry, League, Stage
 
 FORMAT = "upcard-league"
 VERSION = 1
-MAX_HEADER = 32_000_000
+MAX_HEADER = 16_000_000
 MAX_LINE = 256_000
-MAX_STAGES = 200_000
+MAX_STAGES = 100_000
 MAX_ENTRIES = 50_000
 """With those that are excluded, as a ladder's replaced versions are."""
 MAX_GAMES = 32

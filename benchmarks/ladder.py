@@ -1,0 +1,91 @@
+"""Compares the ladder's pairings with random ones, on simulated entrants of known strength."""
+
+import argparse
+import tempfile
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from upcard_server.bots.bot import Bot
+from upcard_server.competition.ladder import Ladder
+from upcard_server.league.schedule import scheduled
+from upcard_server.ratings.fit import fit
+from upcard_server.ratings.results import Results
+from upcard_server.records import MatchRecord, Timing
+from upcard_server.store.database import Database
+from upcard_server.store.leagues import Plan, create_league
+from upcard_server.store.matches import PlayedMatch, record_matches
+from upcard_server.store.tables import League
+
+TIMING = (Timing(0, 0, 0),) * 2
+
+
+def wins(elo, first, second, rng):
+    return float(rng.random() < 1 / (1 + 10 ** ((elo[second] - elo[first]) / 400)))
+
+
+def ladder_rows(elo, matches, rng):
+    """The results of a whole ladder, its rounds a stage, and the CPU seconds of each choice."""
+    rows, seconds = [], []
+    league = League(name="", games=["66"], move_time_ms=1, reserve_ms=1, secret=b"", secret_hash="")
+    with tempfile.TemporaryDirectory() as tmp, Database(f"{tmp}/ladder.db", create=True) as db:
+        create_league(db, Plan(league, [], []))
+        ladder = Ladder(db, league.id, matches)
+        ladder.sync([Bot(f"b{n}", "1", "", Path(), "", Path()) for n in range(len(elo))])
+        while True:
+            start = time.process_time()
+            stage = ladder.schedule()
+            seconds.append(time.process_time() - start)
+            if stage is None:
+                return rows, ladder.plan.stages[0].rounds, seconds
+            played = []
+            for number, round_, (game, bots) in scheduled(replace(ladder.plan, stages=[stage])):
+                score = wins(elo, *bots, rng)
+                rows.append((*bots, score, round_))
+                record = MatchRecord(number, round_, int(1 - score), (0, 0), TIMING, None, b"")
+                played.append(PlayedMatch(game, bots, record))
+            record_matches(db, league.id, played)
+
+
+def random_rows(elo, total, rounds, rng):
+    """The field is paired off at random again and again, so that all play equally often."""
+    rows = []
+    while len(rows) < total:
+        for a, b in rng.permutation(len(elo))[: len(elo) // 2 * 2].reshape(-1, 2):
+            for _ in range(rounds):
+                round_ = len(rows)
+                rows += [(*seats, wins(elo, *seats, rng), round_) for seats in ((a, b), (b, a))]
+    return rows[:total]
+
+
+def accuracy(elo, rows):
+    """Spearman's rank correlation, the RMS error in Elo, and that of the true best tenth."""
+    fitted = fit(Results.of(len(elo), rows)).elo
+    error = fitted - fitted.mean() - (elo - elo.mean())
+    ranks = [values.argsort().argsort() for values in (elo, fitted)]
+    best = elo >= np.quantile(elo, 0.9)
+    return np.corrcoef(*ranks)[0, 1], np.sqrt(np.mean(error**2)), np.sqrt(np.mean(error[best] ** 2))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--entrants", type=int, default=500)
+    parser.add_argument("--matches", type=int, default=100)
+    parser.add_argument("--spread", type=float, default=300, help="the true Elos' deviation")
+    parser.add_argument("--seed", type=int, default=1)
+    args = parser.parse_args()
+    rng = np.random.default_rng(args.seed)
+    elo = rng.normal(0, args.spread, args.entrants)
+    rows, rounds, seconds = ladder_rows(elo, args.matches, rng)
+    share = len(rows) / (args.entrants * (args.entrants - 1) * rounds)
+    print(f"{len(rows):,} matches: {share:.1%} of a round robin of {2 * rounds} a pairing")
+    print(f"CPU for a choice: mean {np.mean(seconds) * 1e3:.1f} ms, most {max(seconds):.2f} s")
+    for name, results in ("ladder", rows), ("random", random_rows(elo, len(rows), rounds, rng)):
+        rank, error, top = accuracy(elo, results)
+        print(f"{name}: rank correlation {rank:.3f}, Elo error {error:.1f}, best tenth {top:.1f}")
+
+
+if __name__ == "__main__":
+    main()
