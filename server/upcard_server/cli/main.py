@@ -24,6 +24,7 @@ from upcard_server.cli import (
     sandbox,
     serve,
     starters,
+    submit,
     worker,
 )
 from upcard_server.errors import InputError, RefereeError
@@ -53,6 +54,7 @@ for _command in (
     serve.serve,
     worker.worker,
     check.check,
+    submit.submit,
     connect.connect,
     audit.verify,
     audit.export,

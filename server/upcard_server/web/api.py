@@ -9,7 +9,7 @@ from fastapi import APIRouter, Depends, HTTPException, Path, Query
 from upcard_server.league.audit.export import export_lines
 from upcard_server.league.history import find_match, match_id, match_row
 from upcard_server.league.live import current_standings
-from upcard_server.league.secrecy import is_revealed
+from upcard_server.league.secrecy import has_private_logs, is_revealed, shows_deals
 from upcard_server.store.browse import MatchFilter, find_matches, move_times
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import LeagueSummary, Plan, list_leagues, load_plan, played
@@ -70,7 +70,8 @@ def get_standings(db: Db, plan: ThePlan) -> list[dict[str, Any]]:
 def get_bot(db: Db, plan: ThePlan, position: int) -> dict[str, Any]:
     if not 0 <= position < len(plan.entries):
         last = len(plan.entries) - 1
-        raise HTTPException(404, f"There is no such bot. Positions go from 0 to {last}.")
+        hint = f"Positions go from 0 to {last}." if plan.entries else "The league has none yet."
+        raise HTTPException(404, f"There is no such bot. {hint}")
     table = current_standings(db, plan)
     standings = []
     for rating, row in zip(table.ratings, table.rows(), strict=True):
@@ -129,7 +130,7 @@ def get_export(db: Db, plan: ThePlan) -> Download:
 @router.get("/matches/{id}", response_model=shapes.MatchDetail, summary="A match and its deals")
 def get_match(db: Db, id: Annotated[str, Path(examples=["L1-17"])]) -> dict[str, Any]:
     plan, match = find_match(db, id)
-    revealed = is_revealed(db, plan.league)
+    revealed = shows_deals(db, plan, match.record)
     return {"deals": None} | _match_row(plan, match, revealed, deals=True)
 
 
@@ -146,7 +147,7 @@ def _match_row(
     plan: Plan, match: PlayedMatch, revealed: bool, deals: bool = False
 ) -> dict[str, Any]:
     row = match_row(plan, match, deals and revealed)
-    if row["forfeit"] and not revealed:
-        # It may name a card in the bot's hand.
+    if row["forfeit"] and (not revealed or has_private_logs(plan.league)):
+        # It may name a card in the bot's hand, or quote its log.
         row["forfeit"]["detail"] = None
     return row

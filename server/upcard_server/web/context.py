@@ -9,12 +9,16 @@ from fastapi import Depends, Request
 from upcard_server.store.database import Database
 from upcard_server.web.links import Links
 
-LIVE = Links()
-
 
 def _database(request: Request) -> Database:
     db: Database = request.app.state.db
     return db
 
 
+async def _links(request: Request) -> Links:
+    links: Links = request.app.state.links
+    return links
+
+
 Db = Annotated[Database, Depends(_database)]
+Live = Annotated[Links, Depends(_links)]

@@ -10,32 +10,43 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse, Response
 from starlette.exceptions import HTTPException
 
+from upcard_server.competition.refusal import Refused
 from upcard_server.errors import InputError
 from upcard_server.text import printable
-from upcard_server.web.context import LIVE
 from upcard_server.web.guard import HEADERS
+from upcard_server.web.links import Links
 from upcard_server.web.render import render
 
 _log = logging.getLogger(__name__)
 _LOCAL_PATH = re.compile(r"""(?<![\w/])~?/[^\s/"']+/[^\s"':,]*""")
+_JSON_PATH = re.compile(r"/api/|/play/[^/]+/(move|state)$")
+_STATUSES = {
+    "invalid": 400,
+    "forbidden": 403,
+    "missing": 404,
+    "taken": 409,
+    "too_large": 413,
+    "too_often": 429,
+}
 _SEE_LOG = "The server's log has the cause."
 
 
-def refusal(path: str, status: int, message: str) -> Response:
+def refusal(links: Links, path: str, status: int, message: str) -> Response:
     """An error in the form that suits this path."""
     message = printable(message)[:500]
-    if path.startswith("/api/"):
+    if _JSON_PATH.match(path):
         return JSONResponse({"detail": message}, status)
-    return HTMLResponse(render("error.html", LIVE, status=status, message=message), status)
+    return HTMLResponse(render("error.html", links, status=status, message=message), status)
 
 
 def explain_failures(app: FastAPI) -> None:
     """Install the handlers."""
+    links = app.state.links
 
     @app.exception_handler(HTTPException)
     def _http(request: Request, error: HTTPException) -> Response:
         message = "There is no such page." if error.detail == "Not Found" else str(error.detail)
-        response = refusal(request.url.path, error.status_code, message)
+        response = refusal(links, request.url.path, error.status_code, message)
         response.headers.update(error.headers or {})
         return response
 
@@ -43,21 +54,26 @@ def explain_failures(app: FastAPI) -> None:
     def _invalid(request: Request, error: RequestValidationError) -> Response:
         first = error.errors()[0]
         status = 404 if first["loc"][0] == "path" else 400
-        return refusal(request.url.path, status, f"{first['loc'][-1]}: {first['msg']}.")
+        return refusal(links, request.url.path, status, f"{first['loc'][-1]}: {first['msg']}.")
+
+    @app.exception_handler(Refused)
+    def _refused(request: Request, error: Refused) -> Response:
+        message = str(error)[:1].upper() + str(error)[1:]
+        return refusal(links, request.url.path, _STATUSES[error.kind], message)
 
     @app.exception_handler(InputError)
     def _input(request: Request, error: InputError) -> Response:
         message, label = str(error), request.app.state.db.label
         if message.startswith(f"{label}: "):
             _log.error("%s", message)
-            return refusal(request.url.path, 503, f"The database cannot be used. {_SEE_LOG}")
+            return refusal(links, request.url.path, 503, f"The database cannot be used. {_SEE_LOG}")
         message = _LOCAL_PATH.sub("(a file)", message.replace(f"{label} ", "This site "))
         missing = re.search(r"has no |[Tt]here is no |is not a match's id", message)
-        return refusal(request.url.path, 404 if missing else 400, message)
+        return refusal(links, request.url.path, 404 if missing else 400, message)
 
     @app.exception_handler(Exception)
     def _ours(request: Request, _error: Exception) -> Response:
-        response = refusal(request.url.path, 500, f"A fault in Upcard itself. {_SEE_LOG}")
+        response = refusal(links, request.url.path, 500, f"A fault in Upcard itself. {_SEE_LOG}")
         # This handler runs outside the guard.
         response.headers.update(HEADERS)
         return response

@@ -25,6 +25,7 @@ HEADERS = {
     "Cross-Origin-Resource-Policy": "same-origin",
 }
 
+_PRIVATE = ("/competition", "/api/v1/competition")
 _HOST = re.compile(r"(?:\[([0-9a-fA-F:.]+)\]|([\w.-]+))(?::[0-9]{1,5})?")
 
 
@@ -73,7 +74,8 @@ class Guard:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
                 headers.update(HEADERS)
-                headers.setdefault("Cache-Control", "no-cache")
+                private = scope["path"].startswith(_PRIVATE)
+                headers.setdefault("Cache-Control", "no-store" if private else "no-cache")
             await send(message)
 
         objection = self._objection(scope["method"], Headers(scope=scope), limit)

@@ -9,6 +9,8 @@ class Links:
     """The live site's addresses."""
 
     live = True
+    competition = False
+    """Whether the site has one to link to."""
 
     def asset(self, name: str) -> str:
         """A file from `static/`."""

@@ -13,14 +13,14 @@ from sqlmodel import col, select
 
 from upcard_server.errors import InputError
 from upcard_server.league.live import current_standings
-from upcard_server.league.secrecy import is_revealed
+from upcard_server.league.secrecy import has_private_logs, is_revealed
 from upcard_server.league.standings import Standings, totals
 from upcard_server.store.browse import RESULTS, MatchFilter, find_matches, move_times
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import LeagueSummary, Plan, list_leagues, read_plan
 from upcard_server.store.tables import League, Log
 from upcard_server.web.charts import History, interval_axis
-from upcard_server.web.context import LIVE, Db
+from upcard_server.web.context import Db, Live
 from upcard_server.web.links import Links
 from upcard_server.web.manual import api_page, rules_page
 from upcard_server.web.render import render
@@ -70,7 +70,8 @@ def bot_page(
             near = sorted(own.against, key=lambda row: abs(ranks[row[0]] - own.rank))[:opponents]
             games.append((game, own, ranks, sorted(near, key=lambda row: ranks[row[0]])))
     revealed, log = _shows_cards(db, links, plan), None
-    if revealed:
+    private = has_private_logs(plan.league)
+    if revealed and not private:
         logs = select(Log).where(Log.league_id == plan.league.id, Log.bot == bot, Log.text != "")
         with db.reading() as session:
             log = session.exec(logs.order_by(col(Log.id).desc()).limit(1)).first()
@@ -86,6 +87,7 @@ def bot_page(
         forfeits=[group for group in table.forfeits if group.bot == bot],
         revealed=revealed,
         log=log,
+        private=private,
     )
 
 
@@ -118,38 +120,39 @@ router = APIRouter(include_in_schema=False, default_response_class=HTMLResponse)
 
 
 @router.get("/")
-def _leagues(db: Db) -> str:
-    return leagues_page(LIVE, list_leagues(db))
+def _leagues(db: Db, links: Live) -> str:
+    return leagues_page(links, list_leagues(db))
 
 
 @router.get("/rules")
-def _rules() -> str:
-    return rules_page(LIVE)
+def _rules(links: Live) -> str:
+    return rules_page(links)
 
 
 @router.get("/api")
-def _api(request: Request) -> str:
-    return api_page(LIVE, request.app.openapi(), request.app.openapi_url)
+def _api(request: Request, links: Live) -> str:
+    return api_page(links, request.app.openapi(), request.app.openapi_url)
 
 
 @router.get("/leagues/{league}")
-def _league(db: Db, league: str) -> str:
+def _league(db: Db, links: Live, league: str) -> str:
     plan = _plan(db, league)
     table = current_standings(db, plan)
     # A bot may have joined meanwhile, and the standings would then name it.
-    return league_page(db, LIVE, _plan(db, league), table)
+    return league_page(db, links, _plan(db, league), table)
 
 
 @router.get("/leagues/{league}/bots/{bot}")
-def _bot(db: Db, league: str, bot: str) -> str:
+def _bot(db: Db, links: Live, league: str, bot: str) -> str:
     table = current_standings(db, _plan(db, league))
     plan = _plan(db, league)
-    return bot_page(db, LIVE, plan, table, _position(plan, bot))
+    return bot_page(db, links, plan, table, _position(plan, bot))
 
 
 @router.get("/leagues/{league}/matches")
 def _matches(
     db: Db,
+    links: Live,
     league: str,
     game: str = "",
     bot: str = "",
@@ -170,7 +173,7 @@ def _matches(
         result = "" if sides[1] is None else "loss" if result == "win" else "win"
         sides.reverse()
     wanted = MatchFilter(game or None, sides[0], sides[1], result or None)
-    return matches_page(db, LIVE, plan, wanted, int(page))
+    return matches_page(db, links, plan, wanted, int(page))
 
 
 def _plan(db: Database, typed: str) -> Plan:

@@ -15,7 +15,7 @@ from upcard.games.hurricane import HurricaneMove
 from upcard_server.errors import InputError
 from upcard_server.league.exhibition import SEAT, Exhibition, OutOfTurn
 from upcard_server.league.lounge import Lounge, LoungeFull
-from upcard_server.web.context import LIVE
+from upcard_server.web.context import Live
 from upcard_server.web.frames import frames
 from upcard_server.web.render import render
 
@@ -51,8 +51,8 @@ class Choice(BaseModel):
 
 
 @router.get("", response_class=HTMLResponse)
-def lobby(lounge: TheLounge) -> str:
-    return render("play.html", LIVE, bots=lounge.opponents(), games=list(GAMES))
+def lobby(lounge: TheLounge, links: Live) -> str:
+    return render("play.html", links, bots=lounge.opponents(), games=list(GAMES))
 
 
 @router.post("")
@@ -68,8 +68,8 @@ def sit_down(
 
 
 @router.get("/{table_id}", response_class=HTMLResponse)
-def table_page(table_id: str, table: TheTable) -> str:
-    return render("table.html", LIVE, table=table_id, game=table.game, opponent=table.bot.name)
+def table_page(table_id: str, table: TheTable, links: Live) -> str:
+    return render("table.html", links, table=table_id, game=table.game, opponent=table.bot.name)
 
 
 @router.get("/{table_id}/state")

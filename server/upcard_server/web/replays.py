@@ -6,11 +6,11 @@ from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
 from upcard_server.league.history import deals_of, find_match, match_id
-from upcard_server.league.secrecy import is_revealed
+from upcard_server.league.secrecy import has_private_logs, shows_deals
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan
 from upcard_server.store.matches import MATCH, PlayedMatch, read_matches
-from upcard_server.web.context import LIVE, Db
+from upcard_server.web.context import Db, Live
 from upcard_server.web.frames import frames
 from upcard_server.web.links import Links
 from upcard_server.web.render import render
@@ -19,16 +19,16 @@ router = APIRouter(include_in_schema=False)
 
 
 @router.get("/matches/{typed}")
-def show_match(db: Db, typed: str) -> HTMLResponse:
+def show_match(db: Db, links: Live, typed: str) -> HTMLResponse:
     """The match with this id, such as L1-17."""
     plan, match = find_match(db, typed)
-    return HTMLResponse(match_page(db, LIVE, plan, match))
+    return HTMLResponse(match_page(db, links, plan, match))
 
 
 def match_page(db: Database, links: Links, plan: Plan, match: PlayedMatch) -> str:
     """The page's HTML. It carries its frames, so that it works with no server behind it."""
     record, names = match.record, [plan.entries[bot].name for bot in match.bots]
-    revealed = is_revealed(db, plan.league)
+    revealed = shows_deals(db, plan, record)
     deals = deals_of(plan, match) if revealed else []
     views = [frames(match.game, deals, names, seat) for seat in (None, 0, 1)] if deals else None
     mirror = record.number + (1 if record.number % 2 else -1)
@@ -43,7 +43,7 @@ def match_page(db: Database, links: Links, plan: Plan, match: PlayedMatch) -> st
         result=_result(match, names),
         revealed=revealed,
         views=views,
-        evidence=record.forfeit if revealed else None,
+        evidence=record.forfeit if revealed and not has_private_logs(plan.league) else None,
         mirror=links.match(plan.league.id, mirror) if played else None,
     )
 

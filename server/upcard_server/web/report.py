@@ -125,7 +125,7 @@ def _write(
     chosen = _choose_replays(db, plan, table) if revealed else set()
     links = FileLinks(set(_lists(table)), chosen, revealed)
     for asset in STATIC.iterdir():
-        if asset.is_file() and not asset.name.startswith(("play", "live")):
+        if asset.is_file() and not asset.name.startswith(("play", "live", "competition")):
             shutil.copyfile(asset, folder / asset.name)
     summary = LeagueSummary(plan.league, len(plan.entries), table.played, plan.size)
     save(links.home(), pages.leagues_page(links, [summary]))

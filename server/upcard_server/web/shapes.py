@@ -111,7 +111,9 @@ class Forfeit(BaseModel):
 
     bot: str
     reason: Reason
-    detail: str | None = Field(description="Null while the league's cards are withheld.")
+    detail: str | None = Field(
+        description="Null while the league's cards are withheld, and always in a competition."
+    )
 
 
 class Match(BaseModel):

@@ -1,0 +1,106 @@
+"""Talks to a competition's API, and sends the token nowhere else."""
+
+from __future__ import annotations
+
+import http.client
+import json
+import re
+import ssl
+import urllib.error
+import urllib.request
+from pathlib import Path
+from typing import TypeVar
+from urllib.parse import urlsplit
+
+from pydantic import BaseModel, ValidationError
+
+from upcard_server.errors import InputError
+from upcard_server.web.guard import is_loopback
+
+TIMEOUT_SECONDS = 60
+MAX_ANSWER = 20_000_000
+
+Shape = TypeVar("Shape", bound=BaseModel)
+
+
+class Unreachable(InputError):
+    """The server gave no answer, which may pass."""
+
+
+class Client:
+    """One server, and the token for it."""
+
+    def __init__(self, server: str, token: str, ca: Path | None) -> None:
+        self.address, host = _address(server)
+        self._token = token.strip()
+        if not re.fullmatch(r"[!-~]{1,200}", self._token):
+            raise InputError("that is not a token. Give the one from the host, which starts up_.")
+        try:
+            context = ssl.create_default_context(cafile=ca)
+        except OSError:
+            raise InputError(f"--ca {ca}: not a certificate. Give the host's PEM file.") from None
+        # Put together by hand, so that it has nothing to follow a redirect with.
+        self._opener = urllib.request.OpenerDirector()
+        self._opener.add_handler(urllib.request.HTTPHandler())
+        self._opener.add_handler(urllib.request.HTTPSHandler(context=context))
+        if not is_loopback(host):
+            self._opener.add_handler(urllib.request.ProxyHandler())
+
+    def ask(self, path: str, shape: type[Shape], upload: bytes | None = None) -> Shape:
+        """The answer of a route under the competition's API. Raises `InputError`."""
+        request = urllib.request.Request(f"{self.address}/api/v1/competition{path}", upload)
+        request.add_unredirected_header("Authorization", f"Bearer {self._token}")
+        if upload is not None:
+            request.add_header("Content-Type", "application/zip")
+        try:
+            with self._opener.open(request, timeout=TIMEOUT_SECONDS) as answer:
+                status, body = answer.status, answer.read(MAX_ANSWER)
+        except (OSError, http.client.HTTPException, ValueError) as error:
+            raise Unreachable(f"{self.address}: {_cause(error)}") from None
+        if 300 <= status < 400:
+            raise InputError(
+                f"{self.address} redirects, and the token is not sent on. "
+                "Give --server the address that your browser ends up at."
+            )
+        if status >= 400:
+            kind = Unreachable if status >= 500 else InputError
+            raise kind(_detail(body) or f"{self.address} answered {status}. Check --server.")
+        try:
+            return shape.model_validate_json(body)
+        except ValidationError:
+            raise InputError(f"{self.address} is not an Upcard server. Check --server.") from None
+
+
+def _address(server: str) -> tuple[str, str]:
+    """The site's address, and its host. A pasted address of a competition's page will do."""
+    try:
+        parts = urlsplit(server.strip())
+        usable = parts.scheme in ("http", "https") and parts.port != 0 and "@" not in parts.netloc
+    except ValueError:
+        usable = False
+    if not usable or not parts.hostname:
+        raise InputError("--server is not an address. Write it as https://cards.example:8066.")
+    if parts.scheme == "http" and not is_loopback(parts.hostname):
+        raise InputError("over http://, others could read your token. Give an https:// address.")
+    path = re.sub(r"/competition(/.*)?$", "", parts.path).rstrip("/")
+    return f"{parts.scheme}://{parts.netloc}{path}", parts.hostname
+
+
+def _cause(error: Exception) -> str:
+    reason = error.reason if isinstance(error, urllib.error.URLError) else error
+    if isinstance(reason, ssl.SSLCertVerificationError):
+        why = reason.verify_message.rstrip(".")
+        return f"its certificate is not trusted ({why}). Ask the host for the file to give --ca."
+    words = _one_line(str(getattr(reason, "strerror", None) or reason))
+    return f"no answer ({words}). Check --server and your connection."
+
+
+def _detail(body: bytes) -> str:
+    try:
+        return _one_line(str(json.loads(body)["detail"]))
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return ""
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text[:500].split())

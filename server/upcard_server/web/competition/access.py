@@ -1,0 +1,98 @@
+"""Who is asking, and what they may have."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+from fastapi import Depends, HTTPException, Path, Request
+
+from upcard_server.competition import contest, entrants, submissions
+from upcard_server.competition.contest import Contest
+from upcard_server.competition.entrants import Caller
+from upcard_server.competition.refusal import Refused
+from upcard_server.store.database import Database
+from upcard_server.store.tables import Entrant, Submission
+from upcard_server.web.context import Db
+
+COOKIE = "upcard_token"
+_CHALLENGE = {"WWW-Authenticate": "Bearer"}
+
+
+def the_contest(db: Db) -> Contest:
+    """The competition, without which none of its routes answers."""
+    found = contest.current(db)
+    if found is None:
+        raise HTTPException(404, "This site has no competition.")
+    return found
+
+
+def holder(request: Request, db: Database, token: str) -> Caller:
+    """Whose token it is. A good one always works, so that nobody can lock a classroom out."""
+    caller = entrants.identify(db, token)
+    if caller is None:
+        request.app.state.sign_ins.check(request)
+        request.app.state.sign_ins.failed(request)
+        words = "That token is not valid. Check it, or ask the host for a new one."
+        raise HTTPException(401, words, _CHALLENGE)
+    return caller
+
+
+def join(request: Request, db: Database, code: str, name: str) -> str:
+    """Sign up, unless this address has been guessing. Gives the token."""
+    request.app.state.joins.check(request)
+    try:
+        return entrants.join(db, code, name)
+    except Refused as error:
+        if error.kind == "forbidden":
+            request.app.state.joins.failed(request)
+        raise
+
+
+def _caller(request: Request, db: Db) -> Caller:
+    if request.url.path.startswith("/api/"):
+        scheme, _, token = request.headers.get("authorization", "").partition(" ")
+        if scheme.lower() != "bearer":
+            raise HTTPException(401, "Send your token as Authorization: Bearer TOKEN.", _CHALLENGE)
+    elif not (token := request.cookies.get(COOKIE, "")):
+        raise HTTPException(401, "Sign in on the competition's page first.", _CHALLENGE)
+    return holder(request, db, token)
+
+
+TheContest = Annotated[Contest, Depends(the_contest)]
+TheCaller = Annotated[Caller, Depends(_caller)]
+
+
+def _host(caller: TheCaller) -> None:
+    if not caller.is_host:
+        raise HTTPException(403, "Only the host may do that.")
+
+
+def _self(caller: TheCaller) -> Entrant:
+    if caller.entrant is None:
+        raise HTTPException(403, "That is the host's token. Use an entrant's.")
+    return caller.entrant
+
+
+def _readable(db: Db, caller: TheCaller, entrant: Annotated[int, Path(ge=1, lt=2**31)]) -> Entrant:
+    if not caller.may_read(entrant):
+        raise HTTPException(403, "Only that entrant and the host may see this.")
+    with db.reading() as session:
+        found = session.get(Entrant, entrant)
+    if found is None:
+        raise HTTPException(404, "There is no such entrant.")
+    return found
+
+
+HOST_ONLY = [Depends(_host)]
+Myself = Annotated[Entrant, Depends(_self)]
+Readable = Annotated[Entrant, Depends(_readable)]
+
+
+def _submission(db: Db, owner: Readable, number: int) -> Submission:
+    for submission in submissions.of_entrant(db, owner.id):
+        if submission.number == number:
+            return submission
+    raise HTTPException(404, "There is no such submission.")
+
+
+TheSubmission = Annotated[Submission, Depends(_submission)]

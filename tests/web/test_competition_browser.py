@@ -1,0 +1,41 @@
+"""An entrant joins, uploads and reads the outcome, in a real browser."""
+
+from tests.web.competition_site import CODE, competition_site
+from tests.web.conftest import assert_accessible
+from upcard_server.competition import submissions
+from upcard_server.league.check.step import Step
+
+
+def test_join_upload_and_status(page, tmp_path):
+    with competition_site(tmp_path) as site:
+        page.goto(site.url)
+        page.click("nav >> text=Competition")
+        assert "Europe/Vienna" in page.inner_text("main")
+        assert_accessible(page)
+        page.fill("[name=code]", CODE)
+        page.fill("[name=name]", "<img src=x> Ada")
+        page.click("button:text-is('Join')")
+        token = page.inner_text("#token")
+        assert page.evaluate("document.cookie") == ""
+        page.click("text=Go to your page")
+
+        file = {"name": "bot.zip", "mimeType": "application/zip", "buffer": b"zip"}
+        page.set_input_files("[name=bot]", file)
+        page.click("button:text-is('Upload')")
+        page.wait_for_selector("#version-1 .tag.queued")
+        failure = Step("builds", False, "<script>alert(1)</script>", "Mend the build.")
+        submissions.record_check(site.db, 1, [failure])
+        page.wait_for_selector("#version-1 h3 .tag.failed")
+        assert f"{failure.detail}\n{failure.fix}" in page.inner_text("#version-1")
+        assert token not in page.content()
+        assert_accessible(page)
+
+        own = page.url
+        page.click("text=Sign out")
+        assert page.goto(own).status == 401
+        page.click("text=Go to the competition")
+        page.fill("[name=token]", site.host)
+        page.click("button:text-is('Sign in')")
+        page.click("button:has-text('Disqualify')")
+        page.wait_for_selector(".tag.disqualified")
+        assert_accessible(page)
