@@ -39,8 +39,9 @@ def _files(bot: Bot) -> bytes:
         data = pack(bot)
     except OSError:
         raise BotChanged(bot.name) from None
-    check_unchanged(bot)
-    if bot.folder and unpack(data, bot.name).version != bot.version:
+    if bot.folder is None:
+        check_unchanged(bot)
+    elif unpack(data, bot.name).version != bot.version:
         raise BotChanged(bot.name)
     return data
 
