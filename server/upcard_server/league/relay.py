@@ -116,7 +116,8 @@ class Practice:
     async def _ask(self, game: str, opponent: str | None) -> dict[str, str]:
         """The server's terms. A stream of no matches starts nothing, at either end."""
         async with self._remote.channel() as channel:
-            call: Any = channel.stream_stream(shallow.METHOD)(
+            play: Any = channel.stream_stream(shallow.METHOD)
+            call = play(
                 iter([self._hello(1)]), metadata=_metadata(game, opponent, 0), timeout=_ASK_SECONDS
             )
             try:
