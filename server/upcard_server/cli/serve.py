@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import errno
 import gc
+import os
 import signal
 import socket
 from contextlib import ExitStack
@@ -44,6 +45,9 @@ def serve(
     db: options.Db = DEFAULT_DB,
 ) -> None:
     """Show leagues in a browser, play against bots there, or host a competition."""
+    # Or gRPC would log every stranger's failed handshake.
+    os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+    os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
     import uvicorn
 
     from upcard_server.bots.field import resolve_field
