@@ -170,6 +170,11 @@ def require_postgres(location: str) -> None:
         )
 
 
+def has_model(name: str | None, kind: str, _parents: object) -> bool:
+    """Alembic's filter, without which it would propose to drop the queue's tables."""
+    return kind != "table" or not (name or "").startswith(("procrastinate_", "queue_"))
+
+
 def _url(location: str) -> sa.URL:
     if "://" not in location:
         url = sa.URL.create("sqlite", database=str(Path(location).expanduser()))
