@@ -19,7 +19,7 @@ from upcard_server.bots.log import CappedLog
 from upcard_server.bots.sandbox.cell import Cell
 
 _POLL_SECONDS = 0.003
-_MEMORY_POLL_SECONDS = 0.05
+_WATCH_SECONDS = 0.05
 _CHUNK = 65_536
 
 
@@ -52,6 +52,7 @@ class BotProcess:
     ) -> None:
         self._log, self._log_start = log, log.written
         self.cell = Cell(bot, shell_words(bot, command), env, building) if bot.sandbox else None
+        self._building = building
         self.excess: str | None = None
         """How much memory it used, in words, if it was ended for that."""
         self._popen = (
@@ -73,7 +74,7 @@ class BotProcess:
         os.set_blocking(self._output.fileno(), False)
         asyncio.get_running_loop().add_reader(self._output, self._read)
         if self.cell:
-            self._watch_memory()
+            self._watch()
 
     @property
     def status(self) -> int | None:
@@ -135,10 +136,12 @@ class BotProcess:
                 self.cell.end()
                 self._log.note(self.excess)
 
-    def _watch_memory(self) -> None:
-        if self.status is None:
+    def _watch(self) -> None:
+        if self.cell and self.status is None:
+            if not self._building:
+                self.cell.restrain()
             self.check_memory()
-            asyncio.get_running_loop().call_later(_MEMORY_POLL_SECONDS, self._watch_memory)
+            asyncio.get_running_loop().call_later(_WATCH_SECONDS, self._watch)
 
     def _read(self) -> bool:
         try:

@@ -20,6 +20,7 @@ from upcard_server.bots.bot import Bot
 from upcard_server.bots.family import descendant_ids
 from upcard_server.bots.limits import BUILD_FOLDER_MB, BUILD_LIMITS, Limits
 from upcard_server.bots.sandbox import view
+from upcard_server.bots.sandbox.priority import restrain
 from upcard_server.bots.sandbox.syscalls import MACHINES, seccomp_program
 from upcard_server.bots.sandbox.toolchains import toolchains
 from upcard_server.bots.sandbox.usage import memory_over
@@ -73,6 +74,10 @@ class Cell:
         limit = self.limits.memory_mb
         used = memory_over(limit << 20, self._members(), self.folders.values())
         return f"used {-(-used >> 20):,} MB of memory; the limit is {limit:,} MB" if used else None
+
+    def restrain(self) -> None:
+        """Keep it from crowding others off its core."""
+        restrain(self._members())
 
     def pause(self) -> None:
         """Stop every process, detached or not."""

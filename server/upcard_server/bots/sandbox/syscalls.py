@@ -11,7 +11,7 @@ MACHINES = ("x86_64", "aarch64")
 """Each pair below has a value for the one, then for the other."""
 
 _ARCHITECTURE = (0xC000003E, 0xC00000B7)
-_CLONE, _SOCKET = (56, 220), (41, 198)
+_CLONE, _SOCKET, _SETSID = (56, 220), (41, 198), (112, 157)
 _FORBIDDEN = {
     # It would reach the cores of other sittings.
     "sched_setaffinity": (203, 122),
@@ -65,6 +65,8 @@ def seccomp_program() -> bytes:
         _when(
             _IF_EQUAL, _CLONE[machine], argument, _when(_IF_ANY_BIT, _CLONE_NEWUSER, forbid), allow
         ),
+        # Linux may share a core out by session. This "succeeds", and does nothing.
+        _when(_IF_EQUAL, _SETSID[machine], _step(_RETURN, _FAIL | 0)),
         _when(_IF_EQUAL, _SOCKET[machine], argument, families, forbid),
         allow,
     ]

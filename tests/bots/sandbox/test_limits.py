@@ -1,0 +1,191 @@
+"""A sandboxed bot that takes too much harms only itself."""
+
+import asyncio
+import os
+import re
+
+import pytest
+
+from tests.harness import require
+from upcard.games import GAMES
+from upcard_server.bots.build import BuildFailed, prepare
+from upcard_server.bots.limits import Limits
+from upcard_server.bots.resolve import resolve
+from upcard_server.bots.sandbox import sandboxed
+from upcard_server.errors import RefereeError
+from upcard_server.records import Reason
+from upcard_server.referee.sitting import Sitting
+from upcard_server.referee.table import Terms
+
+LIMITS = Limits(memory_mb=100, processes=64, scratch_mb=8)
+
+SPAWN = """
+import subprocess
+children = []
+
+def spawn(most, *words):
+    try:
+        while len(children) < most:
+            children.append(subprocess.Popen(words, start_new_session=True))
+    except BlockingIOError:
+        # gRPC aborts if it cannot start a thread.
+        for child in children[:10]:
+            child.kill()
+            child.wait()
+    print("children", len(children))
+"""
+
+
+@pytest.fixture(autouse=True, scope="module")
+def bubblewrap():
+    require("bwrap")
+
+
+def confined(upcard, name, limits=LIMITS):
+    return sandboxed(resolve(name, upcard.folder), limits)
+
+
+def play(upcard, *names, limits=LIMITS, move_time_ms=20_000):
+    """The one match's forfeit, if any, and each bot's log."""
+    records = []
+
+    async def sit():
+        bots = [confined(upcard, name, limits) for name in names]
+        for bot in bots:
+            await prepare(bot)
+        terms = Terms(GAMES["66"], b"secret", move_time_ms, 0)
+        sitting = Sitting(terms, bots, [(1, 1)], None, records.append)
+        await sitting.play()
+        return [player.log.text() for player in sitting.players]
+
+    logs = asyncio.run(sit())
+    (record,) = records
+    return record.forfeit, logs
+
+
+def build(upcard, command):
+    upcard.write("made/bot.toml", f"run = 'true'\nbuild = '{command}'")
+    bot = confined(upcard, "made")
+    asyncio.run(prepare(bot))
+    return bot.directory
+
+
+def test_each_bot_has_its_own_allowance_of_processes(upcard):
+    bot = upcard.bot("forker", "children or spawn(200, 'sleep', '100')", SPAWN)
+    forfeit, logs = play(upcard, bot, bot)
+    assert forfeit is None
+    counts = [int(re.search(r"children (\d+)", log)[1]) for log in logs]
+    assert all(LIMITS.processes / 2 < count < LIMITS.processes for count in counts), counts
+
+
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        ("kept = b'x' * 150_000_000; time.sleep(10)", r"used 1\d\d MB of memory"),
+        ("kept = bytearray(10**11)", "asked for more memory"),
+        ("os.fork(); os.fork(); kept = b'x' * 40_000_000; time.sleep(10)", r"used \d+ MB"),
+        (
+            "import mmap; kept = mmap.mmap(-1, 150_000_000)\n"
+            "for _ in range(150): kept.write(b'x' * 10**6)\n"
+            "time.sleep(10)",
+            r"used \d+ MB",
+        ),
+        ("for n in range(12): open(f'/tmp/{n}', 'w').write('x' * 10**7)\ntime.sleep(10)", "used"),
+    ],
+    ids=["heap", "huge", "children", "shared", "scratch"],
+)
+def test_too_much_memory_is_a_forfeit_with_the_figure(upcard, body, words):
+    limits = Limits(memory_mb=100, scratch_mb=200)
+    forfeit, _ = play(upcard, upcard.bot("hog", body), "random", limits=limits)
+    assert (forfeit.seat, forfeit.reason) == (0, Reason.MEMORY)
+    assert re.search(words, forfeit.detail)
+    assert "the limit is 100 MB" in forfeit.detail
+
+
+def test_memory_that_processes_share_counts_once(upcard):
+    setup = "kept = b'x' * 40_000_000\nfor _ in range(4): os.fork() or time.sleep(100)"
+    assert play(upcard, upcard.bot("sharer", setup=setup), "random")[0] is None
+
+
+def test_scratch_space_fills_up(upcard):
+    bot = upcard.bot("writer", "open('/tmp/big', 'wb').write(bytes(9 << 20))")
+    forfeit, _ = play(upcard, bot, "random")
+    assert (forfeit.seat, forfeit.reason) == (0, Reason.CRASH)
+    assert "No space left" in forfeit.detail
+
+
+def test_a_bot_that_spins_out_of_turn_is_paused(upcard):
+    # Its orphan spins, and shows when it was last allowed to. All sandboxes share one clock.
+    setup = """
+        if not os.fork():
+            os.fork() and os._exit(0)
+            os.setsid()
+            last = time.monotonic()
+            while True:
+                if (now := time.monotonic()) > last + 0.02:
+                    print("awake", last := now)
+    """
+    think = "print('from', time.monotonic()); time.sleep(2); print('to', time.monotonic())"
+    thinker = upcard.bot("thinker", f"if not done: done.append(1); {think}", "done = []")
+    forfeit, logs = play(upcard, upcard.bot("spinner", "time.sleep(0.1)", setup), thinker)
+    assert forfeit is None
+    began, ended = map(float, re.findall(r"(?:from|to) (\S+)", logs[1]))
+    awake = [float(moment) for moment in re.findall(r"awake (\S+)", logs[0])]
+    assert max(awake) > ended
+    assert not [moment for moment in awake if began + 1 < moment < ended]
+
+
+def test_a_crowd_of_spinners_loses_priority_and_costs_the_opponent_nothing(upcard):
+    body = """
+        spawn(30, 'sh', '-c', 'while :; do :; done')
+        while not os.nice(0) > usual:
+            time.sleep(0.05)
+    """
+    spinner = upcard.bot("spinner", body, f"{SPAWN}\nusual = os.nice(0)")
+    think = """
+        began = time.process_time()
+        while time.process_time() < began + 0.5:
+            pass
+        return "resign"
+    """
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    try:
+        forfeit, logs = play(upcard, spinner, upcard.bot("thinker", think))
+    finally:
+        os.sched_setaffinity(0, cores)
+    assert "children 30" in logs[0]
+    assert (forfeit.seat, forfeit.reason) == (1, Reason.ILLEGAL)
+
+
+def test_what_a_build_leaves_is_never_followed(upcard):
+    upcard.write("private/secret", "hunter2")
+    private = upcard.folder / "private"
+    made = build(upcard, f"ln -s {private} link; mkfifo pipe; echo hi >file; chmod 4000 file")
+    assert sorted(path.name for path in made.iterdir()) == ["bot.toml", "file", "link"]
+    assert (made / "link").readlink() == private
+    assert (made / "file").stat().st_mode & 0o7777 == 0o755
+
+
+def test_a_link_out_of_a_bots_folder_is_not_copied_in(upcard):
+    upcard.write("secret", "hunter2")
+    upcard.write("made/readme", "")
+    (upcard.folder / "made/data").symlink_to(upcard.folder / "secret")
+    with pytest.raises(BuildFailed, match="data is a link that leads outside"):
+        build(upcard, "cat data")
+
+
+@pytest.mark.parametrize(
+    ("command", "words"),
+    [("fallocate -l 600M big", "No space left"), ("truncate -s 1T big", "more than 512 MB")],
+)
+def test_a_builds_folder_is_bounded(upcard, command, words):
+    with pytest.raises(BuildFailed, match=words):
+        build(upcard, command)
+
+
+def test_a_sandbox_that_breaks_is_our_error_and_no_forfeit(upcard, monkeypatch):
+    (upcard.folder / upcard.write("bwrap", "#!/bin/sh\necho no namespaces; exit 1")).chmod(0o755)
+    monkeypatch.setenv("PATH", f"{upcard.folder}:{os.environ['PATH']}")
+    with pytest.raises(RefereeError, match="no namespaces"):
+        play(upcard, "random", "greedy")
