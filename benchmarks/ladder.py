@@ -7,28 +7,32 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from numpy.random import Generator
 
 from upcard_server.bots.bot import Bot
 from upcard_server.competition.ladder import Ladder
 from upcard_server.league.schedule import scheduled
 from upcard_server.ratings.fit import fit
-from upcard_server.ratings.results import Results
+from upcard_server.ratings.results import Floats, Results
 from upcard_server.records import MatchRecord, Timing
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan, create_league
 from upcard_server.store.matches import PlayedMatch, record_matches
 from upcard_server.store.tables import League
 
-TIMING = (Timing(0, 0, 0),) * 2
+TIMING = Timing(0, 0, 0), Timing(0, 0, 0)
+
+Rows = list[tuple[int, int, float, int]]
 
 
-def wins(elo, first, second, rng):
+def wins(elo: Floats, first: int, second: int, rng: Generator) -> float:
     return float(rng.random() < 1 / (1 + 10 ** ((elo[second] - elo[first]) / 400)))
 
 
-def ladder_rows(elo, matches, rng):
+def ladder_rows(elo: Floats, matches: int, rng: Generator) -> tuple[Rows, int, list[float]]:
     """The results of a whole ladder, its rounds a stage, and the CPU seconds of each choice."""
-    rows, seconds = [], []
+    rows: Rows = []
+    seconds = []
     league = League(name="", games=["66"], move_time_ms=1, reserve_ms=1, secret=b"", secret_hash="")
     with tempfile.TemporaryDirectory() as tmp, Database(f"{tmp}/ladder.db", create=True) as db:
         create_league(db, Plan(league, [], []))
@@ -49,9 +53,9 @@ def ladder_rows(elo, matches, rng):
             record_matches(db, league.id, played)
 
 
-def random_rows(elo, total, rounds, rng):
+def random_rows(elo: Floats, total: int, rounds: int, rng: Generator) -> Rows:
     """The field is paired off at random again and again, so that all play equally often."""
-    rows = []
+    rows: Rows = []
     while len(rows) < total:
         for a, b in rng.permutation(len(elo))[: len(elo) // 2 * 2].reshape(-1, 2):
             for _ in range(rounds):
@@ -60,16 +64,16 @@ def random_rows(elo, total, rounds, rng):
     return rows[:total]
 
 
-def accuracy(elo, rows):
+def accuracy(elo: Floats, rows: Rows) -> tuple[float, float, float]:
     """Spearman's rank correlation, the RMS error in Elo, and that of the true best tenth."""
     fitted = fit(Results.of(len(elo), rows)).elo
     error = fitted - fitted.mean() - (elo - elo.mean())
-    ranks = [values.argsort().argsort() for values in (elo, fitted)]
+    ranks = np.argsort([elo, fitted]).argsort().astype(float)
     best = elo >= np.quantile(elo, 0.9)
-    return np.corrcoef(*ranks)[0, 1], np.sqrt(np.mean(error**2)), np.sqrt(np.mean(error[best] ** 2))
+    return np.corrcoef(ranks)[0, 1], np.sqrt(np.mean(error**2)), np.sqrt(np.mean(error[best] ** 2))
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--entrants", type=int, default=500)
     parser.add_argument("--matches", type=int, default=100)

@@ -73,8 +73,13 @@ def set_up(db: Database, file: CompetitionFile) -> str | None:
             token, ladder = new_token(), new_league(settings, "ladder")
             session.add(ladder)
             session.flush()
-            hashes = {"host_token_hash": token_hash(token), "join_code_hash": None}
-            row = Competition(id=1, settings={}, ladder_id=ladder.id, **hashes)
+            row = Competition(
+                id=1,
+                settings={},
+                ladder_id=ladder.id,
+                host_token_hash=token_hash(token),
+                join_code_hash=None,
+            )
             session.add(row)
         else:
             _check_change(db, session, row, settings)

@@ -32,10 +32,9 @@ def result_rows(db: Database, for_host: bool) -> list[dict[str, Any]]:
                 rated[entrants.owner_of(row["bot"]), row["game"]] = {"status": stage, **row}
     latest, passed = {}, {}
     with db.reading() as session:
-        fields = Submission.entrant_id, Submission.number, Submission.status, Submission.problem
-        for who, number, status, problem in session.exec(
-            select(*fields).order_by(col(Submission.id))
-        ):
+        fields = Submission.entrant_id, Submission.number, Submission.status
+        query = select(*fields, col(Submission.problem)).order_by(col(Submission.id))
+        for who, number, status, problem in session.exec(query):
             latest[who] = status, problem
             if status == "passed":
                 passed[who] = number

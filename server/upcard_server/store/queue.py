@@ -155,7 +155,7 @@ class Queue:
         except IntegrityError:
             # The worker was given up for dead. Its next heartbeat enrols it again.
             return None
-        return job and _claim(job)
+        return _claim(job) if job else None
 
     def tell(self, claim: Claim, items: Items, last: bool) -> None:
         """Pass on a job's news. The `last` ends the job, and only one worker's is heard."""

@@ -44,7 +44,7 @@ def job_to_json(job: Job, describe: Callable[[Bot], Json]) -> Json:
 
 def job_from_json(data: Json, fetch: Callable[[Json], Bot]) -> RemoteJob:
     """The reverse of `job_to_json`."""
-    fields = {key: tuple(v) if isinstance(v, list) else v for key, v in data.items()}
+    fields: Json = {key: tuple(v) if isinstance(v, list) else v for key, v in data.items()}
     kind = fields.pop("kind")
     if kind == "sitting":
         fields["bots"] = tuple(map(fetch, fields["bots"]))
