@@ -10,11 +10,13 @@ import sys
 import tempfile
 import threading
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 import httpx
 
 from upcard_server.league.standings import settle
+from upcard_server.records import MatchRecord
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan, create_league, load_plan
 from upcard_server.store.matches import PlayedMatch, read_matches, record_matches
@@ -24,8 +26,10 @@ UPCARD = [sys.executable, "-m", "upcard_server"]
 TRIVIAL = "/static/site.css"
 VISITS = 5
 
+Samples = dict[str, list[MatchRecord]]
 
-def pages(matches):
+
+def pages(matches: int) -> list[str]:
     return [
         TRIVIAL,
         "/",
@@ -42,7 +46,7 @@ def pages(matches):
     ]
 
 
-def copies(samples, bots):
+def copies(samples: Samples, bots: int) -> Iterator[PlayedMatch]:
     """Real records without end, handed out to mirrored pairs of a round robin."""
     rng, numbers = random.Random(1), itertools.count(1)
     for round_ in itertools.count():
@@ -52,24 +56,28 @@ def copies(samples, bots):
                 yield PlayedMatch(game, seats, record)
 
 
-def create(db, model, bots, size):
+def create(db: Database, model: Plan, bots: int, size: int) -> Plan:
     league = League(**model.league.model_dump(exclude={"id", "finished_at"}))
     entry = model.entries[0].model_dump(exclude={"position", "name"})
     entries = [Entry(**entry, position=n, name=f"bot-{n}") for n in range(bots)]
     rounds = -(-size // (len(league.games) * bots * (bots - 1)))
-    stage = Stage(first_number=1, size=size, first_round=0, rounds=rounds, bots=list(range(bots)))
+    everyone = list(range(bots))
+    stage = Stage(
+        league_id=0, first_number=1, size=size, first_round=0, rounds=rounds, bots=everyone
+    )
     plan = Plan(league, entries, [stage])
     create_league(db, plan)
     return plan
 
 
-def measure(location, paths):
+def measure(location: str, paths: list[str]) -> dict[str, list[float]]:
     """For each path, the seconds that each visit took, from a server that has just started."""
     command = [*UPCARD, "serve", "--port", "0", "--db", location]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
-            url = re.search(r"http://\S+", server.stdout.readline())[0]
-            times = {path: [] for path in paths}
+            assert server.stdout is not None
+            url = re.findall(r"http://\S+", server.stdout.readline())[0]
+            times: dict[str, list[float]] = {path: [] for path in paths}
             with httpx.Client(base_url=url, trust_env=False, timeout=120) as client:
                 client.get(TRIVIAL)
                 for path in paths * VISITS:
@@ -81,7 +89,7 @@ def measure(location, paths):
             server.terminate()
 
 
-def show(title, times):
+def show(title: str, times: dict[str, list[float]]) -> None:
     print(f"\n{title:52}{'median':>9}{'slowest':>9}{'ratio':>7}")
     trivial = statistics.median(times[TRIVIAL])
     for path, visits in times.items():
@@ -90,15 +98,15 @@ def show(title, times):
         print(f"{path:52}{cells}", flush=True)
 
 
-def run(location, model, samples, bots, matches):
+def run(location: str, model: Plan, samples: Samples, bots: int, matches: int) -> None:
     source, stop, spare = copies(samples, bots), threading.Event(), 2000
     with Database(location, create=True) as db:
         plan = create(db, model, bots, matches + spare)
 
-        def store(count):
+        def store(count: int) -> None:
             record_matches(db, 1, list(itertools.islice(source, count)))
 
-        def trickle():
+        def trickle() -> None:
             nonlocal spare
             while spare > 2 and not stop.wait(0.2):
                 store(2)
@@ -118,7 +126,7 @@ def run(location, model, samples, bots, matches):
     show(f"{bots} bots, finished", measure(location, pages(matches)))
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--matches", type=int, default=100_000)
     parser.add_argument("--bots", type=int, nargs="+", default=[4, 100])
@@ -128,7 +136,8 @@ def main():
         league = ["league", "greedy", "random", "--matches", "10", "--seed", "1", "--db", real]
         subprocess.run([*UPCARD, *league], check=True, capture_output=True)
         with Database(real) as db:
-            model, samples = load_plan(db, None), {}
+            model = load_plan(db, None)
+            samples: Samples = {}
             for match in read_matches(db, model.league.id):
                 samples.setdefault(match.game, []).append(match.record)
         for bots in args.bots:
