@@ -1,112 +1,119 @@
-"""Compares a league's moves a second with the round trips of a bare Python gRPC stream.
+"""Compares a league's moves a second with a bare gRPC echo and with the `schnapsen` package.
 
-Run it on an idle machine: .venv/bin/python benchmarks/speed.py
+Each league is the whole `upcard league` command, just after a measurement of both baselines.
+Run it on an idle machine.
 """
 
 import argparse
-import json
-import multiprocessing
-import os
-import queue
-import subprocess
+import shutil
 import sys
 import tempfile
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from multiprocessing.connection import Connection
+from collections import defaultdict
 from pathlib import Path
-from time import perf_counter
-from typing import Any
+from statistics import median
+from typing import NamedTuple
 
-import grpc
+from baselines import echo_round_trips_a_second, peer_moves_a_second
+from measuring import UPCARD, league, machine, run, spread
 
-from upcard.games import GAMES
+from upcard_server.league.settings import DEFAULT_GAMES
 
-UPCARD = Path(sys.executable).with_name("upcard")
-WARM_UP_TRIPS = 200
-
-
-def serve_echo(parent: Connection) -> None:
-    def echo(requests: Iterator[bytes], context: object) -> Iterator[bytes]:
-        yield from requests
-
-    handlers: dict[str, Any] = {"Echo": grpc.stream_stream_rpc_method_handler(echo)}
-    server = grpc.server(ThreadPoolExecutor(1), options=[("grpc.so_reuseport", 0)])
-    server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler("bench", handlers)])
-    port = server.add_insecure_port("127.0.0.1:0")
-    server.start()
-    parent.send(port)
-    parent.poll(None)  # Returns when the parent closes its end, or dies.
-    server.stop(None)
+BASELINE_SECONDS = 2
+WAYS = {
+    "many tables": (),
+    "one worker": ("--jobs", "1"),
+    "one table": ("--tables", "1"),
+    "sandbox": ("--sandbox",),
+}
 
 
-def echo_round_trips_a_second(seconds: float) -> float:
-    """One small message at a time, between a synchronous client and server in two processes."""
-    context = multiprocessing.get_context("spawn")
-    ours, theirs = context.Pipe()
-    server = context.Process(target=serve_echo, args=(theirs,), daemon=True)
-    server.start()
-    theirs.close()
-    address = f"127.0.0.1:{ours.recv()}"
-    with grpc.insecure_channel(address, options=[("grpc.enable_http_proxy", 0)]) as channel:
-        requests: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
-        call: Any = channel.stream_stream("/bench/Echo")
-        responses = call(iter(requests.get, None))
+class Case(NamedTuple):
+    game: str
+    language: str
+    way: str
+    bot: str
 
-        def round_trip() -> None:
-            requests.put(b"ping")
-            next(responses)
+    def __str__(self) -> str:
+        return f"{self.game}, {self.language}, {self.way}"
 
-        for _ in range(WARM_UP_TRIPS):
-            round_trip()
-        trips, start = 0, perf_counter()
-        while (elapsed := perf_counter() - start) < seconds:
-            round_trip()
-            trips += 1
-        requests.put(None)
-    ours.close()
-    server.join()
-    return trips / elapsed
+    def play(self, matches: int) -> tuple[int, float]:
+        """The moves stored, and the seconds taken."""
+        bots = f"a={self.bot}", f"b={self.bot}"
+        played = league(*bots, "--game", self.game, "--matches", str(matches), *WAYS[self.way])
+        return played.moves, played.run.seconds
+
+    def matches_for(self, seconds: float) -> int:
+        """How many matches take about that long. The first league also builds the bot."""
+        self.play(2)
+        idle, matches = self.play(2)[1], 32
+        while (busy := self.play(matches)[1] - idle) < seconds / 15:
+            matches *= 4
+        return max(2, 2 * round(matches * (seconds - idle) / busy / 2))
 
 
-def upcard(*arguments: str) -> str:
-    done = subprocess.run([UPCARD, *arguments], capture_output=True, text=True)
-    if done.returncode:
-        raise SystemExit(f"upcard {' '.join(arguments)} failed:\n{done.stderr}")
-    return done.stdout
+def cases(folder: Path, words: list[str]) -> list[Case]:
+    """Those whose names have all these words, and that this machine can run."""
+    bots = {"Python": "random", "Go": str(folder / "go")}
+    run(UPCARD, "new", bots["Go"], "--lang", "go")
+    found = []
+    for game in DEFAULT_GAMES:
+        for language, bot in bots.items():
+            found += [Case(game, language, way, bot) for way in WAYS]
+    found = [case for case in found if (case.language, case.way) != ("Go", "one worker")]
+    for program, word in (("go", "Go"), ("bwrap", "sandbox")):
+        if not shutil.which(program):
+            print(f"There is no {program} on PATH, so no {word} figures.")
+            found = [case for case in found if word not in case]
+    return [case for case in found if all(word in str(case) for word in words)]
 
 
-def time_league(game: str, matches: int) -> tuple[int, float]:
-    """The moves stored, and the seconds that the whole command took, start-up included."""
-    with tempfile.TemporaryDirectory() as folder:
-        db = ("--db", str(Path(folder, "speed.db")))
-        options = ("--game", game, "--matches", str(matches), "--seed", "1")
-        start = perf_counter()
-        upcard("league", "a=random", "b=random", *options, *db)
-        seconds = perf_counter() - start
-        rows = json.loads(upcard("matches", "--format", "json", *db))
-    if len(rows) != matches or any(row["forfeit"] for row in rows):
-        raise SystemExit(f"{game}: some matches were forfeited or not played, so no figure.")
-    return sum(row["moves"] for row in rows), seconds
+class Sample(NamedTuple):
+    """Each is a rate: a second."""
+
+    moves: float
+    echo: float
+    peer: float
+
+
+def measure(chosen: list[Case], seconds: float, rounds: int) -> dict[Case, list[Sample]]:
+    sizes = {case: case.matches_for(seconds) for case in chosen}
+    samples = defaultdict(list)
+    for case in chosen * rounds:
+        echo = echo_round_trips_a_second(BASELINE_SECONDS)
+        peer = peer_moves_a_second(BASELINE_SECONDS)
+        moves, took = case.play(sizes[case])
+        print(f"{case}: {moves:,} moves in {took:.1f} s", file=sys.stderr)
+        samples[case].append(Sample(moves / took, echo, peer))
+    return samples
+
+
+def report(samples: dict[Case, list[Sample]]) -> None:
+    everything = [sample for taken in samples.values() for sample in taken]
+    print(f"\necho, round trips a second: {spread([s.echo for s in everything], ',.0f')}")
+    print(f"schnapsen, moves a second: {spread([s.peer for s in everything], ',.0f')}\n")
+    print(f"{'':<32}{'moves/s':>8}  {'times the echo':<22}times schnapsen")
+    for case, taken in samples.items():
+        echo = spread([s.moves / s.echo for s in taken], ".2f" if "one table" in case else ".1f")
+        peer = spread([s.moves / s.peer for s in taken], ".2f")
+        print(f"{case!s:<32}{median(s.moves for s in taken):>8,.0f}  {echo:<22}{peer}")
+    for case, alone in samples.items():
+        if case.way == "one worker" and (many := samples.get(case._replace(way="many tables"))):
+            gains = [ours.moves / one.moves for ours, one in zip(many, alone, strict=True)]
+            print(f"{case.game}: a worker on every core makes {spread(gains, '.2f')} times one")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--matches", type=int, default=4000, help="for each game; an even number")
-    parser.add_argument("--echo-seconds", type=float, default=5.0)
+    parser.add_argument("words", nargs="*", help='only cases with these, such as: Go "one table"')
+    parser.add_argument("--seconds", type=float, default=20, help="for each league")
+    parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
-
-    print(f"{os.cpu_count()} cores, Python {sys.version.split()[0]}, grpcio {grpc.__version__}")
-    baseline = echo_round_trips_a_second(options.echo_seconds)
-    print(f"{'gRPC echo':<10}{baseline:>8,.0f} round trips/s", flush=True)
-    for game in GAMES:
-        moves, seconds = time_league(game, options.matches)
-        rate = moves / seconds
-        print(
-            f"{game:<10}{rate:>8,.0f} moves/s, {rate / baseline:.1f} times the echo"
-            f" ({moves:,} moves in {seconds:.1f} s)",
-            flush=True,
-        )
+    print(machine(), flush=True)
+    with tempfile.TemporaryDirectory() as folder:
+        chosen = cases(Path(folder), options.words)
+        if not chosen:
+            parser.error(f"no case has all those words. The ways are: {', '.join(WAYS)}")
+        report(measure(chosen, options.seconds, options.rounds))
 
 
 if __name__ == "__main__":
