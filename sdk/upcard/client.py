@@ -17,6 +17,7 @@ from upcard.results import DealResult, MatchResult, deal_result, match_result
 from upcard.turn import TURN_TYPES, Turn
 from upcard.v1 import referee_pb2 as pb
 from upcard.wire import shallow
+from upcard.wire.codec import Memo, fixed32
 from upcard.wire.games import MOVE_BYTES
 
 Choose = Callable[[Turn], "Move | str"]
@@ -25,6 +26,8 @@ _HOLD_SECONDS = 0.002
 """How long finished answers may gather before they are sent."""
 _ORPHAN_SECONDS = 5.0
 """How long a bot that is stuck in `choose` outlives its referee."""
+
+_request = Memo["Move | str", bytes](lambda move: shallow.answer(MOVE_BYTES[move])).__getitem__
 
 
 def run(
@@ -91,8 +94,8 @@ def _play(
         if on_match_end:
             for result in response.match_results:
                 on_match_end(match_result(result))
-        if response.turns:
-            _answer(response.turns, outbox, choose)
+        if turns := response.turns[:]:
+            _answer(turns, outbox, choose)
         if response.HasField("dismissal"):
             if response.dismissal.reason == pb.DISMISSAL_REASON_FAULT:
                 raise SystemExit(f"upcard: dismissed: {response.dismissal.detail}")
@@ -107,7 +110,7 @@ def _answer(turns: Any, outbox: Outbox, choose: Choose) -> None:
             outbox.flush_and_wait()
             send_by = perf_counter() + _HOLD_SECONDS
         try:
-            move = _serialized(choose(kind(message)))
+            request = _request_for(choose(kind(message)))
         except BaseException as error:
             summary = traceback.format_exception_only(type(error), error)[-1].strip()
             summary = summary[:1000].encode(errors="replace").decode()
@@ -115,16 +118,16 @@ def _answer(turns: Any, outbox: Outbox, choose: Choose) -> None:
             outbox.add(pb.PlayRequest(answers=[answer]).SerializeToString())
             outbox.flush_and_wait()
             raise
-        outbox.add(shallow.answer(message.id, move))
+        outbox.add(request + fixed32(message.id))
     outbox.flush()
 
 
-def _serialized(move: Move | str) -> bytes:
+def _request_for(move: Move | str) -> bytes:
     try:
-        return MOVE_BYTES[move]
+        return _request(move)
     except (KeyError, TypeError, ValueError):
         # A bare card reads as a move. Anything else is for the referee to refuse, by name.
-        return MOVE_BYTES[str(move)]
+        return _request(str(move))
 
 
 def _exit_unless(finished: threading.Event) -> None:

@@ -15,10 +15,12 @@ class TurnRandom(Random):
     A first `choice` needs no generator: the seed is random already.
     """
 
+    __slots__ = ("_fresh", "_pending")
+    gauss_next = None
+
     def __init__(self, seed: int | None = None) -> None:
         self._pending = seed
         self._fresh = seed is not None
-        self.gauss_next = None
 
     def choice(self, seq: Sequence[T]) -> T:  # type: ignore[override]
         if self._fresh and self._pending is not None and 0 < len(seq) < 1 << 16:

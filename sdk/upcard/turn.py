@@ -31,6 +31,7 @@ def _played(data: bytes) -> PlayedMove:
 
 
 PLAYED = Memo(_played)
+_move = MOVES.__getitem__
 
 
 class Turn:
@@ -47,7 +48,8 @@ class Turn:
         self._message = message
         self._view: Any = None
         self._rng: Random | None = None
-        self.legal_moves = list(map(MOVES.__getitem__, message.legal_moves))
+        # Sliced, since iterating over a repeated field ends in a costly IndexError.
+        self.legal_moves = [*map(_move, message.legal_moves[:])]
 
     @property
     def view(self) -> Any:
@@ -66,7 +68,7 @@ class Turn:
     @property
     def history(self) -> list[PlayedMove]:
         """Every move of this deal so far, oldest first."""
-        return list(map(PLAYED.__getitem__, self._message.history))
+        return list(map(PLAYED.__getitem__, self._message.history[:]))
 
     @property
     def game(self) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from operator import getitem
+from struct import Struct
 from typing import Any, Generic, TypeVar, get_args, get_origin, get_type_hints
 
 from google.protobuf.message import Message
@@ -15,10 +15,16 @@ V = TypeVar("V")
 T = TypeVar("T")
 
 _MEMO_LIMIT = 50_000
+_MOST_CARDS = 52
+
+fixed32 = Struct("<I").pack
 
 
 class Memo(dict[K, V]):
-    """A function's answers as a dict, which is far cheaper to consult than `lru_cache`."""
+    """A function's answers as a dict, which is far cheaper to consult than `lru_cache`.
+
+    Calling a bound `__getitem__` is cheaper still than a subscript, which looks that method up.
+    """
 
     def __init__(self, compute: Callable[[K], V]) -> None:
         self._compute = compute
@@ -42,9 +48,20 @@ def headers(message: type[Message], field: str) -> Memo[int, bytes]:
     return Memo(lambda length: tag + _varint(length))
 
 
+def fixed32_tag(message: type[Message], field: str) -> bytes:
+    """The bytes that go before a `fixed32` in this field."""
+    return _varint(message.DESCRIPTOR.fields_by_name[field].number << 3 | 5)
+
+
 def values(message: type[Message], field: str) -> Memo[Any, bytes]:
     """For each value, the bytes of a message that has only this field set."""
     return Memo(lambda value: message(**{field: as_fields(value)}).SerializeToString())
+
+
+def template(message: type[Message], fields: str) -> Memo[tuple[Any, ...], bytes]:
+    """The same for several fields, whose names are given apart by spaces."""
+    names = fields.split()
+    return Memo(lambda row: message(**dict(zip(names, row, strict=True))).SerializeToString())
 
 
 def as_fields(value: Any) -> Any:
@@ -63,12 +80,17 @@ def encoder(kind: Any, message: type[Message]) -> Callable[[Any], bytes]:
     split = len(kind._fields) - len(lists)
     assert list(kind._fields[split:]) == lists
     known = [values(message, name) for name in kind._fields[:split]]
-    prefixes = [headers(message, name) for name in lists]
+    lengths = range(_MOST_CARDS + 1)
+    places = [
+        (place, list(map(headers(message, name).__getitem__, lengths)))
+        for place, name in enumerate(lists, split)
+    ]
+    look_up: Any = dict.__getitem__
 
     def encode(value: Any) -> bytes:
-        parts = list(map(getitem, known, value))
-        for prefix, cards in zip(prefixes, value[split:]):  # noqa: B905 (equal by construction)
-            if cards:
+        parts = [*map(look_up, known, value)]
+        for place, prefix in places:
+            if cards := value[place]:
                 # Each card's number is below 128, so it is its own one-byte varint.
                 parts.append(prefix[len(cards)] + bytes(cards))
         return b"".join(parts)

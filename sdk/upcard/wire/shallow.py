@@ -11,7 +11,7 @@ from typing import Any
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 
 from upcard.v1 import referee_pb2
-from upcard.wire.codec import headers
+from upcard.wire.codec import fixed32_tag, headers
 
 METHOD = "/upcard.v1.RefereeService/Play"
 PROTOCOL_VERSION = 1
@@ -44,10 +44,10 @@ Turn: Any = message_factory.GetMessageClass(_POOL.FindMessageTypeByName("upcard.
 
 _ANSWERS = headers(referee_pb2.PlayRequest, "answers")
 _MOVES = headers(referee_pb2.Answer, "move")
-_ID_TAG = referee_pb2.Answer(turn_id=1).SerializeToString()[:-4]
+_ID_TAG = fixed32_tag(referee_pb2.Answer, "turn_id")
 
 
-def answer(turn_id: int, move: bytes) -> bytes:
-    """A serialized `PlayRequest` that answers one turn with a serialized `Move`."""
-    body = _ID_TAG + turn_id.to_bytes(4, "little") + _MOVES[len(move)] + move
-    return _ANSWERS[len(body)] + body
+def answer(move: bytes) -> bytes:
+    """A serialized `PlayRequest` with this serialized `Move`, up to the turn's `fixed32` id."""
+    body = _MOVES[len(move)] + move + _ID_TAG
+    return _ANSWERS[len(body) + 4] + body

@@ -8,7 +8,7 @@ from typing import Any
 
 from upcard.v1 import referee_pb2 as pb
 from upcard.wire import shallow
-from upcard.wire.codec import headers
+from upcard.wire.codec import Memo, fixed32, fixed32_tag, headers
 from upcard_server.bots.bot import Bot
 from upcard_server.bots.build import check_unchanged
 from upcard_server.bots.log import CappedLog
@@ -26,7 +26,9 @@ EXIT_SECONDS = 1
 _EVIDENCE_BYTES = 8000
 
 _TURNS = headers(pb.PlayResponse, "turns")
-_ID_TAG = pb.Turn(id=1).SerializeToString()[:-4]
+_ID_TAG = fixed32_tag(pb.Turn, "id")
+_before_id = Memo[int, bytes](lambda size: _TURNS[len(_ID_TAG) + 4 + size] + _ID_TAG).__getitem__
+"""How a `PlayResponse` starts that holds an id, and then the rest of a turn of this size."""
 
 _REFUSED_MEMORY = re.compile(
     r"MemoryError|out of memory|Cannot allocate memory|allocation failed|"
@@ -121,8 +123,8 @@ class Player:
         owed = self.owed = dict(enumerate(tables, self._last_id + 1))
         self._last_id += len(tables)
         for turn_id, table in owed.items():
-            turn = _ID_TAG + turn_id.to_bytes(4, "little") + table.turn()
-            parts.append(_TURNS[len(turn)] + turn)
+            turn = table.turn()
+            parts.append(_before_id(len(turn)) + fixed32(turn_id) + turn)
         self._stream.send(parts)
         while owed:
             answers, seconds = await self._next_answers(self._stream)
@@ -230,8 +232,8 @@ class Player:
                 raise request
             if request is not None and request.HasField("hello"):
                 raise Fault(Reason.PROTOCOL, "sent a second hello")
-            if request is not None and request.answers:
-                return request.answers, watch.used
+            if request is not None and (answers := request.answers[:]):
+                return answers, watch.used
             self._pause_rival()
             if watch.used > move_time:
                 # The bot may be at work on any of its turns.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Iterable
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -14,8 +14,8 @@ from upcard.wire import shallow
 from upcard_server.records import Reason
 from upcard_server.referee.faults import Fault
 
-_SEND_BYTES = 250_000
-"""A batch is cut into messages at about this size. The largest turn adds under 200 kB."""
+_SEND_BYTES = 400_000
+"""A batch is cut into messages of at most this size. The largest turn is under 200 kB."""
 _BACKLOG = 16
 """Requests held for the referee. Beyond it, gRPC's flow control makes the bot wait."""
 
@@ -46,18 +46,13 @@ class Stream:
         self._ended = asyncio.Event()
         self._reader: asyncio.Task[None] | None = None
 
-    def send(self, parts: Iterable[bytes]) -> None:
+    def send(self, parts: Sequence[bytes]) -> None:
         """Send serialized `PlayResponse` messages, merged into as few as their size allows."""
-        message: list[bytes] = []
-        size = 0
-        for part in parts:
-            message.append(part)
-            size += len(part)
-            if size > _SEND_BYTES:
-                self._outbox.put_nowait(b"".join(message))
-                message, size = [], 0
-        if message:
-            self._outbox.put_nowait(b"".join(message))
+        if len(parts) > 1 and sum(map(len, parts)) > _SEND_BYTES:
+            self.send(parts[: len(parts) // 2])
+            self.send(parts[len(parts) // 2 :])
+        elif parts:
+            self._outbox.put_nowait(b"".join(parts))
 
     def close(self) -> None:
         """End the stream after what has been sent."""

@@ -17,7 +17,7 @@ from upcard_server.errors import RefereeError
 from upcard_server.records import DealRecord, Forfeit, MatchRecord, Timing, pack_deals
 from upcard_server.referee import decks
 
-_NOTATION = Memo[Move, str](str)
+_notation = Memo[Move, str](str).__getitem__
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Table:
     ) -> None:
         self.match_id, self.number = match_id, number
         self._terms, self._round, self._on_deal_end = terms, round_, on_deal_end
-        self._answers = ANSWERS[terms.game.name]
+        self._read_move = ANSWERS[terms.game.name].__getitem__
         self._sheet = Scoresheet(terms.game, decks.first_dealer(terms.secret, terms.game, round_))
         self._deals: list[DealRecord] = []
         self._spent, self._slowest = [0.0, 0.0], [0.0, 0.0]
@@ -79,7 +79,7 @@ class Table:
         """Play the serialized move that answers `turn`, or say what is wrong with it."""
         state = self.state
         try:
-            move = self._answers[data]
+            move = self._read_move(data)
         except MalformedMove as error:
             return str(error)
         if move not in self._legal:
@@ -89,7 +89,7 @@ class Table:
             return f"{move}: {rule}"
         seat = state.to_move
         self._seats.append(seat)
-        self._moves.append(_NOTATION[move])
+        self._moves.append(_notation(move))
         self._writer.played(seat, move)
         state.apply(move)
         if state.outcome:
@@ -103,14 +103,8 @@ class Table:
 
     def record(self) -> MatchRecord:
         """The finished match."""
-        first, second = (
-            Timing(
-                sum(deal.seats.count(seat) for deal in self._deals),
-                self._spent[seat],
-                self._slowest[seat],
-            )
-            for seat in (0, 1)
-        )
+        seats = b"".join([bytes(deal.seats) for deal in self._deals])
+        first, second = map(Timing, map(seats.count, (0, 1)), self._spent, self._slowest)
         return MatchRecord(
             self.number,
             self._round,

@@ -23,7 +23,7 @@ from upcard.games.sixty_six.values import (
 STOP = SixtySixMove(stop=True)
 CLOSE = SixtySixMove(close=True)
 EXCHANGE = SixtySixMove(exchange=True)
-_PLAY = {card: SixtySixMove(card) for card in POINTS}
+_play = {card: SixtySixMove(card) for card in POINTS}.__getitem__
 _PARTNER = {
     Card.of(rank, suit): Card.of(other, suit)
     for rank, other in ((Rank.KING, Rank.QUEEN), (Rank.QUEEN, Rank.KING))
@@ -97,14 +97,14 @@ class SixtySixState(State[SixtySixView, SixtySixMove]):
         hand = self.hands[self.to_move]
         if self.lead:
             cards = hand if self.stock_open else self._duty(hand, self.lead)
-            return [_PLAY[card] for card in cards]
+            return [*map(_play, cards)]
         points = self.points[self.to_move]
         moves = [STOP] if points >= GOAL else []
-        couples = [card for card in hand if _PARTNER.get(card) in hand]
+        couples = [card for card in hand if card in _PARTNER and _PARTNER[card] in hand]
         if couples and self._may_marry():
             moves += [_MARRY_AND_STOP[card] for card in couples if self._marriage_stops(card)]
             moves += [_MARRY[card] for card in couples]
-        moves += [_PLAY[card] for card in hand]
+        moves += map(_play, hand)
         if self._allows(self.rules.exchange) and self._lowest_trump() in hand:
             moves.append(EXCHANGE)
         if points < GOAL and self._allows(self.rules.close):
