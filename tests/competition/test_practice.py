@@ -16,8 +16,10 @@ from tests.harness import require, unavailable, wait_for
 from upcard.v1 import referee_pb2 as pb
 from upcard.wire import shallow
 from upcard_server.bots.resolve import resolve
-from upcard_server.competition import contest, entrants, practice, submissions
-from upcard_server.competition.practice import PracticeServer
+from upcard_server.competition import contest, entrants, submissions
+from upcard_server.competition.practice import admission
+from upcard_server.competition.practice import server as practice
+from upcard_server.competition.practice.server import PracticeServer
 from upcard_server.competition.settings import read_competition_file
 from upcard_server.errors import InputError
 from upcard_server.league import dial
@@ -195,7 +197,7 @@ def test_a_cut_and_a_crash_cost_only_the_open_matches(server, token, upcard):
     assert row["reasons"] == [
         {"reason": "crash", "matches": 1, "detail": "exited with status 7 (goodbye)"}
     ]
-    assert "the connection dropped; 1 open match lost, 4 to go" in err
+    assert "the connection dropped; 1 open match dropped, 4 to go" in err
     assert (upcard.folder / "lives").read_text() == "xxx"
 
 
@@ -245,7 +247,7 @@ def test_bad_calls_are_refused(db, server, token, monkeypatch):
     assert status(port, None, first=bytes(1_000_001)) is Code.RESOURCE_EXHAUSTED
     entrants.set_disqualified(db, id_of(db, token), True)
     assert status(port, token) is Code.PERMISSION_DENIED
-    monkeypatch.setattr(practice, "HELLO_SECONDS", 0.1)
+    monkeypatch.setattr(admission, "HELLO_SECONDS", 0.1)
     with dialled(port, None) as call:
         assert ending(call) is Code.DEADLINE_EXCEEDED
         assert "no hello" in call.details()

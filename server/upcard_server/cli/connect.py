@@ -15,7 +15,7 @@ from upcard_server.cli.options import Format
 from upcard_server.errors import InputError
 
 if TYPE_CHECKING:
-    from upcard_server.league.relay import Tally
+    from upcard_server.league.tally import Tally
 
 _COUNTS = ("wins", "draws", "losses", "forfeits", "dropped")
 

@@ -12,7 +12,7 @@ from upcard_server.bots.sandbox import require_sandbox
 from upcard_server.cli.output import say
 from upcard_server.competition import contest, submissions
 from upcard_server.competition.director import Director
-from upcard_server.competition.practice import PracticeServer
+from upcard_server.competition.practice.server import PracticeServer
 from upcard_server.competition.settings import read_competition_file
 from upcard_server.errors import InputError
 from upcard_server.store.database import Database

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import Literal
 
 from sqlmodel import Session
 
+from upcard_server.bots.bot import Bot
 from upcard_server.bots.limits import Limits
 from upcard_server.competition.refusal import Refused
 from upcard_server.competition.settings import CompetitionFile, CompetitionSettings
@@ -14,7 +16,7 @@ from upcard_server.competition.tokens import code_hash, new_token, token_hash
 from upcard_server.errors import InputError
 from upcard_server.referee.decks import new_secret, secret_hash
 from upcard_server.store.database import Database
-from upcard_server.store.tables import Competition, League, now
+from upcard_server.store.tables import Competition, Entry, League, now
 from upcard_server.text import MAX_NAME
 
 Phase = Literal["upcoming", "open", "closed", "final", "finished"]
@@ -101,6 +103,22 @@ def new_league(settings: CompetitionSettings, stage: Literal["ladder", "final"])
         secret_hash=secret_hash(secret),
         options={"tables": None, "seeded": False, "competition": stage, "sandbox": sandbox},
     )
+
+
+def new_entries(league: League, bots: Iterable[Bot], first: int = 0) -> list[Entry]:
+    """Submitted bots as entries of the ladder or the final, from this position on."""
+    return [
+        Entry(
+            league_id=league.id,
+            position=position,
+            name=bot.name,
+            version=bot.version,
+            games=[game for game in league.games if bot.plays(game)],
+            source=bot.source,
+            origin="",
+        )
+        for position, bot in enumerate(bots, first)
+    ]
 
 
 def reissue_host_token(db: Database) -> str:

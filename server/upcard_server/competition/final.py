@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from upcard_server.bots.bot import Bot
-from upcard_server.competition.contest import locked, new_league
+from upcard_server.competition.contest import locked, new_entries, new_league
 from upcard_server.league.schedule import next_stage
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan
-from upcard_server.store.tables import Entry
 
 
 def schedule_final(db: Database, finalists: Sequence[Bot]) -> None:
@@ -22,18 +21,7 @@ def schedule_final(db: Database, finalists: Sequence[Bot]) -> None:
         session.add(league)
         session.flush()
         row.final_id = league.id
-        entries = [
-            Entry(
-                league_id=league.id,
-                position=position,
-                name=bot.name,
-                version=bot.version,
-                games=[game for game in league.games if bot.plays(game)],
-                source=bot.source,
-                origin="",
-            )
-            for position, bot in enumerate(finalists)
-        ]
+        entries = new_entries(league, finalists)
         rounds = range(1, contest.settings.final_matches // 2 + 1)
         stage = next_stage(Plan(league, entries, []), range(len(entries)), rounds)
         session.add_all([*entries, stage] if stage.size else entries)

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 import numpy as np
 
 from upcard_server.bots.bot import Bot
+from upcard_server.competition.contest import new_entries
 from upcard_server.competition.entrants import owner_of
 from upcard_server.competition.estimate import Estimate
 from upcard_server.league.schedule import last_round, pairings
@@ -90,18 +91,7 @@ class Ladder:
             for entry in plan.entries:
                 if entry.excluded != (entry.position in out):
                     entry.excluded, self._estimates = not entry.excluded, None
-            added = [
-                Entry(
-                    league_id=self._id,
-                    position=position,
-                    name=bot.name,
-                    version=bot.version,
-                    games=[game for game in plan.league.games if bot.plays(game)],
-                    source=bot.source,
-                    origin="",
-                )
-                for position, bot in enumerate(wanted.values(), len(plan.entries))
-            ]
+            added = new_entries(plan.league, wanted.values(), len(plan.entries))
             if added and self._store(added):
                 plan.entries.extend(added)
                 self._estimates = None

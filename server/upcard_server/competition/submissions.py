@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import math
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -19,7 +18,7 @@ from upcard_server.competition.entrants import by_name, entrant_name, name_key
 from upcard_server.competition.refusal import Refused
 from upcard_server.errors import InputError
 from upcard_server.league.check.step import Step
-from upcard_server.store.bundles import add_bundle, load_bundle
+from upcard_server.store.bundles import add_bundle, bundle_hash, load_bundle
 from upcard_server.store.database import Database
 from upcard_server.store.tables import Entrant, Entry, Submission, now
 from upcard_server.text import count, printable
@@ -71,7 +70,7 @@ def enter_house_bots(db: Database, bots: Sequence[Bot]) -> None:
             session.add(entrant)
             session.flush()
             last = next(iter(_of(session, entrant.id)), None)
-            if not last or last.status == "failed" or last.bundle != _digest(data):
+            if not last or last.status == "failed" or last.bundle != bundle_hash(data):
                 _add(session, entrant.id, data)
 
 
@@ -143,10 +142,6 @@ def _as_json(step: Step) -> dict[str, Any]:
     return {key: printable(v) if isinstance(v, str) else v for key, v in fields.items()}
 
 
-def _digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
-
-
 def _of(session: Session, entrant_id: int) -> list[Submission]:
     query = select(Submission).where(Submission.entrant_id == entrant_id)
     return list(session.exec(query.order_by(col(Submission.number).desc())))
@@ -154,8 +149,7 @@ def _of(session: Session, entrant_id: int) -> list[Submission]:
 
 def _add(session: Session, entrant_id: int, data: bytes) -> Submission:
     number = len(_of(session, entrant_id)) + 1
-    submission = Submission(entrant_id=entrant_id, number=number, bundle=_digest(data))
-    add_bundle(session, submission.bundle, data)
+    submission = Submission(entrant_id=entrant_id, number=number, bundle=add_bundle(session, data))
     session.add(submission)
     return submission
 

@@ -6,9 +6,10 @@ import ipaddress
 import ssl
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 import grpc
+from grpc import StatusCode
 
 from upcard_server.errors import InputError
 
@@ -24,6 +25,20 @@ GAMES = "upcard-games"
 MATCHES = "upcard-matches"
 OPPONENT = "upcard-opponent"
 SEAT = "upcard-seat"
+
+_REFUSALS = (
+    StatusCode.UNAUTHENTICATED,
+    StatusCode.PERMISSION_DENIED,
+    StatusCode.INVALID_ARGUMENT,
+    StatusCode.FAILED_PRECONDITION,
+    StatusCode.RESOURCE_EXHAUSTED,
+)
+
+
+def metadata(game: str, opponent: str | None, matches: int) -> list[tuple[str, str]]:
+    """The terms that a call asks for. What is left out is up to the server."""
+    asked = {GAME: game, OPPONENT: opponent, MATCHES: str(matches)}
+    return [(key, quote(value[:100], errors="replace")) for key, value in asked.items() if value]
 
 
 def keepalive() -> list[tuple[str, int]]:
@@ -90,6 +105,23 @@ class Remote:
         if not self.tls:
             return grpc.aio.insecure_channel(target, options)
         return grpc.aio.secure_channel(target, grpc.ssl_channel_credentials(self.roots), options)
+
+    def explain(self, error: grpc.aio.AioRpcError) -> str:
+        """Why a call failed, and the fix."""
+        detail = " ".join((error.details() or "").split())[:500]
+        if error.code() in _REFUSALS:
+            return f"{self} refused: {detail}"
+        if "CERTIFICATE_VERIFY_FAILED" in detail:
+            return (
+                f"the certificate of {self} is not trusted, or has expired. "
+                "Ask the host for it, and give it with --ca FILE."
+            )
+        if "verification check failed" in detail.lower() or "not in peer certificate" in detail:
+            return f"the certificate is not for {self.host}. Give --server the name that is on it."
+        if "WRONG_VERSION_NUMBER" in detail:
+            return f"{self} does not speak TLS. Check the port; on this machine, leave out --ca."
+        hint = "" if self.tls else ", and give --ca FILE if it uses TLS"
+        return f"no practice server answers at {self}. Check the address and the port{hint}."
 
 
 def _roots(path: Path) -> bytes:

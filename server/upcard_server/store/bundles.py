@@ -11,20 +11,24 @@ from upcard_server.store.database import Database
 from upcard_server.store.tables import Bundle
 
 
+def bundle_hash(data: bytes) -> str:
+    """What a zip is stored under."""
+    return hashlib.sha256(data).hexdigest()
+
+
 def save_bundle(db: Database, data: bytes) -> str:
     """Store a zip, unless it is there already. Gives its hash."""
-    digest = hashlib.sha256(data).hexdigest()
     with db.writing() as session:
-        add_bundle(session, digest, data)
-    return digest
+        return add_bundle(session, data)
 
 
-def add_bundle(session: Any, digest: str, data: bytes) -> None:
+def add_bundle(session: Any, data: bytes) -> str:
     """The same, as part of a larger transaction."""
-    connection = session.connection()
+    connection, digest = session.connection(), bundle_hash(data)
     dialect: Any = sqlite if connection.dialect.name == "sqlite" else postgresql
     insert = dialect.insert(Bundle).on_conflict_do_nothing()
     connection.execute(insert, {"digest": digest, "data": data})
+    return digest
 
 
 def load_bundle(db: Database, digest: str) -> bytes:

@@ -1,0 +1,95 @@
+"""Who is calling for practice, and what they ask to play."""
+
+from __future__ import annotations
+
+import asyncio
+import secrets
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+from urllib.parse import unquote
+
+from grpc import StatusCode
+
+from upcard.wire import shallow
+from upcard_server.competition import contest, entrants, submissions
+from upcard_server.errors import did_you_mean
+from upcard_server.league import dial
+from upcard_server.league.guest_job import GuestJob
+from upcard_server.referee.decks import new_secret
+from upcard_server.referee.faults import Fault
+from upcard_server.referee.stream import parse_request
+from upcard_server.store.database import Database
+
+TABLES = 16
+"""The most matches that a dropped connection can cost."""
+HELLO_SECONDS = 10.0
+
+
+class CallRefused(Exception):
+    """Ends a call with this status. The detail is fit to show to the caller."""
+
+    def __init__(self, code: StatusCode, detail: str) -> None:
+        self.code, self.detail = code, detail
+
+
+async def read_hello(context: Any) -> Any:
+    """The call's first request, which must be a hello."""
+    try:
+        request = parse_request(await asyncio.wait_for(context.read(), HELLO_SECONDS))
+    except TimeoutError:
+        detail = f"no hello within {HELLO_SECONDS:g} s. Send it first."
+        raise CallRefused(StatusCode.DEADLINE_EXCEEDED, detail) from None
+    except Fault as fault:
+        raise CallRefused(StatusCode.INVALID_ARGUMENT, f"the bot {fault.detail}") from None
+    if not request.HasField("hello") or request.answers:
+        detail = "start with a request that holds a hello and nothing else."
+        raise CallRefused(StatusCode.INVALID_ARGUMENT, detail)
+    if request.hello.protocol_version > shallow.PROTOCOL_VERSION:
+        detail = f"this server speaks protocol versions up to {shallow.PROTOCOL_VERSION}. Use one."
+        raise CallRefused(StatusCode.FAILED_PRECONDITION, detail)
+    return request.hello
+
+
+def admit(db: Database, token: str) -> int | None:
+    """The entrant's id, or None for the host."""
+    caller = entrants.identify(db, token)
+    if caller is None:
+        detail = "that token is wrong, or has been revoked. Ask the host for a new one."
+        raise CallRefused(StatusCode.UNAUTHENTICATED, detail)
+    if caller.entrant and caller.entrant.disqualified:
+        detail = "you have been disqualified. Ask the host why."
+        raise CallRefused(StatusCode.PERMISSION_DENIED, detail)
+    return caller.entrant.id if caller.entrant else None
+
+
+def job_for(db: Database, asked: Mapping[str, str]) -> tuple[GuestJob, tuple[str, ...]]:
+    """The sitting that the call's metadata ask for, and all the games on offer."""
+    settings = contest.required(db).settings
+    game = _choice(asked, dial.GAME, "game", list(settings.games))
+    seat = _number(asked, dial.SEAT, 1, secrets.randbelow(2))
+    matches = _number(asked, dial.MATCHES, dial.MAX_MATCHES, dial.DEFAULT_MATCHES)
+    house = {bot.name: bot for bot in submissions.house_bots(db) if bot.plays(game)}
+    if not house:
+        detail = f"no house bot is ready to play {game}. Try again later, or ask the host."
+        raise CallRefused(StatusCode.FAILED_PRECONDITION, detail)
+    bot = house[_choice(asked, dial.OPPONENT, f"house bot for {game}", list(house))]
+    clock = settings.move_time_ms, settings.reserve_ms
+    job = GuestJob(game, bot, seat, matches, new_secret(), *clock, timed=True, tables=TABLES)
+    return job, settings.games
+
+
+def _choice(asked: Mapping[str, str], key: str, noun: str, choices: list[str]) -> str:
+    word = unquote(asked.get(key, "")) or choices[0]
+    for choice in choices:
+        if choice.casefold() == word.casefold():
+            return choice
+    detail = f'"{word[:80]}" is no {noun} here. {did_you_mean(word[:80], choices)}'
+    raise CallRefused(StatusCode.INVALID_ARGUMENT, detail)
+
+
+def _number(asked: Mapping[str, str], key: str, most: int, default: int) -> int:
+    with suppress(ValueError):
+        if 0 <= (number := int(asked.get(key, default))) <= most:
+            return number
+    raise CallRefused(StatusCode.INVALID_ARGUMENT, f"give {key} as a number from 0 to {most}.")

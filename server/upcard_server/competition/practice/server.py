@@ -1,0 +1,172 @@
+"""The gRPC server at which a bot on an entrant's own machine plays a house bot, unrated."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+import socket
+import ssl
+import threading
+from collections import Counter
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import grpc
+from grpc import StatusCode
+
+from upcard.wire import shallow
+from upcard_server.competition.practice.admission import CallRefused, admit, job_for, read_hello
+from upcard_server.competition.practice.sitting import relay, run_sitting
+from upcard_server.errors import InputError
+from upcard_server.league import dial
+from upcard_server.league.guest_job import Invitation
+from upcard_server.referee.service import start_server
+from upcard_server.store.database import Database
+
+MAX_STREAMS = 8
+MAX_STREAMS_EACH = 2
+MAX_CALLS = 256
+"""Including those that have yet to say hello."""
+RECHECK_SECONDS = 5.0
+"""How long a stream can outlive its token."""
+
+_log = logging.getLogger(__name__)
+
+
+class PracticeServer:
+    """Serves from a thread of its own while it is entered. `tls` is a certificate and its key."""
+
+    def __init__(self, db: Database, host: str, port: int, tls: tuple[Path, Path] | None) -> None:
+        if tls is None and not dial.is_loopback(host):
+            raise InputError(
+                f"practice on {host} would send tokens in the clear. "
+                "Give a TLS certificate and its key, or listen on 127.0.0.1."
+            )
+        self._db, self._host, self.port = db, host, port
+        self._credentials = _credentials(*tls) if tls else None
+        self._places: Counter[int | None] = Counter()
+        self._pools = ThreadPoolExecutor(MAX_STREAMS, "practice")
+        self._started: Future[None] = Future()
+        self._stopping: Future[None] = Future()
+        self._thread = threading.Thread(target=lambda: asyncio.run(self._serve()), daemon=True)
+
+    def __enter__(self) -> PracticeServer:
+        self._thread.start()
+        self._started.result()
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._stopping.set_result(None)
+        self._thread.join()
+
+    @property
+    def streams(self) -> int:
+        """How many places are taken. A place is free again once its processes have gone."""
+        return sum(list(self._places.values()))
+
+    async def _serve(self) -> None:
+        try:
+            server = await self._listen()
+        except Exception as error:
+            self._started.set_exception(error)
+            return
+        self._started.set_result(None)
+        await asyncio.wrap_future(self._stopping)
+        await server.stop(None)
+        await asyncio.to_thread(self._pools.shutdown)
+
+    async def _listen(self) -> grpc.aio.Server:
+        options = [
+            *dial.keepalive(),
+            ("grpc.so_reuseport", 0),
+            ("grpc.max_receive_message_length", shallow.MAX_MESSAGE_BYTES),
+            ("grpc.http2.max_ping_strikes", 0),
+            ("grpc.max_connection_idle_ms", 60_000),
+        ]
+        server = grpc.aio.server(options=options, maximum_concurrent_rpcs=MAX_CALLS)
+        address = dial.joined(self._host, self.port)
+        try:
+            # gRPC does not say why it cannot bind.
+            family = socket.AF_INET6 if ":" in self._host else socket.AF_INET
+            socket.create_server((self._host, self.port), family=family).close()
+            if self._credentials:
+                self.port = server.add_secure_port(address, self._credentials)
+            else:
+                self.port = server.add_insecure_port(address)
+        except (OSError, OverflowError, RuntimeError) as error:
+            cause = str(getattr(error, "strerror", error)).partition(" (")[0].rstrip(".")
+            raise InputError(
+                f"cannot listen for practice on {address}: {cause}. Choose another port or host."
+            ) from None
+        await start_server(server, self._play)
+        return server
+
+    async def _play(self, _requests: Any, context: Any) -> None:
+        try:
+            await self._converse(context)
+        except CallRefused as refusal:
+            await context.abort(refusal.code, refusal.detail)
+        except Exception as error:
+            # gRPC would pass the error's text, with the host's paths in it, to the caller.
+            if not context.done() and not isinstance(error, grpc.aio.BaseError | TimeoutError):
+                _log.error("a practice stream failed: %r", error)
+            await context.abort(StatusCode.UNAVAILABLE, "the server cannot go on. Try again.")
+
+    async def _converse(self, context: Any) -> None:
+        hello = await read_hello(context)
+        who = await asyncio.to_thread(admit, self._db, hello.token)
+        job, games = await asyncio.to_thread(job_for, self._db, dict(context.invocation_metadata()))
+        terms = {
+            dial.GAME: job.game,
+            dial.GAMES: ",".join(games),
+            dial.OPPONENT: job.bot.name,
+            dial.SEAT: str(job.guest_seat),
+            dial.MATCHES: str(job.matches),
+        }
+        await context.send_initial_metadata([(k, quote(v, ",")) for k, v in terms.items()])
+        if not job.matches:
+            return
+        self._take_place(who)
+        invited: Future[Invitation | None] = Future()
+        invited.set_running_or_notify_cancel()
+        stop = threading.Event()
+        hosting = asyncio.wrap_future(self._pools.submit(run_sitting, job, invited, stop))
+        hosting.add_done_callback(lambda _: self._places.subtract([who]))
+        relaying = asyncio.create_task(relay(context, hello, invited))
+        try:
+            while not (await asyncio.wait([relaying], timeout=RECHECK_SECONDS))[0]:
+                await asyncio.to_thread(admit, self._db, hello.token)
+            relaying.result()
+        finally:
+            relaying.cancel()
+            stop.set()
+        # So that the place is free by the time that the entrant asks for the next.
+        await asyncio.shield(hosting)
+
+    def _take_place(self, who: int | None) -> None:
+        if self._places[who] >= MAX_STREAMS_EACH:
+            detail = f"you have {MAX_STREAMS_EACH} practice streams open already. End one."
+            raise CallRefused(StatusCode.RESOURCE_EXHAUSTED, detail)
+        if self.streams >= MAX_STREAMS:
+            detail = f"all {MAX_STREAMS} practice places are taken. Try again in a minute."
+            raise CallRefused(StatusCode.RESOURCE_EXHAUSTED, detail)
+        self._places[who] += 1
+
+
+def _credentials(certificate: Path, key: Path) -> grpc.ServerCredentials:
+    try:
+        pair = key.read_bytes(), certificate.read_bytes()
+        # An empty password, or OpenSSL would ask for one at the terminal.
+        ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(certificate, key, "")
+    except ssl.SSLError:
+        raise InputError(
+            f"{certificate} and {key} are not a certificate and its key. "
+            "Give both as PEM, and the key without a passphrase."
+        ) from None
+    except OSError as error:
+        raise InputError(
+            f"{error.filename}: {error.strerror}. Give a readable certificate and key."
+        ) from None
+    return grpc.ssl_server_credentials([pair])
