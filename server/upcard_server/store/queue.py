@@ -6,11 +6,10 @@ Every step can be repeated, since an outage can hide whether it was committed.
 
 from __future__ import annotations
 
-import asyncio
 import json
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Coroutine, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar, cast
 
 import sqlalchemy as sa
 from procrastinate.connector import BaseConnector
@@ -27,9 +26,11 @@ TICKET_SECONDS = 30
 """How long a coordinator may be silent before its jobs are dropped."""
 MAX_ATTEMPTS = 10
 _PLAIN, _SANDBOX = "plain", "sandbox"
+"""The queues that workers share. Each also has one of its own, named by its id."""
 _SWEEP_LOCK = 67
 
 Items = list[dict[str, Any]]
+_Result = TypeVar("_Result")
 
 
 class Order(NamedTuple):
@@ -93,9 +94,12 @@ class Queue:
         with self._transaction() as tx:
             for ticket, order in orders.items():
                 if tx.run(insert, id=ticket):
-                    arguments: Any = Jsonb({"ticket": ticket, "job": order.job})
+                    queue = _SANDBOX if order.sandbox else _PLAIN
+                    arguments: Any = Jsonb(
+                        {"ticket": ticket, "job": order.job, "queue": queue, "tried": []}
+                    )
                     job = Job(
-                        queue=_SANDBOX if order.sandbox else _PLAIN,
+                        queue=queue,
                         task_name=order.job["kind"],
                         task_kwargs=arguments,
                         lock=None,
@@ -103,7 +107,7 @@ class Queue:
                     )
                     tx.run(
                         "UPDATE queue_ticket SET job_id = %(job)s WHERE id = %(id)s",
-                        job=asyncio.run(tx.jobs.defer_job_async(job)).id,
+                        job=_result(tx.jobs.defer_job_async(job)).id,
                         id=ticket,
                     )
 
@@ -138,10 +142,10 @@ class Queue:
         """Show that a worker is alive. Gives its id, a new one if it had been given up."""
         with self._transaction() as tx:
             if worker is not None:
-                asyncio.run(tx.jobs.update_heartbeat(worker))
+                _result(tx.jobs.update_heartbeat(worker))
                 if tx.run("SELECT 1 FROM queue_worker WHERE id = %(id)s", id=worker):
                     return worker
-            worker = asyncio.run(tx.jobs.register_worker())
+            worker = _result(tx.jobs.register_worker())
             insert = "INSERT INTO queue_worker VALUES (%(id)s, %(slots)s, %(sandbox)s)"
             tx.run(insert, id=worker, slots=slots, sandbox=sandbox)
             return worker
@@ -151,7 +155,7 @@ class Queue:
         try:
             with self._transaction() as tx:
                 queues = [_PLAIN, _SANDBOX] if sandbox else [_PLAIN]
-                job = asyncio.run(tx.jobs.fetch_job(queues, worker))
+                job = _result(tx.jobs.fetch_job([*queues, str(worker)], worker))
         except IntegrityError:
             # The worker was given up for dead. Its next heartbeat enrols it again.
             return None
@@ -162,10 +166,27 @@ class Queue:
         with self._transaction() as tx:
             _tell(tx, claim, items, last)
 
+    def pass_on(self, claim: Claim, worker: int) -> bool:
+        """Give a job to a worker that has not tried it. False if there is none, and it stays."""
+        held = """SELECT args FROM procrastinate_jobs
+            WHERE id = %(id)s AND status = 'doing' AND worker_id = %(worker)s FOR UPDATE"""
+        untried = """SELECT id FROM queue_worker
+            WHERE id <> ALL(%(tried)s) AND (sandbox OR %(plain)s) ORDER BY random() LIMIT 1"""
+        move = """UPDATE procrastinate_jobs SET status = 'todo', queue_name = %(queue)s,
+            args = jsonb_set(args, '{tried}', %(tried)s) WHERE id = %(id)s"""
+        with self._transaction() as tx:
+            for (arguments,) in tx.run(held, id=claim.id, worker=worker):
+                tried = [*arguments["tried"], worker]
+                others = tx.run(untried, tried=tried, plain=arguments["queue"] == _PLAIN)
+                if not others:
+                    return False
+                tx.run(move, id=claim.id, queue=str(others[0].id), tried=Jsonb(tried))
+        return True
+
     def reconcile(self, worker: int, running: Collection[int]) -> set[int]:
         """Hand back the worker's jobs that it is not running. Gives those no longer wanted."""
         with self._transaction() as tx:
-            for job in asyncio.run(tx.jobs.list_jobs_async(status="doing", worker_id=worker)):
+            for job in _result(tx.jobs.list_jobs_async(status="doing", worker_id=worker)):
                 if job.id not in running:
                     _hand_back(tx, job)
             query = "SELECT id FROM procrastinate_jobs WHERE id = ANY(%(ids)s)"
@@ -175,7 +196,7 @@ class Queue:
         """Hand back all of a worker's jobs, and take it off the list."""
         self.reconcile(worker, ())
         with self._transaction() as tx:
-            asyncio.run(tx.jobs.unregister_worker(worker))
+            _result(tx.jobs.unregister_worker(worker))
 
     def sweep(self, given_up: Items) -> None:
         """Drop silent coordinators' jobs, and queue silent workers' jobs again.
@@ -184,17 +205,30 @@ class Queue:
         """
         expired = """SELECT id FROM queue_ticket
             WHERE renewed_at < now() - make_interval(secs => %(seconds)s) FOR UPDATE SKIP LOCKED"""
+        stranded = """UPDATE procrastinate_jobs SET queue_name = args->>'queue'
+            WHERE queue_name <> args->>'queue'
+            AND queue_name NOT IN (SELECT id::text FROM queue_worker)"""
         with self._transaction() as tx:
             if not tx.run("SELECT pg_try_advisory_xact_lock(%(key)s)", key=_SWEEP_LOCK)[0][0]:
                 return
             _drop(tx, [row.id for row in tx.run(expired, seconds=TICKET_SECONDS)])
             stalled = tx.jobs.get_stalled_jobs(seconds_since_heartbeat=STALLED_SECONDS)
-            for job in asyncio.run(stalled):
+            for job in _result(stalled):
                 if job.attempts + 1 < MAX_ATTEMPTS:
                     _hand_back(tx, job)
                 else:
                     _tell(tx, _claim(job), given_up, last=True)
-            asyncio.run(tx.jobs.prune_stalled_workers(STALLED_SECONDS))
+            _result(tx.jobs.prune_stalled_workers(STALLED_SECONDS))
+            tx.run(stranded)
+
+
+def _result(call: Coroutine[Any, Any, _Result]) -> _Result:
+    """Procrastinate's calls are async, but on a `_Transaction` they never wait, so need no loop."""
+    try:
+        call.send(None)
+    except StopIteration as end:
+        return cast(_Result, end.value)
+    raise AssertionError("a call to Procrastinate waited for an event loop")
 
 
 def _claim(job: Job) -> Claim:
@@ -217,11 +251,11 @@ def _tell(tx: _Transaction, claim: Claim, items: Items, last: bool) -> None:
         tx.run(insert, ticket=claim.ticket, items=json.dumps(items))
         if last:
             # Deleted, since it holds the league's secret.
-            asyncio.run(tx.jobs.finish_job_by_id_async(claim.id, Status.SUCCEEDED, delete_job=True))
+            _result(tx.jobs.finish_job_by_id_async(claim.id, Status.SUCCEEDED, delete_job=True))
 
 
 def _hand_back(tx: _Transaction, job: Job) -> None:
     unchanged = """SELECT 1 FROM procrastinate_jobs
         WHERE id = %(id)s AND status = 'doing' AND attempts = %(attempts)s FOR UPDATE"""
     if tx.run(unchanged, id=job.id, attempts=job.attempts):
-        asyncio.run(tx.jobs.retry_job(job))
+        _result(tx.jobs.retry_job(job))

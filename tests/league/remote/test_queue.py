@@ -101,16 +101,38 @@ def test_a_worker_stores_matches_and_logs_and_plays_no_match_again(served, upcar
         assert [log.text for log in read_logs(served, job.league_id, 0)] == ["up\n"]
 
 
-def test_a_failed_build_is_the_problem_of_that_bot(served, upcard):
+def test_a_build_that_fails_on_every_worker_is_reported_and_forfeits_nothing(served, upcard):
     bot = folder_bot(upcard, "echo no luck; false")
-    job = sitting(served, bot)
-    assert run(served, job)[-1] == Done()
-    forfeits = [match.record.forfeit for match in read_matches(served, job.league_id)]
-    assert [(f.seat, f.reason, "no luck" in f.detail) for f in forfeits] == [
-        (0, "no_start", True)
-    ] * 4
     failure, done = run(served, BuildJob(bot))
     assert isinstance(failure, BuildFailed) and "no luck" in str(failure) and done == Done()
+    job = sitting(served, bot)
+    assert "no worker can build it" in str(run(served, job)[-1].error)
+    assert not list(read_matches(served, job.league_id))
+
+
+def test_a_worker_without_a_bots_toolchain_passes_its_jobs_on(db, postgres_url, upcard):
+    bot, queue = folder_bot(upcard, "printenv COMPILER"), Queue(db)
+    play, check = sitting(db, bot), CheckJob(bot, ("66",), 5000, 5000)
+    passed_on = "SELECT count(*) FROM procrastinate_jobs WHERE args->'tried' <> '[]'"
+    other = queue.beat(None, 1, False)
+    with working(upcard, postgres_url), open_pool(db, 1, True) as pool:
+        pool.submit(play)
+        pool.submit(check)
+
+        def both_passed_on():
+            assert pool.news(0.1) == []
+            queue.beat(other, 1, False)
+            return execute(postgres_url, passed_on) == [(2,)]
+
+        wait_for(both_passed_on)
+        with working(upcard, postgres_url, COMPILER="yes", UPCARD_CACHE=str(upcard.folder / "b")):
+            wait_for(lambda: queue.beat(other, 1, False) and queue.slots().total == 3)
+            queue.leave(other)
+            news = []
+            wait_for(lambda: news.extend(pool.news(0.2)) or not pool.busy)
+    assert all(item.passed for _, item in news if isinstance(item, Step))
+    assert [item for _, item in news if isinstance(item, Done)] == [Done()] * 2
+    assert [match.record.forfeit for match in read_matches(db, play.league_id)] == [None] * 4
 
 
 def test_a_worker_applies_the_sandbox_of_a_job(served, upcard):

@@ -9,10 +9,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from upcard_server.bots.bot import Bot
 from upcard_server.bots.build import BuildFailed, is_ready
 from upcard_server.bots.sandbox import require_sandbox
 from upcard_server.errors import InputError
+from upcard_server.league.check.step import Step
 from upcard_server.league.jobs import BuildJob, Done, Job, SeatReport, SittingJob, Stored
 from upcard_server.league.pool import Pool
 from upcard_server.league.recording import store_news
@@ -43,6 +43,8 @@ class _Task:
     closing: list[object] = field(default_factory=list)
     """Told only at the end, so that a job which is run again says nothing twice."""
     done: Done | None = None
+    unbuilt: bool = False
+    """Whether a build failed, for which this machine may be to blame."""
 
 
 class Worker:
@@ -68,13 +70,13 @@ class Worker:
             while not stop.is_set() and heartbeat.error is None:
                 if self._outage.worth_trying:
                     with self._outage.endured():
-                        self._deliver()
+                        self._deliver(heartbeat.worker)
                         self._reconcile(heartbeat.worker)
                         self._take(heartbeat.worker)
                 self._hear(self._pool.news(_POLL_SECONDS))
             # A job that is cut short has not ended: another worker will finish it.
             self._hear(news for news in self._pool.stop() if not isinstance(news[1], Done))
-            self._persist(self._deliver)
+            self._persist(lambda: self._deliver(heartbeat.worker))
         self._persist(lambda: self._queue.leave(heartbeat.worker))
         if heartbeat.error:
             raise heartbeat.error
@@ -109,23 +111,30 @@ class Worker:
             if not left:
                 task.done = Done()
                 return
-            first, second = map(self._with_problem, job.bots)
-            job = task.job = replace(job, matches=left, bots=(first, second))
-            job = next((BuildJob(bot) for bot in job.bots if not is_ready(bot)), job)
+            job = task.job = replace(job, matches=left)
+            cold = [bot for bot in job.bots if not is_ready(bot)]
+            for bot in cold:
+                if words := self._failed_builds.get((bot.directory, bot.sandbox)):
+                    # It has been built before, or it would have come as a bot with a problem.
+                    task.unbuilt = True
+                    raise InputError(
+                        f"{bot.name} has been built before, but no worker can build it now "
+                        f"({words}). Install its toolchain, run `upcard sandbox`, and restart "
+                        "the workers."
+                    )
+            job = BuildJob(cold[0]) if cold else job
         task.running = job
         self._pool.submit(job)
-
-    def _with_problem(self, bot: Bot) -> Bot:
-        if is_ready(bot):
-            return bot
-        return replace(bot, problem=self._failed_builds.get((bot.directory, bot.sandbox)))
 
     def _hear(self, news: Iterable[tuple[Job, object]]) -> None:
         for job, item in news:
             task = next(task for task in self._tasks if task.running is job)
             if isinstance(job, BuildJob) and isinstance(item, BuildFailed):
-                self._failed_builds[job.bot.directory, job.bot.sandbox] = str(item)
-                self._say(f"{job.bot.name} does not build here: {str(item).splitlines()[0]}")
+                cause = str(item).partition("\n")[0]
+                self._failed_builds[job.bot.directory, job.bot.sandbox] = cause
+                self._say(f"{job.bot.name} does not build here: {cause}")
+            if job is task.job and _is_failed_build(item):
+                task.unbuilt = True
             if isinstance(item, Done):
                 task.running = None
                 if job is task.job or item.error:
@@ -138,10 +147,13 @@ class Worker:
             elif job is task.job:
                 task.closing.append(item)
 
-    def _deliver(self) -> None:
+    def _deliver(self, worker: int) -> None:
         for task in list(self._tasks):
             task.untold += store_news(self._db, task.unstored)
             task.unstored = []
+            if task.done and task.unbuilt and self._queue.pass_on(task.claim, worker):
+                self._tasks.remove(task)
+                continue
             items: list[object] = [Stored(task.untold)] if task.untold else []
             if task.done:
                 items += [*task.closing, task.done]
@@ -158,3 +170,9 @@ class Worker:
             for task in self._tasks:
                 if task.claim.id in unwanted and task.running:
                     self._pool.cancel(task.running)
+
+
+def _is_failed_build(item: object) -> bool:
+    if isinstance(item, Step):
+        return item.name == "build" and item.passed is False
+    return isinstance(item, BuildFailed)
