@@ -2,14 +2,20 @@
 
 import csv
 import io
+import os
 import re
+import signal
+import socket
 import sys
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 import pytest
 
 from tests.harness import require, wait_for
+from upcard_server.bots.sandbox import view
+from upcard_server.cli.hosting import Hosting
 from upcard_server.competition import contest, entrants, submissions
+from upcard_server.errors import InputError
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import list_leagues
 
@@ -58,7 +64,8 @@ def played(db, league):
 
 
 def check_results(upcard, *db):
-    rows = csv.DictReader(io.StringIO(upcard.run("host", "results", "--format", "csv", *db).stdout))
+    text = upcard.run("host", "results", "--format", "csv", *db).stdout
+    rows = list(csv.DictReader(io.StringIO(text)))
     assert [(row["entrant"], row["status"], row["version"], row["forfeits"]) for row in rows] == [
         ("strong", "final", "1", "0"),
         ("middling", "final", "1", "0"),
@@ -66,6 +73,7 @@ def check_results(upcard, *db):
         ("weak", "ladder", "1", "0"),
         ("absent", "no submission", "", ""),
     ]
+    assert rows[0]["problem"].startswith("version 2, build: ")
     upcard.run("verify", "Cup final", *db)
 
 
@@ -75,6 +83,7 @@ def test_from_the_opening_to_the_results(upcard):
     with hosting(upcard, "2999-01-01") as server, Database(str(upcard.folder / "upcard.db")) as db:
         enter(upcard, server.url)
         wait_for(lambda: played(db, 0) and not submissions.waiting(db), 200)
+        assert not any(path.stat().st_mode & 0o077 for path in upcard.folder.glob("upcard.db*"))
     with hosting(upcard, "2001-01-01"), Database(str(upcard.folder / "upcard.db")) as db:
         wait_for(lambda: contest.current(db).phase == "finished", 200)
     check_results(upcard)
@@ -96,6 +105,41 @@ def test_from_the_opening_to_the_results(upcard):
     assert len(upcard.rows("standings")) == 3
 
 
+@pytest.mark.timeout(400)
+def test_on_postgresql_with_a_worker_and_the_server_killed_in_the_final(upcard, postgres_url):
+    require("bwrap")
+    options = "--db", postgres_url
+    env = {**os.environ, "UPCARD_CACHE": str(upcard.folder / "the worker's cache")}
+    with Database(postgres_url) as db, ExitStack() as stack:
+        worker = stack.enter_context(
+            upcard.start("worker", "--jobs", 1, *options, env=env, stderr=sys.stderr)
+        )
+        stack.callback(worker.kill)
+        with hosting(upcard, "2999-01-01", "--workers", *options) as server:
+            enter(upcard, server.url, *options)
+        with hosting(upcard, "2001-01-01", "--workers", *options):
+            wait_for(lambda: played(db, 1), 200)
+            worker.send_signal(signal.SIGSTOP)
+        assert contest.current(db).phase == "final"
+        worker.send_signal(signal.SIGCONT)
+        with hosting(upcard, "2001-01-01", "--workers", *options):
+            wait_for(lambda: contest.current(db).phase == "finished", 200)
+    check_results(upcard, *options)
+    upcard.run("verify", "Cup ladder", *options)
+
+
 def test_tokens_never_cross_a_network_in_the_clear(upcard):
-    upcard.write("cup.toml", FILE.format("2999-01-01"))
-    assert "--tls-cert" in upcard.refusal("serve", "--competition", "cup.toml", "--host", "0.0.0.0")
+    # Even if this refusal broke, nothing would listen: the file is missing, and the port is taken.
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        address = "--host", "0.0.0.0", "--port", taken.getsockname()[1]
+        assert "--tls-cert" in upcard.refusal("serve", "--competition", "missing.toml", *address)
+
+
+@pytest.mark.parametrize("secret", ["upcard.db", "cup.toml"])
+def test_a_secret_that_bots_could_read_is_refused(upcard, monkeypatch, secret):
+    file = upcard.folder / upcard.write("cup.toml", FILE.format("2999-01-01"))
+    monkeypatch.setattr(view, "_shown", lambda: (upcard.folder / secret,))
+    with Database(str(upcard.folder / "upcard.db"), create=True) as db:
+        with pytest.raises(InputError, match=f"{secret}, which sandboxed bots can read"):
+            Hosting(file, 1, False).running(db, "127.0.0.1", 0, None).__enter__()
+        assert contest.current(db) is None

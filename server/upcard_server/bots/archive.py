@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import hashlib
 import lzma
 import re
@@ -23,6 +24,23 @@ _UTF8_FLAG = 0x800
 _DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, ValueError, OSError)
 
 
+class NoRoom(InputError):
+    """This machine cannot hold a bot's files, for which the bot is not to blame."""
+
+
+@contextmanager
+def needing_room() -> Iterator[None]:
+    """Around writing to the cache."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EROFS):
+            raise
+        raise NoRoom(
+            f"bots cannot be unpacked: {error.strerror}. Make room, or set UPCARD_CACHE elsewhere."
+        ) from None
+
+
 def unpacked(archive: Path, label: str, *, max_bytes: int = MAX_BYTES) -> Path:
     """The folder that holds the archive's bot.toml, inside any wrapper folders.
 
@@ -33,7 +51,11 @@ def unpacked(archive: Path, label: str, *, max_bytes: int = MAX_BYTES) -> Path:
     with archive.open("rb") as file:
         folder = cache_folder("zips") / hashlib.file_digest(file, "sha256").hexdigest()
     try:
-        with _within_limits(archive, label, max_bytes) as zipped, making(folder) as needed:
+        with (
+            needing_room(),
+            _within_limits(archive, label, max_bytes) as zipped,
+            making(folder) as needed,
+        ):
             if needed:
                 _extract(zipped, folder, label)
     except (*_DAMAGE, NotImplementedError, RuntimeError) as error:

@@ -11,7 +11,7 @@ import zipfile
 from dataclasses import replace
 from pathlib import Path
 
-from upcard_server.bots.archive import unpacked
+from upcard_server.bots.archive import needing_room, unpacked
 from upcard_server.bots.bot import Bot
 from upcard_server.bots.cache import cache_folder
 from upcard_server.bots.files import MAX_BYTES, folder_files
@@ -47,7 +47,10 @@ def pack(bot: Bot) -> bytes:
 
 def unpack(data: bytes, name: str, max_bytes: int = MAX_BYTES) -> Bot:
     """The bot in a zip from anybody. Raises `InputError`, which names no path of this machine."""
-    with tempfile.NamedTemporaryFile(dir=cache_folder("zips"), suffix=".part") as file:
+    with (
+        needing_room(),
+        tempfile.NamedTemporaryFile(dir=cache_folder("zips"), suffix=".part") as file,
+    ):
         file.write(data)
         file.flush()
         folder = unpacked(Path(file.name), _LABEL, max_bytes=max_bytes)

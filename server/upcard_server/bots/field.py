@@ -11,7 +11,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from upcard_server.bots.archive import unpacked
+from upcard_server.bots.archive import NoRoom, unpacked
 from upcard_server.bots.bot import Bot
 from upcard_server.bots.files import script_files, version_of
 from upcard_server.bots.manifest import find_manifest
@@ -52,6 +52,8 @@ def resolve_or_excuse(source: str, origin: Path, name: str) -> Bot:
     """The bot, or if it is too broken to try, a stand-in that forfeits and says why."""
     try:
         return resolve(source, origin)
+    except NoRoom:
+        raise
     except InputError as error:
         holder, _, member = source.rpartition("/")
         try:
@@ -114,6 +116,8 @@ def _are_entries(folders: set[Path]) -> bool:
 def _member_or_excuse(path: Path, source: str, origin: Path, label: str) -> Bot:
     try:
         return _member(path, source, origin, label)
+    except NoRoom:
+        raise
     except InputError as error:
         return _stand_in(label, source, origin, str(error))
     except OSError as error:

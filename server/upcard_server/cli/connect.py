@@ -28,7 +28,12 @@ def connect(
         ),
     ],
     server: Annotated[
-        str, typer.Option(metavar="HOST:PORT", help="Or the site's URL, for its host at port 8067.")
+        str,
+        typer.Option(
+            metavar="HOST:PORT",
+            envvar="UPCARD_SERVER",
+            help="Or the site's URL, for its host at port 8067.",
+        ),
     ],
     token: Annotated[
         str, typer.Option(envvar="UPCARD_TOKEN", metavar="TEXT", help="Yours, or UPCARD_TOKEN.")

@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
-from typing import Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from upcard_server.cli import options
 from upcard_server.cli.options import DEFAULT_DB, Format
+from upcard_server.errors import InputError
+
+if TYPE_CHECKING:
+    from upcard_server.store.database import Database
 
 app = typer.Typer(
     help="Manage a competition's entrants, and get its results.", no_args_is_help=False
@@ -26,10 +31,9 @@ def invite(
     from upcard_server.cli.output import print_rows, say
     from upcard_server.competition import entrants
     from upcard_server.competition.roster import read_roster
-    from upcard_server.store.database import Database
 
     people = read_roster(roster)
-    with Database(db) as database:
+    with _opened(db) as database:
         invited = entrants.invite(database, people)
     print_rows([person._asdict() for person in invited], entrants.Invited._fields, form)
     if known := sum(person.token is None for person in invited):
@@ -41,9 +45,8 @@ def revoke(entrant: Who, db: options.Db = DEFAULT_DB) -> None:
     """Make an entrant's token worthless. Their bot stays in play."""
     from upcard_server.cli.output import say
     from upcard_server.competition import entrants
-    from upcard_server.store.database import Database
 
-    with Database(db) as database:
+    with _opened(db) as database:
         found = entrants.find(database, entrant)
         entrants.revoke(database, found.id)
     say(f"{found.name} has no token now. `upcard host token` gives a new one.")
@@ -58,9 +61,8 @@ def token(
 ) -> None:
     """Print a new token for an entrant or the host. The old one stops working."""
     from upcard_server.competition import contest, entrants
-    from upcard_server.store.database import Database
 
-    with Database(db) as database:
+    with _opened(db) as database:
         if entrant is None:
             print(contest.reissue_host_token(database))
         else:
@@ -76,9 +78,8 @@ def disqualify(
     """Take an entrant's matches out of the ratings."""
     from upcard_server.cli.output import say
     from upcard_server.competition import entrants
-    from upcard_server.store.database import Database
 
-    with Database(db) as database:
+    with _opened(db) as database:
         found = entrants.find(database, entrant)
         entrants.set_disqualified(database, found.id, not undo)
     say(f"{found.name} is {'reinstated' if undo else 'disqualified'}, and the ratings follow.")
@@ -89,9 +90,18 @@ def results(db: options.Db = DEFAULT_DB, form: options.FormatOption = Format.TAB
     """Print a row for every entrant and game, with or without a rating."""
     from upcard_server.cli.output import print_rows
     from upcard_server.competition.results import HOST_COLUMNS, result_rows
-    from upcard_server.store.database import Database
 
-    with Database(db) as database:
+    with _opened(db) as database:
         rows = result_rows(database, for_host=True)
     brief = ("game", "rank", "entrant", "status", "version", "elo", "forfeits", "problem")
     print_rows(rows, brief if form is Format.TABLE else HOST_COLUMNS, form)
+
+
+def _opened(location: str) -> Database:
+    from upcard_server.store.database import Database
+
+    if "://" not in location and not Path(location).expanduser().exists():
+        raise InputError(
+            f"{location}: no such database. Run `upcard serve --competition` first, or give --db."
+        )
+    return Database(location)

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from upcard_server.bots.bundle import pack
 from upcard_server.bots.field import resolve_field
 from upcard_server.bots.sandbox import require_sandbox
+from upcard_server.bots.sandbox.warm import warm_languages
 from upcard_server.cli.output import say
 from upcard_server.competition import contest, submissions
 from upcard_server.competition.director import Director
@@ -19,14 +20,14 @@ from upcard_server.store.database import Database
 
 
 class Hosting:
-    """A competition file that has been checked, on a machine that can run it."""
+    """A competition file that has been checked, with its house bots."""
 
     def __init__(self, path: Path, jobs: int, remote: bool) -> None:
         self._file, self._jobs, self._remote = read_competition_file(path), jobs, remote
+        self._path = path
         self._house = resolve_field(self._file.house_bots, self._file.origin)
         for bot in self._house:
             pack(bot)
-        require_sandbox()
 
     @contextmanager
     def running(
@@ -35,16 +36,29 @@ class Hosting:
         """Set the competition up, or carry it on, and play until the block ends."""
         if self._remote and db.is_sqlite:
             raise InputError("--workers needs PostgreSQL. Give --db postgresql://..., or drop it.")
+        require_sandbox(db.label, [self._path, *(tls or ())[1:]])
+        if db.is_sqlite:
+            _keep_private(db.label)
         settings = self._file.settings
         with PracticeServer(db, host, practice_port, tls) as practice:
             token = contest.set_up(db, self._file)
             _tell(f"{settings.name}: the deadline is {settings.in_words(settings.deadline)}.")
             _tell(f"Practice with `upcard connect` is on port {practice.port}.")
+            if not self._remote:
+                _tell(f"Languages ready: {', '.join(warm_languages())}. See `upcard sandbox`.")
             if token:
                 _tell(f"The host's token, shown only now: {token}")
             submissions.enter_house_bots(db, self._house)
             with Director(db, self._jobs, self._remote, _tell) as director:
                 yield director
+
+
+def _keep_private(database: str) -> None:
+    """It holds the decks' secrets, and entrants may well have accounts on this machine."""
+    for suffix in ("", "-wal", "-shm"):
+        with suppress(OSError):
+            path = Path(database + suffix)
+            path.chmod(path.stat().st_mode & 0o700)
 
 
 def _tell(words: str) -> None:

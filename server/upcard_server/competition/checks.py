@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 
+from upcard_server.bots.archive import NoRoom
 from upcard_server.competition import submissions
 from upcard_server.competition.contest import Contest
 from upcard_server.errors import InputError
@@ -14,7 +16,9 @@ from upcard_server.league.jobs import Done, Job
 from upcard_server.store.database import Database, DatabaseUnavailable
 from upcard_server.store.tables import Entrant, Submission
 
-_ATTEMPTS = 3
+PATIENCE_SECONDS = 600
+"""How long a check that we break off is tried again, so that the host has time to act."""
+_LONGEST_PAUSE = 60
 _OUR_FAULT = Step(
     "server",
     False,
@@ -23,15 +27,28 @@ _OUR_FAULT = Step(
 )
 
 
+@dataclass
+class _Check:
+    entrant: Entrant
+    submission: Submission
+    steps: list[Step] = field(default_factory=list)
+    failing_since: float | None = None
+    not_before: float = 0.0
+
+    @property
+    def name(self) -> str:
+        return submissions.ladder_name(self.entrant, self.submission)
+
+
 class Checks:
     """Hands out checks, oldest first, and records how they end."""
 
     def __init__(self, db: Database, say: Callable[[str], None]) -> None:
         self._db, self._say = db, say
-        self._waiting: list[tuple[Entrant, Submission]] = []
-        self._running: dict[int, tuple[int, list[Step]]] = {}
-        """By the job's identity: the submission's id, and the steps so far."""
-        self._errors: Counter[int] = Counter()
+        self._waiting: dict[int, _Check] = {}
+        """By the submission's id."""
+        self._running: dict[int, _Check] = {}
+        """By the job's identity."""
 
     @property
     def idle(self) -> bool:
@@ -40,47 +57,62 @@ class Checks:
 
     def refresh(self) -> None:
         """Look for new submissions."""
-        running = {submission_id for submission_id, _ in self._running.values()}
-        self._waiting = [row for row in submissions.waiting(self._db) if row[1].id not in running]
+        running = {check.submission.id for check in self._running.values()}
+        self._waiting = {
+            submission.id: self._waiting.get(submission.id) or _Check(entrant, submission)
+            for entrant, submission in submissions.waiting(self._db)
+            if submission.id not in running
+        }
 
     def next_job(self, contest: Contest) -> Job | None:
         """The next check, if there is one. What is not even a bot fails on the spot."""
-        settings = contest.settings
-        while self._waiting:
-            entrant, submission = self._waiting.pop(0)
-            name = submissions.ladder_name(entrant, submission)
+        settings, moment = contest.settings, time.monotonic()
+        for check in [check for check in self._waiting.values() if check.not_before <= moment]:
+            del self._waiting[check.submission.id]
             try:
-                bot = submissions.bot_of(self._db, contest, submission.bundle, name)
-            except DatabaseUnavailable:
+                bot = submissions.bot_of(self._db, contest, check.submission.bundle, check.name)
+            except (DatabaseUnavailable, NoRoom):
                 raise
             except InputError as error:
-                submissions.record_check(
-                    self._db, submission.id, [Step("files", False, str(error))]
-                )
+                self._record(check, [Step("files", False, str(error))])
                 continue
             games = tuple(filter(bot.plays, settings.games))
             if not games:
                 fix = f"List one of {', '.join(settings.games)} under `games` in bot.toml."
-                step = Step("files", False, "the bot plays none of this competition's games", fix)
-                submissions.record_check(self._db, submission.id, [step])
+                words = "the bot plays none of this competition's games"
+                self._record(check, [Step("files", False, words, fix)])
                 continue
-            submissions.mark_checking(self._db, submission.id)
+            submissions.mark_checking(self._db, check.submission.id)
             job = CheckJob(bot, games, settings.move_time_ms, settings.reserve_ms)
-            self._running[id(job)] = submission.id, []
+            self._running[id(job)] = check
             return job
         return None
 
     def hear(self, job: Job, item: object) -> None:
         """Take in one piece of a check's news."""
-        submission_id, steps = self._running[id(job)]
         if isinstance(item, Step):
-            steps.append(item)
+            self._running[id(job)].steps.append(item)
         elif isinstance(item, Done):
-            del self._running[id(job)]
+            check = self._running.pop(id(job))
             if item.error is None:
-                submissions.record_check(self._db, submission_id, steps)
-                return
-            self._say(f"The check of submission {submission_id} broke off: {item.error!r}")
-            self._errors[submission_id] += 1
-            if self._errors[submission_id] == _ATTEMPTS:
-                submissions.record_check(self._db, submission_id, [_OUR_FAULT])
+                self._record(check, check.steps)
+            else:
+                self._broke_off(check, item.error)
+
+    def _broke_off(self, check: _Check, error: BaseException) -> None:
+        moment = time.monotonic()
+        check.failing_since = check.failing_since or moment
+        failing = moment - check.failing_since
+        give_up = failing >= PATIENCE_SECONDS
+        then = "is given up" if give_up else "will be tried again"
+        self._say(f"The check of {check.name} broke off, and {then}: {str(error) or repr(error)}")
+        if give_up:
+            self._record(check, [_OUR_FAULT])
+        else:
+            check.steps, check.not_before = [], moment + min(1 + failing, _LONGEST_PAUSE)
+            self._waiting[check.submission.id] = check
+
+    def _record(self, check: _Check, steps: Sequence[Step]) -> None:
+        problem = submissions.record_check(self._db, check.submission.id, steps)
+        if problem and check.entrant.house:
+            self._say(f"The house bot {check.entrant.name} failed its check, at {problem}")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
+from datetime import timedelta
 from typing import Literal
 
 from sqlmodel import Session
@@ -21,6 +22,8 @@ from upcard_server.text import MAX_NAME
 
 Phase = Literal["upcoming", "open", "closed", "final", "finished"]
 """While it is "closed", the last submissions are being checked and placed."""
+_TIME_TO_STORE = timedelta(seconds=10)
+"""Uploads of the last moment are stored one at a time, and so perhaps after the deadline."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,8 @@ class Contest:
     final_id: int | None
     can_join: bool
     """Whether there is a join code, and still time to use it."""
+    sealed: bool
+    """Whether it is too late even for an upload that arrived by the deadline."""
 
     @property
     def limits(self) -> Limits:
@@ -147,7 +152,8 @@ def _contest(session: Session, row: Competition) -> Contest:
     else:
         phase = "upcoming" if settings.opens and moment < settings.opens else "open"
     can_join = bool(row.join_code_hash) and phase in ("upcoming", "open")
-    return Contest(settings, phase, row.ladder_id, row.final_id, can_join)
+    sealed = row.final_id is not None or moment > settings.deadline + _TIME_TO_STORE
+    return Contest(settings, phase, row.ladder_id, row.final_id, can_join, sealed)
 
 
 def _check_change(

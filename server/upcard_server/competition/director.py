@@ -17,7 +17,7 @@ from upcard_server.competition.checks import Checks
 from upcard_server.competition.contest import Contest
 from upcard_server.competition.final import schedule_final
 from upcard_server.competition.ladder import Ladder
-from upcard_server.competition.sittings import LadderSittings
+from upcard_server.competition.sittings import LadderSittings, no_longer_builds
 from upcard_server.errors import InputError
 from upcard_server.league.check.job import CheckJob
 from upcard_server.league.pools import Workers, open_pool
@@ -25,11 +25,22 @@ from upcard_server.league.recording import store_news
 from upcard_server.league.runner import Runner, Stopped, Watcher
 from upcard_server.league.standings import settle
 from upcard_server.store.database import Database
-from upcard_server.store.leagues import load_plan
+from upcard_server.store.leagues import Plan, load_plan
 
 _POLL_SECONDS = 0.2
 _REFRESH_SECONDS = 1.0
 _RESTART_SECONDS = 5
+
+
+class _FinalWatcher(Watcher):
+    """Stops the final sooner than let a finalist forfeit for a build that once worked."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._rated = {entry.name for entry in plan.entries if not entry.excluded}
+
+    def build_failed(self, bot: Bot, words: str) -> None:
+        if bot.name in self._rated:
+            raise InputError(no_longer_builds(bot, words))
 
 
 class Director:
@@ -105,11 +116,11 @@ class Director:
         raise Stopped
 
     def _has_closed(self) -> bool:
-        if contests.required(self._db).phase != "closed":
+        if not contests.required(self._db).sealed:
             return False
         # An upload that was let in at the last moment holds this lock until it is stored.
         with self._db.writing() as session:
-            return contests.locked(session)[1].phase == "closed"
+            return contests.locked(session)[1].sealed
 
     def _finalists(self, contest: Contest, ladder: Ladder) -> list[Bot]:
         """The house bots, and the entrants who make the cut."""
@@ -131,6 +142,6 @@ class Director:
             submissions.bot_of(self._db, contest, submissions.bundle_of(entry), entry.name)
             for entry in plan.entries
         ]
-        Runner(self._db, pool, bots, Watcher(), self._stop).play(plan)
+        Runner(self._db, pool, bots, _FinalWatcher(plan), self._stop).play(plan)
         settle(self._db, plan)
         self._say("The final is over. `upcard host results` gives a row for every entrant.")

@@ -35,7 +35,7 @@ def result_rows(db: Database, for_host: bool) -> list[dict[str, Any]]:
         fields = Submission.entrant_id, Submission.number, Submission.status
         query = select(*fields, col(Submission.problem)).order_by(col(Submission.id))
         for who, number, status, problem in session.exec(query):
-            latest[who] = status, problem
+            latest[who] = status, problem and f"version {number}, {problem}"
             if status == "passed":
                 passed[who] = number
     rows = []

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from upcard_server.bots.bot import Bot
@@ -13,7 +13,7 @@ from upcard_server.competition import submissions
 from upcard_server.competition.contest import Contest
 from upcard_server.competition.ladder import Ladder
 from upcard_server.league import schedule
-from upcard_server.league.jobs import BuildJob, Done, Job, SittingJob
+from upcard_server.league.jobs import BuildJob, Done, Job, SittingJob, WorkerLost
 from upcard_server.league.recording import sitting_job
 from upcard_server.league.schedule import Block, Pairing
 from upcard_server.store.database import Database
@@ -21,6 +21,15 @@ from upcard_server.store.matches import stored_numbers
 
 _PAUSE_SECONDS = 2
 """After a fault of ours, so that one which keeps coming back does not take the whole machine."""
+_REBUILD_SECONDS = 60
+
+
+def no_longer_builds(bot: Bot, words: str) -> str:
+    """What the host is told when a bot has passed its check, and then fails to build."""
+    return (
+        f"{bot.name} passed its check, but does not build now. Install its toolchain, run "
+        f"`upcard sandbox` and restart, or else disqualify it.\n{words}"
+    )
 
 
 class LadderSittings:
@@ -45,12 +54,13 @@ class LadderSittings:
 
     def refresh(self) -> None:
         """Put each entrant's last good version in play."""
-        self.ladder.sync(
-            [
-                self._bot(submissions.ladder_name(entrant, submission), submission.bundle)
-                for entrant, submission in submissions.in_play(self._db)
-            ]
-        )
+        field = [
+            self._bot(submissions.ladder_name(entrant, submission), submission.bundle)
+            for entrant, submission in submissions.in_play(self._db)
+        ]
+        # One that had been written off may have been reinstated.
+        self._bots |= {bot.name: replace(bot, problem=None) for bot in field if bot.problem}
+        self.ladder.sync(field)
 
     def next_job(self, grow: bool) -> Job | None:
         """The next sitting, or a build that it needs. With `grow`, more may be scheduled."""
@@ -84,17 +94,30 @@ class LadderSittings:
     def hear(self, job: Job, item: object) -> None:
         """Take in one piece of news, after its matches have been stored."""
         if isinstance(job, BuildJob) and isinstance(item, BuildFailed):
-            self._bots[job.bot.name] = replace(job.bot, problem=str(item))
+            self._write_off([job.bot], str(item))
+            if self._bots[job.bot.name].problem is None:
+                self._say(f"The ladder waits: {no_longer_builds(job.bot, str(item))}")
+                self._resume_at = time.monotonic() + _REBUILD_SECONDS
         if not isinstance(item, Done):
             return
         del self._running[id(job)]
         if item.error:
-            self._say(f"A sitting of the ladder will be played again: {item.error!r}")
+            words = str(item.error) or repr(item.error)
+            self._say(f"A sitting of the ladder will be played again: {words}")
             self._resume_at = time.monotonic() + _PAUSE_SECONDS
         if item.error and isinstance(job, SittingJob):
+            if not isinstance(item.error, WorkerLost):
+                self._write_off(job.bots, "it was out of play, and its sitting could not be run")
             left = [match for match in job.matches if not self._stored[match[0]]]
             if left:
                 self._blocks.append(Block(Pairing(job.game, job.seats), left))
+
+    def _write_off(self, bots: Iterable[Bot], problem: str) -> None:
+        """Let those that are out of the ratings forfeit, so that nobody has to wait for them."""
+        excluded = {entry.name for entry in self.ladder.plan.entries if entry.excluded}
+        for bot in bots:
+            if bot.name in excluded:
+                self._bots[bot.name] = replace(bot, problem=problem)
 
     def _grow(self) -> None:
         jobs = self._running.values()

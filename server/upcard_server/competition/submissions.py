@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import asdict
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from sqlmodel import Session, col, func, select
@@ -43,18 +43,22 @@ def may_submit(db: Database, entrant_id: int) -> None:
         _check_allowed(session, contest, entrant_id)
 
 
-def submit(db: Database, entrant_id: int, data: bytes) -> Submission:
-    """Store a zip and queue its check. It counts as made when it has arrived in full."""
+def submit(
+    db: Database, entrant_id: int, data: bytes, arrived: datetime | None = None
+) -> Submission:
+    """Store a zip and queue its check. It counts as made when it `arrived` in full, or else now."""
     with db.writing() as session:
         # Under the lock, so that the final cannot start between the check and the storing.
         _, contest = locked(session)
-        _check_allowed(session, contest, entrant_id)
+        _check_allowed(session, contest, entrant_id, arrived)
         limit = contest.settings.upload_mb
         if len(data) > limit * 10**6:
             raise Refused("too_large", f"an upload may be at most {limit} MB. Leave more out.")
         if not data:
             raise Refused("invalid", "the upload is empty. Send a zip of your bot's folder.")
-        return _add(session, entrant_id, data)
+        submission = _add(session, entrant_id, data)
+        submission.submitted_at = arrived or submission.submitted_at
+        return submission
 
 
 def enter_house_bots(db: Database, bots: Sequence[Bot]) -> None:
@@ -126,8 +130,8 @@ def mark_checking(db: Database, submission_id: int) -> None:
         session.get_one(Submission, submission_id).status = "checking"
 
 
-def record_check(db: Database, submission_id: int, steps: Sequence[Step]) -> None:
-    """Pass or fail the submission."""
+def record_check(db: Database, submission_id: int, steps: Sequence[Step]) -> str | None:
+    """Pass or fail the submission. Gives its problem, if it has one."""
     failed = next((step for step in steps if step.passed is False), None)
     with db.writing() as session:
         submission = session.get_one(Submission, submission_id)
@@ -135,6 +139,7 @@ def record_check(db: Database, submission_id: int, steps: Sequence[Step]) -> Non
         submission.status = "failed" if failed else "passed"
         if failed:
             submission.problem = printable(f"{failed.name}: {failed.detail}\n{failed.fix}".strip())
+    return submission.problem
 
 
 def _as_json(step: Step) -> dict[str, Any]:
@@ -154,11 +159,14 @@ def _add(session: Session, entrant_id: int, data: bytes) -> Submission:
     return submission
 
 
-def _check_allowed(session: Session, contest: Contest, entrant_id: int) -> None:
+def _check_allowed(
+    session: Session, contest: Contest, entrant_id: int, arrived: datetime | None = None
+) -> None:
     settings, earlier = contest.settings, _of(session, entrant_id)
     if settings.opens and contest.phase == "upcoming":
         raise Refused("forbidden", f"submissions open at {settings.in_words(settings.opens)}.")
-    if contest.phase != "open":
+    in_time = arrived is not None and arrived <= settings.deadline and not contest.sealed
+    if contest.phase != "open" and not in_time:
         raise Refused("forbidden", f"the deadline was {settings.in_words(settings.deadline)}.")
     if session.get_one(Entrant, entrant_id).disqualified:
         raise Refused("forbidden", "you have been disqualified. Ask the host why.")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import subprocess
 import sys
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -24,10 +25,11 @@ def sandboxed(bot: Bot, limits: Limits) -> Bot:
     return replace(bot, sandbox=limits, directory=cache_folder("sandboxed") / bot.version[:32])
 
 
-def require_sandbox(database: str | None = None) -> None:
-    """Raise `InputError` unless a trial run works, and bots cannot see the cache or database."""
-    private = [Path(database.removeprefix("sqlite:///"))] if database else []
-    for path in (cache_folder("sandboxed"), *private):
+def require_sandbox(database: str | None = None, secrets: Iterable[Path] = ()) -> None:
+    """Raise `InputError` unless a trial run works, and bots cannot see what is private."""
+    file = (database or "").removeprefix("sqlite:///")
+    private = [Path(file)] if file and "://" not in file else []
+    for path in (cache_folder("sandboxed"), *private, *secrets):
         if folder := shown_folder(path):
             raise InputError(
                 f"{path} is inside {folder}, which sandboxed bots can read. Keep it elsewhere."

@@ -51,6 +51,11 @@ def obstacle(name: str) -> str | None:
     return None
 
 
+def warm_languages() -> list[str]:
+    """The languages whose starters need nothing more from `upcard sandbox`."""
+    return ["python", *(name for name in TOOLCHAINS if is_made(package_cache(name)))]
+
+
 def _starter(name: str, folder: Path) -> Bot:
     write_starter(folder / name, name)
     return resolve(name, folder)

@@ -14,7 +14,7 @@ from starlette.requests import ClientDisconnect
 
 from upcard_server.competition import submissions
 from upcard_server.store.database import Database
-from upcard_server.store.tables import Entrant, Submission
+from upcard_server.store.tables import Entrant, Submission, now
 
 MAX_AT_ONCE = 2
 MAX_SECONDS = 300
@@ -32,8 +32,11 @@ async def receive(request: Request, db: Database, entrant: Entrant, as_form: boo
         # On disk while it arrives, since everybody uploads in the last minute.
         with anyio.fail_after(MAX_SECONDS):
             file = await (_form_file(request) if as_form else _body(request))
+        arrived = now()
         with file:
-            return await run_in_threadpool(lambda: submissions.submit(db, entrant.id, file.read()))
+            return await run_in_threadpool(
+                lambda: submissions.submit(db, entrant.id, file.read(), arrived)
+            )
     except (TimeoutError, ClientDisconnect):
         raise HTTPException(408, "The upload did not arrive in full. Send it again.") from None
     finally:

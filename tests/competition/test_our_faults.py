@@ -1,0 +1,103 @@
+"""What goes wrong on the host's side is charged to no entrant."""
+
+import errno
+import shutil
+import time
+
+import pytest
+
+from tests.harness import require, wait_for
+from upcard_server.bots.archive import NoRoom
+from upcard_server.bots.bundle import pack
+from upcard_server.bots.field import resolve_field
+from upcard_server.bots.resolve import resolve
+from upcard_server.competition import checks, contest, entrants, submissions
+from upcard_server.competition.director import Director
+from upcard_server.competition.final import schedule_final
+from upcard_server.competition.settings import read_competition_file
+from upcard_server.errors import RefereeError
+from upcard_server.league.check.step import Step
+from upcard_server.league.jobs import Done
+from upcard_server.store.database import Database
+from upcard_server.store.leagues import list_leagues
+
+FILE = """
+games = ["66"]
+deadline = 2999-01-01T00:00:00Z
+ladder_matches = 2
+final_matches = 2
+"""
+
+
+@pytest.fixture
+def db(upcard):
+    """Ada has submitted a bot that does not build on this machine."""
+    upcard.bot("ada/bot", setup=f"# {upcard.folder}")
+    upcard.write("ada/bot.toml", "run = 'python bot.py'\nbuild = 'no-such-compiler'")
+    with Database(str(upcard.folder / "upcard.db"), create=True) as db:
+        contest.set_up(db, read_competition_file(upcard.folder / upcard.write("c.toml", FILE)))
+        entrants.invite(db, [entrants.Invited("Ada", "")])
+        submissions.submit(db, 1, pack(resolve("ada", upcard.folder)))
+        yield db
+
+
+def next_check(db, queue):
+    queue.refresh()
+    return queue.next_job(contest.required(db))
+
+
+def test_a_check_that_breaks_off_is_tried_again_for_a_while(db, monkeypatch):
+    said, clock = [], [1.0]
+    monkeypatch.setattr(time, "monotonic", lambda: clock[0])
+    queue = checks.Checks(db, said.append)
+    while submissions.waiting(db):
+        queue.hear(next_check(db, queue), Done(RefereeError("the sandbox cannot start")))
+        assert next_check(db, queue) is None
+        assert queue.idle == (clock[0] > checks.PATIENCE_SECONDS)
+        clock[0] += 60
+    assert "Ada #1 broke off, and will be tried again: the sandbox cannot start" in said[0]
+    assert "no fault of yours" in submissions.of_entrant(db, 1)[0].problem
+
+
+def test_a_full_disk_fails_no_submission_and_no_student(db, upcard, monkeypatch):
+    def full(*args):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    (upcard.folder / "class").mkdir()
+    shutil.make_archive(upcard.folder / "class/ada", "zip", upcard.folder / "ada")
+    monkeypatch.setattr(shutil, "copyfileobj", full)
+    with pytest.raises(NoRoom, match="Make room"):
+        next_check(db, checks.Checks(db, print))
+    assert submissions.waiting(db)
+    with pytest.raises(NoRoom):
+        resolve_field(["class"], upcard.folder)
+
+
+def test_the_host_hears_of_a_house_bot_that_fails(db, upcard):
+    submissions.enter_house_bots(db, [resolve("random", upcard.folder)])
+    said = []
+    queue = checks.Checks(db, said.append)
+    while job := next_check(db, queue):
+        queue.hear(job, Step("clock", False, "too slow"))
+        queue.hear(job, Done())
+    assert said == ["The house bot random failed its check, at clock: too slow"]
+
+
+@pytest.mark.parametrize("final", [False, True], ids=["ladder", "final"])
+def test_play_waits_for_a_bot_that_passed_but_builds_no_longer(db, upcard, final):
+    require("bwrap")
+    submissions.enter_house_bots(db, [resolve("random", upcard.folder)])
+    for _, submission in submissions.waiting(db):
+        submissions.record_check(db, submission.id, [])
+    if final:
+        now = contest.required(db)
+        field = submissions.in_play(db)
+        schedule_final(db, [submissions.bot_of(db, now, s.bundle, e.name) for e, s in field])
+    said = []
+    with Director(db, 1, False, said.append):
+        wait_for(lambda: "passed its check, but does not build now" in "".join(said))
+    assert list_leagues(db)[-1].played == 0
+
+    entrants.set_disqualified(db, 1, True)
+    with Director(db, 1, False, said.append):
+        wait_for(lambda: list_leagues(db)[-1].played == 2)
