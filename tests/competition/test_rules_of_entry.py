@@ -2,7 +2,7 @@
 
 import csv
 import io
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -73,6 +73,8 @@ def test_the_clock_cannot_change_under_a_ladder(upcard, db):
         "Class list\r\n\r\nE-Mail;Full Name\r\ne@example.org; Team  É \r\n;\r\n".encode("cp1252"),
         "First name\tSurname\tEmail address\nTeam\tÉ\te@example.org\n".encode("utf-16"),
         "name,email\nTeam É,e@example.org\nTeam É,e@example.org\n".encode("utf-8-sig"),
+        "Name,Surname,Email\nTeam,É,e@example.org\n".encode(),
+        "Name,Last name,Email\nTeam É,É,e@example.org\n".encode(),
     ],
 )
 def test_rosters_as_people_save_them(tmp_path, data):
@@ -139,3 +141,18 @@ def test_an_upload_one_second_late_is_refused_with_the_deadline(db, one, monkeyp
     monkeypatch.setattr(contest, "now", lambda: datetime(2999, 7, 1, 16, 0, 1, tzinfo=UTC))
     with pytest.raises(Refused, match="the deadline was 2999-07-01 18:00:00 Europe/Vienna"):
         submissions.submit(db, one, b"zip")
+
+
+def test_an_upload_that_arrived_in_time_may_be_stored_a_little_later(db, one, monkeypatch):
+    deadline, second = contest.required(db).settings.deadline, timedelta(seconds=1)
+    monkeypatch.setattr(contest, "now", lambda: deadline + 3 * second)
+    assert submissions.submit(db, one, b"zip", deadline).submitted_at == deadline
+    with pytest.raises(Refused, match="the deadline was"):
+        submissions.submit(db, one, b"zip", deadline + second)
+    monkeypatch.setattr(contest, "now", lambda: deadline + 60 * second)
+    with pytest.raises(Refused, match="the deadline was"):
+        submissions.submit(db, one, b"zip", deadline)
+
+
+def test_a_host_who_has_no_competition_yet_is_told_how_to_start_one(upcard):
+    assert "upcard serve --competition" in upcard.refusal("host", "results")

@@ -12,8 +12,10 @@ MAX_EMAIL = 254
 
 _NAME = {"name": ("full name", "student", "student name", "entrant", "team", "team name")}
 _TWO_NAMES = {"first name": ("given name", "forename"), "last name": ("surname", "family name")}
+_NAME_AND_SURNAME = {"name": (), "last name": _TWO_NAMES["last name"]}
 _EMAIL = {"email": ("email address", "mail")}
-_LAYOUTS = (_NAME | _EMAIL, _TWO_NAMES | _EMAIL, _TWO_NAMES, _NAME)
+_NAMES = (_NAME_AND_SURNAME, _NAME, _TWO_NAMES)
+_LAYOUTS = (*(names | _EMAIL for names in _NAMES), *_NAMES)
 
 
 def read_roster(path: str) -> list[Invited]:
@@ -27,6 +29,13 @@ def read_roster(path: str) -> list[Invited]:
             raise file.error(f"{email[:40]!r} is not an email address. Correct it.", line)
         if not "".join(cells).strip():
             raise file.error("the name is empty. Fill it in, or remove the row.", line)
+        # Beside a surname, "name" may be the first name or the whole.
+        if (
+            "name" in layout
+            and cells[1:]
+            and set(cells[1].split()) <= set(cells[0].replace(",", " ").split())
+        ):
+            cells.pop()
         try:
             person = Invited(entrant_name(" ".join(cells)), email)
         except Refused as error:
