@@ -76,7 +76,7 @@ def accuracy(elo: Floats, rows: Rows) -> tuple[float, float, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--entrants", type=int, default=500)
-    parser.add_argument("--matches", type=int, default=100)
+    parser.add_argument("--matches", type=int, default=200)
     parser.add_argument("--spread", type=float, default=300, help="the true Elos' deviation")
     parser.add_argument("--seed", type=int, default=1)
     args = parser.parse_args()
