@@ -10,10 +10,12 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import httpx
+import psutil
 
 from upcard_server.league.standings import settle
 from upcard_server.records import MatchRecord
@@ -29,6 +31,13 @@ VISITS = 5
 Samples = dict[str, list[MatchRecord]]
 
 
+class Visit(NamedTuple):
+    """Seconds on the clock, and of the server's CPU, which other load changes far less."""
+
+    wall: float
+    cpu: float
+
+
 def pages(matches: int) -> list[str]:
     return [
         TRIVIAL,
@@ -38,6 +47,9 @@ def pages(matches: int) -> list[str]:
         f"/leagues/L1/matches?page={matches // 50}",
         "/leagues/L1/matches?bot=1&opponent=2&result=loss",
         f"/matches/L1-{matches}",
+        "/rules",
+        "/play",
+        "/api",
         "/api/v1/leagues",
         "/api/v1/leagues/L1/standings",
         "/api/v1/leagues/L1/bots/1",
@@ -70,32 +82,38 @@ def create(db: Database, model: Plan, bots: int, size: int) -> Plan:
     return plan
 
 
-def measure(location: str, paths: list[str]) -> dict[str, list[float]]:
-    """For each path, the seconds that each visit took, from a server that has just started."""
+def measure(location: str, paths: list[str]) -> dict[str, list[Visit]]:
+    """Each path's visits, to a server that has just started."""
     command = [*UPCARD, "serve", "--port", "0", "--db", location]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             assert server.stdout is not None
             url = re.findall(r"http://\S+", server.stdout.readline())[0]
-            times: dict[str, list[float]] = {path: [] for path in paths}
+            times: dict[str, list[Visit]] = {path: [] for path in paths}
+            process = psutil.Process(server.pid)
             with httpx.Client(base_url=url, trust_env=False, timeout=120) as client:
                 client.get(TRIVIAL)
                 for path in paths * VISITS:
-                    start = time.perf_counter()
+                    start, used = time.perf_counter(), sum(process.cpu_times()[:2])
                     client.get(path).raise_for_status()
-                    times[path].append(time.perf_counter() - start)
+                    wall = time.perf_counter() - start
+                    times[path].append(Visit(wall, sum(process.cpu_times()[:2]) - used))
             return times
         finally:
             server.terminate()
 
 
-def show(title: str, times: dict[str, list[float]]) -> None:
-    print(f"\n{title:52}{'median':>9}{'slowest':>9}{'ratio':>7}")
-    trivial = statistics.median(times[TRIVIAL])
+def show(title: str, times: dict[str, list[Visit]]) -> None:
+    print(f"\n{title:52}{'median':>9}{'slowest':>9}{'ratio':>7}{'CPU':>9}{'most CPU':>9}")
+    trivial = statistics.median(visit.wall for visit in times[TRIVIAL])
     for path, visits in times.items():
-        median = statistics.median(visits)
-        cells = f"{median * 1000:6.0f} ms{max(visits) * 1000:6.0f} ms{median / trivial:7.0f}"
-        print(f"{path:52}{cells}", flush=True)
+        wall, cpu = zip(*visits, strict=True)
+        ratio = statistics.median(wall) / trivial
+        print(f"{path:52}{median_and_most(wall)}{ratio:7.0f}{median_and_most(cpu)}", flush=True)
+
+
+def median_and_most(seconds: Sequence[float]) -> str:
+    return f"{statistics.median(seconds) * 1000:6.0f} ms{max(seconds) * 1000:6.0f} ms"
 
 
 def run(location: str, model: Plan, samples: Samples, bots: int, matches: int) -> None:
