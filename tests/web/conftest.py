@@ -1,7 +1,8 @@
 import os
 import re
 import shutil
-from contextlib import contextmanager
+import sqlite3
+from contextlib import closing, contextmanager
 
 import pytest
 
@@ -25,6 +26,20 @@ def serving(upcard, *args):
         server.wait(30)
 
 
+@contextmanager
+def copied_database(site, folder):
+    """A connection to a copy of the site's database, as `upcard.db` in this folder."""
+    with closing(sqlite3.connect(folder / "upcard.db", isolation_level=None)) as db:
+        with closing(sqlite3.connect(site.folder / "upcard.db")) as source:
+            source.backup(db)
+        yield db
+
+
+def public(standings):
+    """The command's rows without the fields that hold local paths and a bot's output."""
+    return [{k: v for k, v in row.items() if k not in ("source", "problem")} for row in standings]
+
+
 @pytest.fixture(scope="session")
 def site(tmp_path_factory):
     """A server, at `site.url`, over one finished league: L1, with 48 matches of two games."""
@@ -36,8 +51,9 @@ def site(tmp_path_factory):
         yield upcard
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def browser():
+    """Not for the session: while Playwright runs, `asyncio.run` fails in every other test."""
     from playwright.sync_api import sync_playwright
 
     path = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")

@@ -1,7 +1,6 @@
 import asyncio
 import re
 import signal
-from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
@@ -75,10 +74,7 @@ def test_added_routes_are_guarded_and_can_raise_the_body_limit(tmp_path):
     def ask(method, path, size=0):
         transport = httpx.ASGITransport(app, raise_app_exceptions=False)
         client = httpx.AsyncClient(transport=transport, base_url="http://localhost")
-        # Playwright keeps an event loop running in the main thread.
-        with ThreadPoolExecutor() as pool:
-            request = client.request(method, path, content=b"x" * size)
-            return pool.submit(asyncio.run, request).result()
+        return asyncio.run(client.request(method, path, content=b"x" * size))
 
     with Database(str(tmp_path / "new.db"), create=True) as db:
         app = create_app(db)
