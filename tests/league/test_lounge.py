@@ -16,7 +16,9 @@ from upcard_server.store.database import Database
 
 @pytest.fixture
 def lounge(upcard, request):
-    bots = [resolve(typed, upcard.folder) for typed in ("greedy", upcard.bot("raises", "1 / 0"))]
+    upcard.write("broken/bot.toml", 'name = "broken"\nrun = "true"\nbuild = "false"')
+    field = ["greedy", upcard.bot("raises", "1 / 0"), "broken"]
+    bots = [resolve(typed, upcard.folder) for typed in field]
     with Database(str(upcard.folder / "upcard.db"), create=True) as db:
         lounge = Lounge(db, bots, True, getattr(request, "param", 600))
         yield lounge
@@ -46,11 +48,18 @@ def test_a_person_plays_a_whole_match_and_is_told_it_as_it_was(lounge, game):
     assert f"{max(score)} to {min(score)}" in position.result
 
 
-def test_a_bot_that_crashes_forfeits(lounge):
+def test_a_bot_that_crashes_forfeits_and_only_the_log_has_the_evidence(lounge, caplog):
     table = lounge.table(lounge.open("raises", "66"))
     while not (position := ready(table)).result:
         table.move(position.version, str(position.legal[0]))
-    assert position.result == "You win: raises forfeits (crash)."
+    assert position.result == "You win: raises forfeits (crash). The server's log has the cause."
+    wait_for(lambda: not table.playing)
+    assert "ZeroDivisionError" in caplog.text
+
+
+def test_a_failed_build_is_named_as_the_cause(lounge, caplog):
+    assert "broken could not be built" in ready(lounge.table(lounge.open("broken", "66"))).error
+    assert "broken failed at 66" in caplog.text
 
 
 @pytest.mark.parametrize("lounge", [3], indirect=True)
@@ -67,3 +76,15 @@ def test_tables_are_capped_and_expire_with_their_processes(lounge, monkeypatch):
 def test_only_listed_bots_can_be_started(lounge):
     with pytest.raises(InputError, match="no such bot"):
         lounge.open("x=touch made", "66")
+
+
+def test_a_table_that_nobody_watches_gives_up_its_place(lounge, monkeypatch):
+    monkeypatch.setattr(module, "MAX_TABLES", 2)
+    kept, left = lounge.open("greedy", "66"), lounge.open("greedy", "66")
+    for table_id in (kept, left):
+        lounge.table(table_id).watched -= module.UNWATCHED_SECONDS + 1
+    assert lounge.table(kept)
+    lounge.open("greedy", "66")
+    assert lounge.table(left) is None
+    with pytest.raises(LoungeFull):
+        lounge.open("greedy", "66")

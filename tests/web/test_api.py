@@ -1,17 +1,19 @@
+import html
 import json
 import re
-import sqlite3
-from contextlib import closing, suppress
+from contextlib import suppress
 
 import httpx
 import pytest
 
 from tests.harness import Upcard, wait_for
-from tests.web.conftest import serving
+from tests.web.conftest import copied_database, public, serving
 from upcard_server.league.history import match_row
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import list_leagues, load_plan
 from upcard_server.store.matches import read_matches
+from upcard_server.web.api import router as api_router
+from upcard_server.web.routes import router as page_router
 
 
 @pytest.fixture(scope="module")
@@ -29,8 +31,11 @@ def matches(site):
 
 def test_rows_are_those_of_the_command_line(site, api, matches):
     with Database(str(site.folder / "upcard.db")) as db:
-        assert api.get("/leagues").json() == [league.row() for league in list_leagues(db)]
-    assert api.get("/leagues/Spring/standings").json() == site.rows("standings")
+        (row,) = [league.row() for league in list_leagues(db)]
+    assert api.get("/leagues/L1").json().items() > row.items()
+    del row["secret"]
+    assert api.get("/leagues").json() == [row]
+    assert api.get("/leagues/L1/standings").json() == public(site.rows("standings"))
     assert [api.get(f"/matches/{match['id']}").json() for match in matches] == matches
     listed = api.get("/leagues/L1/matches").json()["matches"]
     assert [row | {"deals": m["deals"]} for row, m in zip(listed, matches, strict=True)] == matches
@@ -62,7 +67,7 @@ def test_pages_cover_every_match_once(api, matches):
     pages = [api.get(f"/leagues/L1/matches?size=20&page={n}").json() for n in (1, 2, 3, 10**30)]
     assert [row["id"] for page in pages for row in page["matches"]] == [m["id"] for m in matches]
     assert {page["total"] for page in pages} == {48}
-    assert api.get(f"/leagues/L1/matches?bot={10**30}").json()["total"] == 0
+    assert api.get("/leagues/L1/matches?size=501").status_code == 400
 
 
 def test_bots_records_add_up(api, matches):
@@ -71,8 +76,9 @@ def test_bots_records_add_up(api, matches):
     assert moves == sum(match["moves"] for match in matches)
     for bot in bots:
         wins = sum(row["wins"] for game in bot["standings"] for row in game["against"])
+        assert [game["history"][-1]["matches"] for game in bot["standings"]] == [12, 12]
         assert wins == sum(match["winner"] == bot["name"] for match in matches)
-        assert all(0 < times["mean"] <= times["slowest"] for times in bot["move_times"])
+        assert all(0 < times["mean_ms"] <= times["slowest_ms"] for times in bot["move_times"])
     lost = sum(group["matches"] for group in bots[3]["forfeits"])
     assert lost == sum(bool(match["forfeit"]) for match in matches) > 0
 
@@ -89,21 +95,29 @@ def test_the_export_verifies(site, api):
     [
         ("/leagues/L9", 404),
         ("/leagues/%00", 404),
+        ("/leagues/Spring", 404),
+        ("/leagues/L" + "9" * 30, 404),
+        ("/leagues/L1/bots/4", 404),
+        ("/matches/17", 404),
+        ("/matches/L9-1", 404),
+        ("/leagues/L1/matches?game=go", 400),
+        ("/leagues/L1/matches?bot=x", 400),
+        (f"/leagues/L1/matches?opponent={10**30}", 400),
         ("/leagues/L1/bots/-1", 404),
         ("/leagues/L1/bots/x", 404),
         ("/matches/L1-999", 404),
         ("/matches/what", 404),
         ("/nothing", 404),
         ("/leagues/L1/matches?page=0", 400),
-        ("/leagues/L1/matches?size=501", 400),
         ("/leagues/L1/matches?result=rout", 400),
     ],
 )
-def test_bad_requests_get_a_short_reason(api, path, status):
-    answer = api.get(path)
-    assert answer.status_code == status
+def test_the_api_and_the_pages_refuse_alike_with_a_short_reason(site, api, path, status):
+    answer, page = api.get(path), api.get(site.url + path)
+    assert answer.status_code == page.status_code == status
+    assert answer.json()["detail"] in html.unescape(page.text)
     assert 10 < len(answer.json()["detail"]) < 200
-    assert "upcard.db" not in answer.text
+    assert "upcard" not in answer.text
 
 
 def test_every_route_is_described(api):
@@ -126,10 +140,10 @@ def copy_league(db, league, **changes):
 
 def crawl(client, routes, league, matches):
     """All that every route, and every link from there, says about one league."""
-    fillings = [{"position": str(n), "bot": str(n)} for n in range(4)]
+    fillings = [{"position": str(n)} for n in range(4)]
     forfeited = next(match for match in matches if match["forfeit"])
     numbers = ["1", "48", forfeited["id"].partition("-")[2]]
-    fillings += [dict.fromkeys(("id", "typed"), f"L{league}-{number}") for number in numbers]
+    fillings += [{"match": f"L{league}-{number}"} for number in numbers]
     waiting = set()
     for route in routes:
         filled = set()
@@ -152,12 +166,8 @@ def crawl(client, routes, league, matches):
 
 
 def test_nothing_is_given_away_while_its_decks_may_be_played(site, matches, tmp_path):
-    from upcard_server.web import api, pages, replays
-
-    routes = [route.path for part in (api, pages, replays) for route in part.router.routes]
-    with closing(sqlite3.connect(tmp_path / "upcard.db", isolation_level=None)) as db:
-        with closing(sqlite3.connect(site.folder / "upcard.db")) as source:
-            source.backup(db)
+    routes = [route.path for router in (api_router, page_router) for route in router.routes]
+    with copied_database(site, tmp_path) as db:
         db.execute("UPDATE record SET forfeit_detail = 'THE DETAIL' WHERE forfeit_detail != ''")
         db.execute("UPDATE record SET forfeit_log = 'THE LOG' WHERE forfeit_detail != ''")
         db.execute("UPDATE log SET text = 'THE LOG'")
@@ -174,6 +184,9 @@ def test_nothing_is_given_away_while_its_decks_may_be_played(site, matches, tmp_
                 return [sign for sign in signs if re.search(sign, text)]
 
             assert shown(1) == signs
+            db.execute("UPDATE record SET deals = x'00' WHERE number = 2")
+            damaged = client.get("/matches/L1-2")
+            assert (damaged.status_code, "is damaged" in damaged.text) == (500, True)
             routes.remove("/rules")  # Its examples name cards.
             copy_league(db, 2, finished_at=None)
             assert shown(2) == []

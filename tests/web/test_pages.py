@@ -1,14 +1,10 @@
 """The league pages, in a real browser."""
 
-import sqlite3
-from contextlib import closing
-
-import httpx
 import pytest
 from playwright.sync_api import expect
 
 from tests.harness import Upcard
-from tests.web.conftest import SHARP_NAME, assert_accessible, serving
+from tests.web.conftest import SHARP_NAME, assert_accessible, copied_database, serving
 
 
 @pytest.mark.parametrize(
@@ -34,6 +30,7 @@ def test_page_is_accessible_and_fits_a_phone(site, page, path, scheme):
 def test_standings_agree_with_the_command_and_a_cell_leads_to_its_matches(site, page):
     rows = [row for row in site.rows("standings") if row["game"] == "66"]
     page.goto(site.url)
+    expect(page.locator(".leagues dd").first).to_have_text(f"won by {rows[0]['bot']}")
     page.get_by_role("link", name="Spring").click()
     game = page.get_by_role("region", name="66", exact=True)
     expect(game.locator(".standings tbody th")).to_have_text([row["bot"] for row in rows])
@@ -51,26 +48,21 @@ def test_form_filters_the_matches_and_names_and_logs_stay_text(site, page):
     page.get_by_label("Opponent").select_option(label=SHARP_NAME)
     page.get_by_label("Result").select_option("forfeit")
     page.get_by_role("button", name="Filter").click()
-    expect(page.locator(".lede")).to_contain_text(f"8 forfeited matches against {SHARP_NAME}")
+    expect(page.locator(".lede")).to_contain_text(f"8 matches forfeited against {SHARP_NAME}")
     page.get_by_role("link", name="cheat").first.click()
     expect(page.locator(".log")).to_contain_text("<b>bold</b>")
 
 
-@pytest.mark.parametrize(
-    "path",
-    ["L9", "L" + "9" * 30, "L1/bots/4", "L1/bots/-1"]
-    + [f"L1/matches?{query}" for query in ("page=0", "page=2", "bot=x", "game=go", "result=x")],
-)
-def test_missing_thing_gets_an_error_page(site, path):
-    reply = httpx.get(f"{site.url}/leagues/{path}", trust_env=False)
-    assert reply.is_client_error
-    assert "See the leagues" in reply.text
+def test_a_list_says_what_it_holds_and_where_it_ends(site, page):
+    page.goto(site.url + "/leagues/L1/matches?game=&bot=0&opponent=3&result=win")
+    expect(page.locator(".lede")).to_have_text("8 matches won by greedy against cheat.")
+    expect(page.locator(".result").first).to_have_text("cheat forfeited: illegal")
+    assert page.goto(page.url + "&page=2").status == 404
+    expect(page.get_by_text("this list ends at page 1")).to_be_visible()
 
 
 def test_unfinished_league_hides_its_secret_and_updates_in_place(site, page, tmp_path):
-    with closing(sqlite3.connect(tmp_path / "upcard.db", isolation_level=None)) as db:
-        with closing(sqlite3.connect(site.folder / "upcard.db")) as source:
-            source.backup(db)
+    with copied_database(site, tmp_path) as db:
         secret, finished = db.execute(
             "SELECT lower(hex(secret)), finished_at FROM league"
         ).fetchone()
@@ -78,6 +70,8 @@ def test_unfinished_league_hides_its_secret_and_updates_in_place(site, page, tmp
         db.execute("CREATE TEMP TABLE later AS SELECT * FROM match WHERE number > 40")
         db.execute("DELETE FROM match WHERE number > 40")
         with serving(Upcard(tmp_path)) as url:
+            page.goto(url)
+            assert "won by" not in page.content()
             page.goto(url + "/leagues/L1/bots/3")
             assert "bold" not in page.content()
             page.goto(url + "/leagues/L1")

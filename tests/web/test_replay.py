@@ -3,13 +3,11 @@
 import json
 import random
 import re
-import sqlite3
-from contextlib import closing
 
 import pytest
 
 from tests.harness import Upcard
-from tests.web.conftest import SHARP_NAME, assert_accessible, serving
+from tests.web.conftest import SHARP_NAME, assert_accessible, copied_database, serving
 from upcard.games import GAMES
 from upcard.games.cards import write_cards
 from upcard_server.records import DealRecord
@@ -48,13 +46,32 @@ def test_no_frame_loses_or_doubles_a_card(game):
 
 
 @pytest.mark.parametrize("game", GAMES)
-def test_before_any_move_a_seat_gets_only_its_hand_and_the_face_up_cards(game):
-    deal, hands = random_deal(game, 1)
-    told = frames(game, [deal._replace(seats=[], moves=[], points=(0, 0))], NAMES, 0)
-    scene = told["deals"][0]["frames"][0]["scene"]
-    face_up = {*scene["middle"].split(), scene["turned"]} - {None}
-    assert set(CARD.findall(json.dumps(told))) == hands[0] | face_up
-    assert told["deals"][0]["scoring"] is None
+def test_a_seat_gets_only_the_cards_that_it_has_held_or_seen(game):
+    for seed in range(5):
+        deal, hands = random_deal(game, seed)
+        (first,) = frames(game, [deal._replace(seats=[], moves=[])], NAMES, None)["deals"]
+        known = {
+            *first["frames"][0]["scene"]["middle"].split(),
+            first["frames"][0]["scene"]["turned"],
+        }
+        for played, hand in enumerate(hands):
+            known |= hand
+            if played:
+                known |= shown_by(
+                    game, deal.moves[played - 1], first["frames"][0]["scene"]["trump"]
+                )
+            so_far = deal._replace(seats=deal.seats[:played], moves=deal.moves[:played])
+            told = frames(game, [so_far], NAMES, 0)
+            assert set(CARD.findall(json.dumps(told))) <= known
+
+
+def shown_by(game, text, trump):
+    move = GAMES[game].parse_move(text)
+    if getattr(move, "marriage", False):
+        return {rank + str(move.card)[1] for rank in "KQ"}
+    if getattr(move, "exchange", False):
+        return {("J" if game == "schnapsen" else "9") + trump}
+    return {str(move.card)}
 
 
 @pytest.fixture(scope="module")
@@ -119,24 +136,31 @@ def test_a_table_of_39_cards_fits_a_phone(site, rows, page):
     assert page.evaluate("document.documentElement.scrollWidth") == 360
 
 
+def test_every_captured_card_can_be_read_when_a_deal_is_scored(site, rows, page):
+    page.set_viewport_size({"width": 360, "height": 740})
+    page.goto(f"{site.url}/matches/{find(rows, 'hurricane', ['greedy', 'random'])}#move=99")
+    widths = page.eval_on_selector_all(".won-pile > *", "all => all.map(n => n.offsetWidth)")
+    assert (len(widths), min(widths) >= 14) == (40, True)
+
+
 def test_a_forfeit_shows_its_evidence_as_text(site, rows, page):
     row = next(row for row in rows if row["forfeit"])
     page.goto(f"{site.url}/matches/{row['id']}#deal=99&move=99")
-    assert "forfeits: illegal" in page.inner_text(".score-sheet")
+    assert page.inner_text("#words") == f"cheat forfeits: illegal. {row['winner']} wins by forfeit."
+    assert page.inner_text(".plate.active b") == "cheat"
+    assert page.locator(".score-sheet").count() == 0
     assert row["forfeit"]["detail"] in page.text_content("#forfeit")
     assert "<b>bold</b>" in page.text_content("#forfeit")
 
 
 def test_cards_and_evidence_are_withheld_while_the_league_is_open(site, rows, page, tmp_path):
-    (path,) = site.folder.glob("*.db")
-    with closing(sqlite3.connect(path)) as db, closing(sqlite3.connect(tmp_path / path.name)) as to:
-        db.backup(to)
-        to.execute("update league set finished_at = null")
-        to.commit()
+    with copied_database(site, tmp_path) as db:
+        db.execute("UPDATE league SET finished_at = NULL")
     row = next(row for row in rows if row["forfeit"])
     with serving(Upcard(tmp_path)) as url:
         html = page.request.get(f"{url}/matches/{row['id']}").text()
     assert "wins by forfeit" in html
+    assert "cheat forfeits: illegal" in html
     assert "The cards will be shown when" in html
     assert not CARD.search(html)
     assert "bold" not in html

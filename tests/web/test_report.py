@@ -1,14 +1,13 @@
 """`upcard report` writes a site that is whole, and works from disk."""
 
+import csv
 import gzip
 import re
-import sqlite3
-from contextlib import closing
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.web.conftest import SHARP_NAME, assert_accessible
+from tests.web.conftest import SHARP_NAME, assert_accessible, copied_database, public
 from upcard_server.errors import InputError
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import load_plan
@@ -45,7 +44,9 @@ def crawl(folder):
 
 def test_report_has_every_replay_the_csv_and_an_export_that_verifies(site, folder):
     assert crawl(folder) >= {f"match-{n}.html" for n in range(1, 49)} | {"L1.jsonl.gz"}
-    assert (folder / "standings.csv").read_text() == site.run("standings", "--format", "csv").stdout
+    printed = csv.DictReader(site.run("standings", "--format", "csv").stdout.splitlines())
+    written = csv.DictReader((folder / "standings.csv").read_text().splitlines())
+    assert list(written) == public(printed)
     site.run("verify", folder / "L1.jsonl.gz")
 
 
@@ -64,6 +65,7 @@ def test_large_league_gets_a_stated_selection(site, tmp_path, monkeypatch):
     monkeypatch.setattr(report, "OPPONENTS", 2)
     monkeypatch.setattr(pages, "PAGE_SIZE", 5)
     monkeypatch.setattr(pages, "CROSSTABLE_BOTS", 2)
+    (tmp_path / ".git").mkdir()
     assert write(site.folder / "upcard.db", tmp_path) == 9
     assert len([name for name in crawl(tmp_path) if name.startswith("match-")]) == 9
     assert "replays of 9 of the 48 matches" in (tmp_path / "index.html").read_text()
@@ -73,10 +75,8 @@ def test_large_league_gets_a_stated_selection(site, tmp_path, monkeypatch):
 
 def test_unrevealed_league_replaces_an_earlier_report_and_hides_cards(site, tmp_path, monkeypatch):
     monkeypatch.setattr(report, "MAX_REPLAYS", 2)
-    path, out = tmp_path / "copy.db", tmp_path / "out"
-    with closing(sqlite3.connect(path, isolation_level=None)) as db:
-        with closing(sqlite3.connect(site.folder / "upcard.db")) as source:
-            source.backup(db)
+    path, out = tmp_path / "upcard.db", tmp_path / "out"
+    with copied_database(site, tmp_path) as db:
         (secret,) = db.execute("SELECT lower(hex(secret)) FROM league").fetchone()
         write(path, out)
         assert secret in gzip.decompress((out / "L1.jsonl.gz").read_bytes()).decode()
@@ -96,6 +96,7 @@ def test_folder_with_other_files_is_left_alone(site, tmp_path):
     (tmp_path / "index.html").write_text("mine")
     with pytest.raises(InputError, match="not empty"):
         write(site.folder / "upcard.db", tmp_path)
-    with pytest.raises(InputError, match="is a file"):
-        write(site.folder / "upcard.db", tmp_path / "index.html")
+    for out in ("index.html", "index.html/site"):
+        with pytest.raises(InputError, match=r"index\.html is a file"):
+            write(site.folder / "upcard.db", tmp_path / out)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]

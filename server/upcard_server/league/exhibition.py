@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import queue
 import threading
 import time
@@ -16,16 +17,21 @@ from upcard.v1 import referee_pb2 as pb
 from upcard.wire import shallow
 from upcard.wire.games import move_message, read_move
 from upcard_server.bots.bot import Bot
+from upcard_server.bots.build import BuildFailed
 from upcard_server.errors import InputError
 from upcard_server.league.guest_job import GuestJob, Invitation
 from upcard_server.league.pool import Pool
-from upcard_server.records import DealRecord
+from upcard_server.records import DealRecord, MatchRecord
 from upcard_server.referee import decks
+from upcard_server.text import printable
 
 SEAT = 0
 """The person's. The first dealer is random, so neither seat is the better."""
 _MOVE_TIME_MS = 5000
 _RESERVE_MS = 10_000
+_SEE_LOG = "The server's log has the cause."
+
+_log = logging.getLogger(__name__)
 
 
 class OutOfTurn(Exception):
@@ -49,8 +55,8 @@ class Exhibition:
     def __init__(self, bot: Bot, game: str) -> None:
         self.bot, self.game = bot, game
         self.position = Position()
-        self.touched = time.monotonic()
-        """When the person last moved."""
+        self.moved = self.watched = time.monotonic()
+        """When the person last moved, and when their browser last asked for the table."""
         self._secret = decks.new_secret()
         self._requests: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         self._turn_id = 0
@@ -77,7 +83,7 @@ class Exhibition:
             *done, deal = position.deals
             deal = deal._replace(seats=[*deal.seats, SEAT], moves=[*deal.moves, text])
             self.position = Position(version + 1, [*done, deal])
-            self.touched = time.monotonic()
+            self.moved = time.monotonic()
             answer = pb.Answer(turn_id=self._turn_id, move=move_message(move))
             self._requests.put(pb.PlayRequest(answers=[answer]).SerializeToString())
 
@@ -90,24 +96,31 @@ class Exhibition:
         self._thread.join()
 
     def _run(self) -> None:
-        clock = _MOVE_TIME_MS, _RESERVE_MS
+        clock, error = (_MOVE_TIME_MS, _RESERVE_MS), "The table has closed."
         try:
             with Pool(1) as pool:
                 pool.submit(GuestJob(self.game, self.bot, SEAT, 1, self._secret, *clock, False))
-                while not self._closed.is_set():
+                while pool.busy and not self._closed.is_set():
                     for _, news in pool.news(0.1):
                         if isinstance(news, Invitation):
                             self._follow(news)
-                        return
+                        elif isinstance(news, BuildFailed):
+                            error = f"{self.bot.name} could not be built. {_SEE_LOG}"
+                            self._log_fault(str(news))
+                        elif isinstance(news, MatchRecord) and news.forfeit and news.winner == SEAT:
+                            self._log_fault(news.forfeit.detail)
         except grpc.RpcError:
             pass
         finally:
             self._requests.put(None)
             with self._lock:
                 if self.position.result is None:
-                    error = f"The table has closed. `upcard check` can test {self.bot.name}."
                     version = self.position.version + 1
                     self.position = replace(self.position, version=version, legal=[], error=error)
+
+    def _log_fault(self, detail: str) -> None:
+        """For whoever runs the server: it may hold local paths, so no browser gets it."""
+        _log.warning("%s failed at %s: %s", self.bot.name, self.game, printable(detail))
 
     def _follow(self, invitation: Invitation) -> None:
         self._requests.put(
@@ -150,8 +163,8 @@ class Exhibition:
     def _in_words(self, match: pb.MatchResult) -> str:
         score = f"{match.score} to {match.opponent_score}"
         if match.forfeit:
-            reason = pb.Fault.Name(match.forfeit).removeprefix("FAULT_").lower()
-            return f"You win: {self.bot.name} forfeits ({reason})."
+            reason = pb.Fault.Name(match.forfeit).removeprefix("FAULT_").lower().replace("_", " ")
+            return f"You win: {self.bot.name} forfeits ({reason}). {_SEE_LOG}"
         if match.verdict == pb.VERDICT_LOSS:
             return f"{self.bot.name} wins, {match.opponent_score} to {match.score}."
         return f"You win, {score}." if match.verdict == pb.VERDICT_WIN else f"A draw, {score}."

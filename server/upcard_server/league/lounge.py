@@ -8,33 +8,25 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
-
-from sqlmodel import col, select
 
 from upcard.games import GAMES
 from upcard_server.bots.bot import Bot
 from upcard_server.bots.resolve import resolve
 from upcard_server.errors import InputError
 from upcard_server.league.exhibition import Exhibition
+from upcard_server.store.browse import latest_entries
 from upcard_server.store.database import Database
-from upcard_server.store.tables import Entry, League
+from upcard_server.store.tables import Entry
 
 MAX_TABLES = 8
 IDLE_SECONDS = 600
+UNWATCHED_SECONDS = 60
+"""An open page asks for news more often than this."""
 _MAX_STORED_BOTS = 50
 
 
 class LoungeFull(Exception):
     """Every table is taken."""
-
-
-class Opponent(NamedTuple):
-    """A bot on offer. The browser names it by its key, never by a path or a command."""
-
-    key: str
-    name: str
-    games: list[str]
 
 
 class Lounge:
@@ -49,24 +41,18 @@ class Lounge:
         self._lock, self._closed = threading.Lock(), threading.Event()
         threading.Thread(target=self._sweep, daemon=True).start()
 
-    def opponents(self) -> list[Opponent]:
-        """Who can be played."""
-        given = [
-            Opponent(name, name, [game for game in GAMES if bot.plays(game)])
-            for name, bot in self._bots.items()
-        ]
-        return given + [Opponent(name, name, e.games) for name, e in self._entries().items()]
+    def opponents(self) -> dict[str, list[str]]:
+        """The games of each bot on offer. A browser gives its name, never a path or a command."""
+        given = {name: list(filter(bot.plays, GAMES)) for name, bot in self._bots.items()}
+        return given | {name: entry.games for name, entry in self._entries().items()}
 
-    def open(self, key: str, game: str) -> str:
+    def open(self, name: str, game: str) -> str:
         """Start a match. Gives the table's id, which nobody else can guess."""
-        bot = self._bots.get(key) or self._stored_bot(key)
+        bot = self._bots.get(name) or self._stored_bot(name)
         if game not in GAMES or not bot.plays(game):
             raise InputError(f"{bot.name} does not play that game. Choose another.")
+        self._make_room()
         with self._lock:
-            # A finished table stays to be looked at, but only until its place is wanted.
-            for table_id, table in list(self._tables.items()):
-                if len(self._tables) >= MAX_TABLES and not table.playing:
-                    del self._tables[table_id]
             if len(self._tables) >= MAX_TABLES or self._closed.is_set():
                 raise LoungeFull
             table_id = secrets.token_urlsafe(16)
@@ -75,7 +61,10 @@ class Lounge:
 
     def table(self, table_id: str) -> Exhibition | None:
         """The table, unless it has expired."""
-        return self._tables.get(table_id)
+        table = self._tables.get(table_id)
+        if table:
+            table.watched = time.monotonic()
+        return table
 
     def leave(self, table_id: str) -> None:
         """Close a table."""
@@ -90,27 +79,36 @@ class Lounge:
         for table_id in list(self._tables):
             self.leave(table_id)
 
+    def _make_room(self) -> None:
+        """A table that is finished, or whose page was closed, stays until its place is wanted."""
+        tables, long_ago = list(self._tables.items()), time.monotonic() - UNWATCHED_SECONDS
+        spare = [
+            (table.playing, table.watched, table_id)
+            for table_id, table in tables
+            if not table.playing or table.watched < long_ago
+        ]
+        if len(tables) >= MAX_TABLES and spare:
+            self.leave(min(spare)[2])
+
     def _sweep(self) -> None:
         while not self._closed.wait(self._idle_seconds / 20):
             for table_id, table in list(self._tables.items()):
-                if time.monotonic() - table.touched > self._idle_seconds:
+                if time.monotonic() - table.moved > self._idle_seconds:
                     self.leave(table_id)
 
     def _entries(self) -> dict[str, Entry]:
         if not self._stored:
             return {}
-        latest = select(Entry, League).join(League).order_by(col(Entry.league_id).desc()).limit(500)
         found: dict[str, Entry] = {}
-        with self._db.reading() as session:
-            for entry, league in session.exec(latest):
-                # A bot that was not trusted in its league is not trusted here either.
-                trusted = not league.options.get("sandbox")
-                if trusted and entry.name not in self._bots and len(found) < _MAX_STORED_BOTS:
-                    found.setdefault(entry.name, entry)
+        for entry, league in latest_entries(self._db, 10 * _MAX_STORED_BOTS):
+            # A bot that was not trusted in its league is not trusted here either.
+            trusted = not (league.options.get("sandbox") or league.options.get("competition"))
+            if trusted and entry.name not in self._bots and len(found) < _MAX_STORED_BOTS:
+                found.setdefault(entry.name, entry)
         return found
 
-    def _stored_bot(self, key: str) -> Bot:
-        entry = self._entries().get(key)
+    def _stored_bot(self, name: str) -> Bot:
+        entry = self._entries().get(name)
         if entry is None:
             raise InputError("There is no such bot. Choose one from the list.")
         try:

@@ -1,20 +1,21 @@
-"""Finds pages of matches, and sums a bot's use of the clock."""
+"""The queries behind the web site."""
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import sqlalchemy as sa
 from sqlmodel import col, select
 
-from upcard_server.errors import InputError, did_you_mean
 from upcard_server.records import Reason
 from upcard_server.store.database import Database
+from upcard_server.store.leagues import Plan, read_plan
 from upcard_server.store.matches import MATCH
-from upcard_server.store.tables import Match
+from upcard_server.store.tables import Entry, League, Log, Match, Rating
 
-RESULTS = ("win", "draw", "loss", "forfeit")
+Result = Literal["win", "draw", "loss", "forfeit"]
 _POSITIONS = range(2**31)
 """What the columns can hold: a number beyond it is an error to a database, not a mismatch."""
 
@@ -26,8 +27,8 @@ class MatchFilter:
     game: str | None = None
     bot: int | None = None
     opponent: int | None = None
-    result: str | None = None
-    """One of `RESULTS`. With a `bot`, it is that bot's win, loss or forfeit."""
+    result: Result | None = None
+    """With a `bot`, it is that bot's win, loss or forfeit."""
 
 
 class MoveTimes(NamedTuple):
@@ -39,11 +40,51 @@ class MoveTimes(NamedTuple):
     slowest: float
 
 
+def find_plan(db: Database, league_id: int) -> Plan | None:
+    """The league with this id, if there is one."""
+    with db.reading() as session:
+        return read_plan(session, league_id) if session.get(League, league_id) else None
+
+
+def winners(db: Database) -> dict[tuple[int, str], str]:
+    """Who came first, by the id of a finished league and the game."""
+    its_entry = (col(Entry.league_id) == Rating.league_id) & (col(Entry.position) == Rating.bot)
+    query = (
+        select(Rating.league_id, Rating.game, Entry.name)
+        .join(Entry, its_entry)
+        .join(League, col(League.id) == Rating.league_id)
+        .where(Rating.rank == 1, col(League.finished_at).is_not(None))
+    )
+    with db.reading() as session:
+        return {(league_id, game): name for league_id, game, name in session.exec(query)}
+
+
+def latest_entries(db: Database, limit: int) -> list[tuple[Entry, League]]:
+    """The entries of the newest leagues, newest first."""
+    query = select(Entry, League).join(League).order_by(col(Entry.league_id).desc())
+    with db.reading() as session:
+        return list(session.exec(query.order_by(col(Entry.position)).limit(limit)))
+
+
+def latest_log(db: Database, league_id: int, bot: int) -> Log | None:
+    """The last sitting in which the bot printed anything."""
+    logs = select(Log).where(Log.league_id == league_id, Log.bot == bot, Log.text != "")
+    with db.reading() as session:
+        return session.exec(logs.order_by(col(Log.id).desc()).limit(1)).first()
+
+
+def numbered_matches(db: Database, league_id: int, numbers: Collection[int]) -> list[Match]:
+    """These matches, in schedule order."""
+    query = select(Match).where(Match.league_id == league_id, col(Match.number).in_(numbers))
+    with db.reading() as session:
+        return list(session.exec(query.order_by(col(Match.number))))
+
+
 def find_matches(
-    db: Database, league_id: int, filter: MatchFilter, page: int = 1, size: int = 50
+    db: Database, league_id: int, wanted: MatchFilter, page: int = 1, size: int = 50
 ) -> tuple[list[Match], int]:
     """One page of the matches that pass, in schedule order, and how many pass in all."""
-    conditions = [MATCH.c.league_id == league_id, *_conditions(filter)]
+    conditions = [MATCH.c.league_id == league_id, *_conditions(wanted)]
     offset = (page - 1) * size
     with db.reading() as session:
         total = session.scalar(sa.select(sa.func.count()).where(*conditions)) or 0
@@ -54,8 +95,6 @@ def find_matches(
 
 
 def _conditions(wanted: MatchFilter) -> list[sa.ColumnElement[bool]]:
-    if wanted.result not in (None, *RESULTS):
-        raise InputError(f"There is no such result. {did_you_mean(wanted.result or '', RESULTS)}")
     bots = [bot for bot in (wanted.bot, wanted.opponent) if bot is not None]
     if any(bot not in _POSITIONS for bot in bots) or not (wanted.game or "").isprintable():
         return [sa.false()]

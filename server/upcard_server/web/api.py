@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, HTTPException, Path, Query
+from fastapi import APIRouter, HTTPException, Query
 
 from upcard_server.league.audit.export import export_lines
-from upcard_server.league.history import find_match, match_id, match_row
+from upcard_server.league.history import match_id, match_row
 from upcard_server.league.live import current_standings
 from upcard_server.league.secrecy import has_private_logs, is_revealed, shows_deals
-from upcard_server.store.browse import MatchFilter, find_matches, move_times
-from upcard_server.store.database import Database
+from upcard_server.store.browse import find_matches, move_times
 from upcard_server.store.leagues import LeagueSummary, Plan, list_leagues, load_plan, played
 from upcard_server.store.matches import MATCH, PlayedMatch, read_matches
 from upcard_server.store.tables import Entry
 from upcard_server.web import shapes
+from upcard_server.web.charts import history_points
 from upcard_server.web.context import Db
 from upcard_server.web.download import Download
+from upcard_server.web.lookup import PageNumber, TheFilter, TheMatch, ThePlan, ThePosition
 
 MAX_PAGE_SIZE = 500
 
@@ -28,27 +29,21 @@ router = APIRouter(
 )
 
 
-def _plan(db: Db, league: Annotated[str, Path(description="An id such as L1, or a name.")]) -> Plan:
-    if not league.isprintable():
-        raise HTTPException(404, "There is no such league.")
-    return load_plan(db, league)
-
-
-ThePlan = Annotated[Plan, Depends(_plan)]
-
-
 @router.get("/leagues", response_model=list[shapes.League], summary="Every league, oldest first")
 def get_leagues(db: Db) -> list[dict[str, Any]]:
-    return [_league_row(db, summary) for summary in list_leagues(db)]
+    return [_league_row(summary) for summary in list_leagues(db)]
 
 
 @router.get("/leagues/{league}", response_model=shapes.LeagueDetail, summary="One league")
 def get_league(db: Db, plan: ThePlan) -> dict[str, Any]:
     with db.reading() as session:
         count = played(session, plan.league.id)
-    return _league_row(db, LeagueSummary(plan.league, len(plan.entries), count, plan.size)) | {
-        "move_time_ms": plan.league.move_time_ms,
-        "reserve_ms": plan.league.reserve_ms,
+    league = plan.league
+    revealed = league.finished_at is not None and is_revealed(db, league)
+    return _league_row(LeagueSummary(league, len(plan.entries), count, plan.size)) | {
+        "secret": league.secret.hex() if revealed else None,
+        "move_time_ms": league.move_time_ms,
+        "reserve_ms": league.reserve_ms,
         "entries": [_entry_row(entry) for entry in plan.entries],
     }
 
@@ -67,11 +62,7 @@ def get_standings(db: Db, plan: ThePlan) -> list[dict[str, Any]]:
     response_model=shapes.Bot,
     summary="One bot's record, forfeits and move times",
 )
-def get_bot(db: Db, plan: ThePlan, position: int) -> dict[str, Any]:
-    if not 0 <= position < len(plan.entries):
-        last = len(plan.entries) - 1
-        hint = f"Positions go from 0 to {last}." if plan.entries else "The league has none yet."
-        raise HTTPException(404, f"There is no such bot. {hint}")
+def get_bot(db: Db, plan: ThePlan, position: ThePosition) -> dict[str, Any]:
     table = current_standings(db, plan)
     standings = []
     for rating, row in zip(table.ratings, table.rows(), strict=True):
@@ -80,7 +71,8 @@ def get_bot(db: Db, plan: ThePlan, position: int) -> dict[str, Any]:
                 {"opponent": table.names[other], "wins": wins, "draws": draws, "losses": losses}
                 for other, wins, draws, losses in rating.against
             ]
-            standings.append(row | {"against": against, "history": rating.history})
+            history = [{"matches": n, "elo": elo} for n, elo in history_points(rating)]
+            standings.append(row | {"against": against, "history": history})
     return _entry_row(plan.entries[position]) | {
         "standings": standings,
         "forfeits": [
@@ -88,7 +80,10 @@ def get_bot(db: Db, plan: ThePlan, position: int) -> dict[str, Any]:
             for group in table.forfeits
             if group.bot == position
         ],
-        "move_times": [times._asdict() for times in move_times(db, plan.league.id, position)],
+        "move_times": [
+            {"game": game, "moves": moves, "mean_ms": _ms(mean), "slowest_ms": _ms(slowest)}
+            for game, moves, mean, slowest in move_times(db, plan.league.id, position)
+        ],
     }
 
 
@@ -96,17 +91,12 @@ def get_bot(db: Db, plan: ThePlan, position: int) -> dict[str, Any]:
 def get_matches(
     db: Db,
     plan: ThePlan,
-    game: str | None = None,
-    bot: Annotated[int | None, Query(ge=0, description="A position.")] = None,
-    opponent: Annotated[int | None, Query(ge=0, description="A position.")] = None,
-    result: Annotated[
-        Literal["win", "draw", "loss", "forfeit"] | None, Query(description="From `bot`'s side.")
-    ] = None,
-    page: Annotated[int, Query(ge=1)] = 1,
-    size: Annotated[int, Query(ge=1, le=MAX_PAGE_SIZE)] = 50,
+    wanted: TheFilter,
+    page: PageNumber = 1,
+    size: Annotated[int, Query(ge=1, le=MAX_PAGE_SIZE, description=f"Up to {MAX_PAGE_SIZE}.")] = 50,
 ) -> dict[str, Any]:
     league = plan.league
-    found, total = find_matches(db, league.id, MatchFilter(game, bot, opponent, result), page, size)
+    found, total = find_matches(db, league.id, wanted, page, size)
     matches = list(read_matches(db, league.id, MATCH.c.number.in_([m.number for m in found])))
     # A bot may have joined since the plan was read.
     plan, revealed = load_plan(db, f"L{league.id}"), is_revealed(db, league)
@@ -127,16 +117,20 @@ def get_export(db: Db, plan: ThePlan) -> Download:
     return Download(export_lines(db, plan), f"L{plan.league.id}.jsonl.gz")
 
 
-@router.get("/matches/{id}", response_model=shapes.MatchDetail, summary="A match and its deals")
-def get_match(db: Db, id: Annotated[str, Path(examples=["L1-17"])]) -> dict[str, Any]:
-    plan, match = find_match(db, id)
+@router.get("/matches/{match}", response_model=shapes.MatchDetail, summary="A match and its deals")
+def get_match(db: Db, found: TheMatch) -> dict[str, Any]:
+    plan, match = found
     revealed = shows_deals(db, plan, match.record)
     return {"deals": None} | _match_row(plan, match, revealed, deals=True)
 
 
-def _league_row(db: Database, summary: LeagueSummary) -> dict[str, Any]:
+def _ms(seconds: float) -> float:
+    return round(seconds * 1000, 3)
+
+
+def _league_row(summary: LeagueSummary) -> dict[str, Any]:
     row = summary.row()
-    return row if row["secret"] and is_revealed(db, summary.league) else row | {"secret": None}
+    return {name: row[name] for name in shapes.League.model_fields}
 
 
 def _entry_row(entry: Entry) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from upcard_server.bots.bot import Bot
 from upcard_server.league.live import warm_up
 from upcard_server.league.lounge import Lounge
 from upcard_server.store.database import Database
-from upcard_server.web import api, health, pages, play, replays
+from upcard_server.web import api, health, play, routes
 from upcard_server.web.competition.setup import add_competition, open_competition
 from upcard_server.web.failures import explain_failures, refusal
 from upcard_server.web.guard import Guard
@@ -58,10 +58,7 @@ def create_app(
     app.add_middleware(Guard, refuse=refuse, loopback=loopback, body_limits=app.state.body_limits)
     explain_failures(app)
     app.mount("/static", StaticFiles(directory=STATIC))
-    app.include_router(api.router)
-    app.include_router(pages.router, include_in_schema=False)
-    app.include_router(play.router, include_in_schema=False)
-    app.include_router(replays.router, include_in_schema=False)
-    app.include_router(health.router)
+    for part in (api, routes, play, health):
+        app.include_router(part.router)
     add_competition(app)
     return app

@@ -36,6 +36,11 @@ def interval_axis(ratings: Sequence[Rating]) -> Axis:
     return Axis.over(min(r.low for r in ratings), max(r.high for r in ratings), 5, 0.08)
 
 
+def history_points(rating: Rating) -> list[tuple[int, float]]:
+    """Matches played, and the running Elo. It is stored by mirrored pairs."""
+    return [(2 * int(pairs), elo) for pairs, elo in rating.history]
+
+
 @dataclass(frozen=True)
 class History:
     """A chart of the running Elo against the matches played."""
@@ -48,12 +53,12 @@ class History:
     @classmethod
     def of(cls, ratings: Sequence[Rating]) -> History:
         """A line for each of these ratings."""
-        values = [elo for rating in ratings for _, elo in rating.history]
-        # A history counts mirrored pairs, and readers count matches.
-        x = Axis.over(0, max(2 * rating.history[-1][0] for rating in ratings), 6, 0)
+        histories = list(map(history_points, ratings))
+        values = [elo for points in histories for _, elo in points]
+        x = Axis.over(0, max(points[-1][0] for points in histories), 6, 0)
         y = Axis.over(min(values), max(values), 6)
         lines = [
-            (r, " ".join(f"{x.at(2 * pairs)},{100 - y.at(elo):.2f}" for pairs, elo in r.history))
-            for r in ratings
+            (rating, " ".join(f"{x.at(n)},{100 - y.at(elo):.2f}" for n, elo in points))
+            for rating, points in zip(ratings, histories, strict=True)
         ]
         return cls(x, y, lines)

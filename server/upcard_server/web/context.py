@@ -10,7 +10,7 @@ from upcard_server.store.database import Database
 from upcard_server.web.links import Links
 
 
-def _database(request: Request) -> Database:
+async def _database(request: Request) -> Database:
     db: Database = request.app.state.db
     return db
 
@@ -21,4 +21,4 @@ async def _links(request: Request) -> Links:
 
 
 Db = Annotated[Database, Depends(_database)]
-Live = Annotated[Links, Depends(_links)]
+SiteLinks = Annotated[Links, Depends(_links)]

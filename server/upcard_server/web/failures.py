@@ -28,6 +28,7 @@ _STATUSES = {
     "too_large": 413,
     "too_often": 429,
 }
+_NO_PAGE = "There is no such page."
 _SEE_LOG = "The server's log has the cause."
 
 
@@ -45,7 +46,7 @@ def explain_failures(app: FastAPI) -> None:
 
     @app.exception_handler(HTTPException)
     def _http(request: Request, error: HTTPException) -> Response:
-        message = "There is no such page." if error.detail == "Not Found" else str(error.detail)
+        message = _NO_PAGE if error.detail == "Not Found" else str(error.detail)
         response = refusal(links, request.url.path, error.status_code, message)
         response.headers.update(error.headers or {})
         return response
@@ -53,8 +54,9 @@ def explain_failures(app: FastAPI) -> None:
     @app.exception_handler(RequestValidationError)
     def _invalid(request: Request, error: RequestValidationError) -> Response:
         first = error.errors()[0]
-        status = 404 if first["loc"][0] == "path" else 400
-        return refusal(links, request.url.path, status, f"{first['loc'][-1]}: {first['msg']}.")
+        if first["loc"][0] == "path":
+            return refusal(links, request.url.path, 404, _NO_PAGE)
+        return refusal(links, request.url.path, 400, f"{first['loc'][-1]}: {first['msg']}.")
 
     @app.exception_handler(Refused)
     def _refused(request: Request, error: Refused) -> Response:
@@ -67,9 +69,8 @@ def explain_failures(app: FastAPI) -> None:
         if message.startswith(f"{label}: "):
             _log.error("%s", message)
             return refusal(links, request.url.path, 503, f"The database cannot be used. {_SEE_LOG}")
-        message = _LOCAL_PATH.sub("(a file)", message.replace(f"{label} ", "This site "))
-        missing = re.search(r"has no |[Tt]here is no |is not a match's id", message)
-        return refusal(links, request.url.path, 404 if missing else 400, message)
+        # Routes refuse bad requests themselves, so this is stored data that cannot be read.
+        return refusal(links, request.url.path, 500, _LOCAL_PATH.sub("(a file)", message))
 
     @app.exception_handler(Exception)
     def _ours(request: Request, _error: Exception) -> Response:

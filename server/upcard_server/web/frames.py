@@ -10,22 +10,38 @@ from upcard.games.cards import Card
 from upcard.games.hurricane import Hurricane, HurricaneMove
 from upcard_server.league.story import DealStory, Step, tell
 from upcard_server.league.story.scene import Scene
-from upcard_server.records import DealRecord
+from upcard_server.records import DealRecord, Forfeit
 
 Json = dict[str, Any]
 
 
-def frames(game: str, deals: Sequence[DealRecord], names: Sequence[str], seat: int | None) -> Json:
+def frames(
+    game: str,
+    deals: Sequence[DealRecord],
+    names: Sequence[str],
+    seat: int | None,
+    forfeit: Forfeit | None = None,
+) -> Json:
     """Each deal as a list of frames: as dealt, then one for each move. Pairs are by seat.
 
     With a seat they hold only what that seat knew. The last deal may be unfinished.
     """
     stories = tell(game, deals, names, seat) if deals else ()
+    told = [_deal(story, names) for story in stories]
+    if forfeit and told and not told[-1]["scoring"]:
+        told[-1]["frames"].append(_forfeit(forfeit, told[-1]["frames"][-1], names))
     return {
         "layout": "captures" if isinstance(GAMES[game], Hurricane) else "tricks",
         "names": list(names),
-        "deals": [_deal(story, names) for story in stories],
+        "deals": told,
     }
+
+
+def _forfeit(forfeit: Forfeit, last: Json, names: Sequence[str]) -> Json:
+    """The position in which the bot failed to move."""
+    words = f"{names[forfeit.seat]} forfeits: {forfeit.reason.replace('_', ' ')}."
+    scene = last.get("after", last["scene"])
+    return {"seat": forfeit.seat, "words": words, "banner": "Forfeit", "scene": scene}
 
 
 def _deal(story: DealStory, names: Sequence[str]) -> Json:

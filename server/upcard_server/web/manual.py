@@ -40,7 +40,7 @@ def _rules() -> tuple[str, list[tuple[str, str, str]]]:
     return html.replace("<th></th>", "<td></td>"), headings[1:]
 
 
-def api_page(links: Links, openapi: dict[str, Any], address: str | None) -> str:
+def api_page(links: Links, openapi: dict[str, Any], address: str) -> str:
     """The routes and shapes of an OpenAPI description, which is itself at `address`."""
     shapes = openapi.get("components", {}).get("schemas", {})
     return render(

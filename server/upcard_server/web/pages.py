@@ -1,28 +1,20 @@
-"""The pages about leagues, each a function that gives HTML, and their routes."""
+"""The pages about leagues, each a function that gives HTML for the site or for a report."""
 
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from fastapi import APIRouter, Request
-from fastapi.responses import HTMLResponse
-from sqlmodel import col, select
+from fastapi import HTTPException
 
-from upcard_server.errors import InputError
-from upcard_server.league.live import current_standings
 from upcard_server.league.secrecy import has_private_logs, is_revealed
 from upcard_server.league.standings import Standings, totals
-from upcard_server.store.browse import RESULTS, MatchFilter, find_matches, move_times
+from upcard_server.store.browse import MatchFilter, find_matches, latest_log, move_times, winners
 from upcard_server.store.database import Database
-from upcard_server.store.leagues import LeagueSummary, Plan, list_leagues, read_plan
-from upcard_server.store.tables import League, Log
+from upcard_server.store.leagues import LeagueSummary, Plan, load_plan
 from upcard_server.web.charts import History, interval_axis
-from upcard_server.web.context import Db, Live
 from upcard_server.web.links import Links
-from upcard_server.web.manual import api_page, rules_page
 from upcard_server.web.render import render
 
 CROSSTABLE_BOTS = 12
@@ -31,13 +23,16 @@ FORFEIT_ROWS = 50
 PAGE_SIZE = 50
 
 
-def leagues_page(links: Links, leagues: Sequence[LeagueSummary]) -> str:
+def leagues_page(db: Database, links: Links, leagues: Sequence[LeagueSummary]) -> str:
     """The leagues, newest first."""
-    return render("leagues.html", links, section="Leagues", leagues=leagues[::-1])
+    newest = leagues[::-1]
+    return render("leagues.html", links, section="Leagues", leagues=newest, winners=winners(db))
 
 
-def league_page(db: Database, links: Links, plan: Plan, table: Standings, **about: object) -> str:
-    """The standings of each game. `about` is what a report adds about itself."""
+def league_page(
+    db: Database, links: Links, plan: Plan, table: Standings, replays: int | None = None
+) -> str:
+    """The standings of each game. A report says how many `replays` it holds."""
     games = [
         (game, ratings, interval_axis(ratings), History.of(ratings[:CHART_BOTS]))
         for game, ratings in table.by_game().items()
@@ -54,7 +49,7 @@ def league_page(db: Database, links: Links, plan: Plan, table: Standings, **abou
         crossed=CROSSTABLE_BOTS,
         forfeit_rows=FORFEIT_ROWS,
         revealed=_shows_cards(db, links, plan),
-        about=about,
+        replays=replays,
     )
 
 
@@ -69,12 +64,7 @@ def bot_page(
             own = ratings[ranks[bot] - 1]
             near = sorted(own.against, key=lambda row: abs(ranks[row[0]] - own.rank))[:opponents]
             games.append((game, own, ranks, sorted(near, key=lambda row: ranks[row[0]])))
-    revealed, log = _shows_cards(db, links, plan), None
-    private = has_private_logs(plan.league)
-    if revealed and not private:
-        logs = select(Log).where(Log.league_id == plan.league.id, Log.bot == bot, Log.text != "")
-        with db.reading() as session:
-            log = session.exec(logs.order_by(col(Log.id).desc()).limit(1)).first()
+    revealed, private = _shows_cards(db, links, plan), has_private_logs(plan.league)
     return render(
         "bot.html",
         links,
@@ -86,22 +76,23 @@ def bot_page(
         times={row.game: row for row in move_times(db, plan.league.id, bot)},
         forfeits=[group for group in table.forfeits if group.bot == bot],
         revealed=revealed,
-        log=log,
+        log=latest_log(db, plan.league.id, bot) if revealed and not private else None,
         private=private,
     )
 
 
-def matches_page(db: Database, links: Links, plan: Plan, wanted: MatchFilter, page: int = 1) -> str:
+def matches_page(db: Database, links: Links, league_id: int, wanted: MatchFilter, page: int) -> str:
     """One page of the matches that pass a filter."""
-    rows, total = find_matches(db, plan.league.id, wanted, page, PAGE_SIZE)
+    rows, total = find_matches(db, league_id, wanted, page, PAGE_SIZE)
     pages = max(1, math.ceil(total / PAGE_SIZE))
     if page > pages:
-        raise InputError(f"There is no page {page}: this list ends at page {pages}.")
+        raise HTTPException(404, f"There is no such page: this list ends at page {pages}.")
     return render(
-        "list.html",
+        "matches.html",
         links,
         section="Leagues",
-        plan=plan,
+        # Read after the matches, so that it has every bot in them.
+        plan=load_plan(db, f"L{league_id}"),
         filters=asdict(wanted),
         rows=rows,
         total=total,
@@ -114,77 +105,3 @@ def _shows_cards(db: Database, links: Links, plan: Plan) -> bool:
     # The plan may have been read just before the league finished.
     finished = plan.league.finished_at is not None
     return finished and links.export(plan.league.id) is not None and is_revealed(db, plan.league)
-
-
-router = APIRouter(include_in_schema=False, default_response_class=HTMLResponse)
-
-
-@router.get("/")
-def _leagues(db: Db, links: Live) -> str:
-    return leagues_page(links, list_leagues(db))
-
-
-@router.get("/rules")
-def _rules(links: Live) -> str:
-    return rules_page(links)
-
-
-@router.get("/api")
-def _api(request: Request, links: Live) -> str:
-    return api_page(links, request.app.openapi(), request.app.openapi_url)
-
-
-@router.get("/leagues/{league}")
-def _league(db: Db, links: Live, league: str) -> str:
-    plan = _plan(db, league)
-    table = current_standings(db, plan)
-    # A bot may have joined meanwhile, and the standings would then name it.
-    return league_page(db, links, _plan(db, league), table)
-
-
-@router.get("/leagues/{league}/bots/{bot}")
-def _bot(db: Db, links: Live, league: str, bot: str) -> str:
-    table = current_standings(db, _plan(db, league))
-    plan = _plan(db, league)
-    return bot_page(db, links, plan, table, _position(plan, bot))
-
-
-@router.get("/leagues/{league}/matches")
-def _matches(
-    db: Db,
-    links: Live,
-    league: str,
-    game: str = "",
-    bot: str = "",
-    opponent: str = "",
-    result: str = "",
-    page: str = "1",
-) -> str:
-    plan = _plan(db, league)
-    if game and game not in plan.league.games:
-        raise InputError(f"This league's games are: {', '.join(plan.league.games)}.")
-    if result and result not in RESULTS:
-        raise InputError(f"A result is one of: {', '.join(RESULTS)}.")
-    if not re.fullmatch(r"[1-9][0-9]{0,8}", page):
-        raise InputError("A page is a whole number, from 1.")
-    sides = [_position(plan, typed) if typed else None for typed in (bot, opponent)]
-    if sides[0] is None and result in ("win", "loss"):
-        # The form allows this. One side's win is the other's loss.
-        result = "" if sides[1] is None else "loss" if result == "win" else "win"
-        sides.reverse()
-    wanted = MatchFilter(game or None, sides[0], sides[1], result or None)
-    return matches_page(db, links, plan, wanted, int(page))
-
-
-def _plan(db: Database, typed: str) -> Plan:
-    found = re.fullmatch(r"[Ll]([0-9]{1,9})", typed)
-    with db.reading() as session:
-        if not found or session.get(League, int(found[1])) is None:
-            raise InputError(f'There is no league "{typed[:40]}".')
-        return read_plan(session, int(found[1]))
-
-
-def _position(plan: Plan, typed: str) -> int:
-    if not re.fullmatch(r"[0-9]{1,9}", typed) or int(typed) >= len(plan.entries):
-        raise InputError(f'{plan.league.name} has no bot number "{typed[:40]}".')
-    return int(typed)

@@ -1,4 +1,4 @@
-"""The routes for playing against a bot."""
+"""The routes for playing against a bot. Their JSON is for play.js alone, and may change."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from upcard.games.hurricane import HurricaneMove
 from upcard_server.errors import InputError
 from upcard_server.league.exhibition import SEAT, Exhibition, OutOfTurn
 from upcard_server.league.lounge import Lounge, LoungeFull
-from upcard_server.web.context import Live
+from upcard_server.web.context import SiteLinks
 from upcard_server.web.frames import frames
 from upcard_server.web.render import render
 
@@ -51,8 +51,8 @@ class Choice(BaseModel):
 
 
 @router.get("", response_class=HTMLResponse)
-def lobby(lounge: TheLounge, links: Live) -> str:
-    return render("play.html", links, bots=lounge.opponents(), games=list(GAMES))
+def lobby(lounge: TheLounge, links: SiteLinks) -> str:
+    return render("play.html", links, section="Play", bots=lounge.opponents(), games=list(GAMES))
 
 
 @router.post("")
@@ -68,8 +68,9 @@ def sit_down(
 
 
 @router.get("/{table_id}", response_class=HTMLResponse)
-def table_page(table_id: str, table: TheTable, links: Live) -> str:
-    return render("table.html", links, table=table_id, game=table.game, opponent=table.bot.name)
+def table_page(table_id: str, table: TheTable, links: SiteLinks) -> str:
+    about = {"game": table.game, "target": GAMES[table.game].target, "opponent": table.bot.name}
+    return render("table.html", links, section="Play", table=table_id, **about)
 
 
 @router.get("/{table_id}/state")
@@ -88,7 +89,6 @@ async def state(table: TheTable, after: int = -1) -> dict[str, Any]:
         "names": names,
         "frames": told,
         "legal": [_option(move) for move in position.legal],
-        "over": position.result is not None,
         "result": position.result,
         "error": position.error,
     }

@@ -2,27 +2,15 @@
 
 from __future__ import annotations
 
-from fastapi import APIRouter
-from fastapi.responses import HTMLResponse
-
-from upcard_server.league.history import deals_of, find_match, match_id
+from upcard.games import GAMES
+from upcard_server.league.history import deals_of, match_id
 from upcard_server.league.secrecy import has_private_logs, shows_deals
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan
 from upcard_server.store.matches import MATCH, PlayedMatch, read_matches
-from upcard_server.web.context import Db, Live
 from upcard_server.web.frames import frames
 from upcard_server.web.links import Links
 from upcard_server.web.render import render
-
-router = APIRouter(include_in_schema=False)
-
-
-@router.get("/matches/{typed}")
-def show_match(db: Db, links: Live, typed: str) -> HTMLResponse:
-    """The match with this id, such as L1-17."""
-    plan, match = find_match(db, typed)
-    return HTMLResponse(match_page(db, links, plan, match))
 
 
 def match_page(db: Database, links: Links, plan: Plan, match: PlayedMatch) -> str:
@@ -30,13 +18,16 @@ def match_page(db: Database, links: Links, plan: Plan, match: PlayedMatch) -> st
     record, names = match.record, [plan.entries[bot].name for bot in match.bots]
     revealed = shows_deals(db, plan, record)
     deals = deals_of(plan, match) if revealed else []
-    views = [frames(match.game, deals, names, seat) for seat in (None, 0, 1)] if deals else None
+    onlookers = (None, 0, 1) if deals else ()
+    views = [frames(match.game, deals, names, seat, record.forfeit) for seat in onlookers]
     mirror = record.number + (1 if record.number % 2 else -1)
     played = list(read_matches(db, plan.league.id, MATCH.c.number == mirror))
     return render(
         "match.html",
         links,
+        section="Leagues",
         league=plan.league,
+        target=GAMES[match.game].target,
         id=match_id(plan, record.number),
         match=match,
         names=names,
@@ -52,5 +43,6 @@ def _result(match: PlayedMatch, names: list[str]) -> str:
     winner, score = match.record.winner, match.record.score
     if winner is None:
         return f"The match is drawn, {score[0]} to {score[1]}."
-    how = " by forfeit, at" if match.record.forfeit else ","
-    return f"{names[winner]} wins{how} {score[winner]} to {score[1 - winner]}."
+    if match.record.forfeit:
+        return f"{names[winner]} wins by forfeit."
+    return f"{names[winner]} wins, {score[winner]} to {score[1 - winner]}."

@@ -3,34 +3,28 @@
 from __future__ import annotations
 
 import shutil
-import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from itertools import chain, combinations, permutations
 from pathlib import Path
 
-from sqlmodel import col, select
-
-from upcard_server.errors import InputError
 from upcard_server.league.audit.export import save_export
 from upcard_server.league.secrecy import is_revealed
 from upcard_server.league.standings import Standings, standings
-from upcard_server.store.browse import MatchFilter, find_matches
+from upcard_server.store.browse import MatchFilter, find_matches, numbered_matches
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import LeagueSummary, Plan, load_plan
 from upcard_server.store.matches import MATCH, read_matches
-from upcard_server.store.tables import Match
 from upcard_server.web import pages
 from upcard_server.web.links import Links
 from upcard_server.web.manual import rules_page
 from upcard_server.web.render import STATIC, render
 from upcard_server.web.replays import match_page
+from upcard_server.web.report_folder import replacing_report
 
 MAX_REPLAYS = 200
 LIST_PAGES = 4
 OPPONENTS = 50
-CONTENTS = ".upcard-report"
-"""Lists a report's files, so that the next report replaces those and no others."""
 
 
 class FileLinks(Links):
@@ -82,35 +76,8 @@ def write_report(
     db: Database, plan: Plan, out: Path, as_csv: Callable[[Standings], str]
 ) -> int | None:
     """Write the report. Returns how many replays it holds, or None if the cards are withheld."""
-    earlier = _earlier_files(out)
-    out.mkdir(parents=True, exist_ok=True)
-    # An earlier report stays whole until the new one is complete.
-    with tempfile.TemporaryDirectory(prefix=f"{CONTENTS}-", dir=out) as draft:
-        replays = _write(db, plan, Path(draft), as_csv)
-        names = {path.name for path in Path(draft).iterdir()}
-        for name in sorted(names - earlier):
-            if (out / name).exists():
-                raise InputError(f"{out / name} is not from a report. Move it, or change --out.")
-        (out / CONTENTS).write_text("\n".join(sorted(names | earlier)), encoding="utf-8")
-        for name in names:
-            Path(draft, name).replace(out / name)
-        for name in earlier - names:
-            (out / name).unlink()
-        (out / CONTENTS).write_text("\n".join(sorted(names)), encoding="utf-8")
-    return replays
-
-
-def _earlier_files(out: Path) -> set[str]:
-    if not out.exists():
-        return set()
-    if not out.is_dir():
-        raise InputError(f"{out} is a file. Give --out a new or empty folder.")
-    present = {path.name for path in out.iterdir() if not path.name.startswith(CONTENTS)}
-    if (out / CONTENTS).is_file():
-        return present & set((out / CONTENTS).read_text("utf-8", "replace").splitlines())
-    if present:
-        raise InputError(f"{out} is not empty, and not a report. Give --out a new or empty folder.")
-    return set()
+    with replacing_report(out) as draft:
+        return _write(db, plan, draft, as_csv)
 
 
 def _write(
@@ -128,7 +95,7 @@ def _write(
         if asset.is_file() and not asset.name.startswith(("play", "live", "competition")):
             shutil.copyfile(asset, folder / asset.name)
     summary = LeagueSummary(plan.league, len(plan.entries), table.played, plan.size)
-    save(links.home(), pages.leagues_page(links, [summary]))
+    save(links.home(), pages.leagues_page(db, links, [summary]))
     save(links.rules(), rules_page(links))
     save(links.league(league_id), pages.league_page(db, links, plan, table, replays=len(chosen)))
     save("standings.csv", as_csv(table))
@@ -136,12 +103,13 @@ def _write(
         save(links.bot(league_id, bot), pages.bot_page(db, links, plan, table, bot, OPPONENTS))
     if export := links.export(league_id):
         save_export(db, plan, folder / export)
-        save("replays.html", _replays_page(db, links, plan, chosen))
+        rows = numbered_matches(db, league_id, chosen)
+        save("replays.html", render("replays.html", links, section="Leagues", plan=plan, rows=rows))
     for match in read_matches(db, league_id, MATCH.c.number.in_(chosen)):
         save(str(links.match(league_id, match.record.number)), match_page(db, links, plan, match))
     while links.owed:
         name, wanted, page = links.owed.pop()
-        save(name, pages.matches_page(db, links, plan, wanted, page))
+        save(name, pages.matches_page(db, links, league_id, wanted, page))
     return len(chosen) if revealed else None
 
 
@@ -177,10 +145,3 @@ def _choose_replays(db: Database, plan: Plan, table: Standings) -> set[int]:
         if len(chosen) == MAX_REPLAYS:
             break
     return chosen
-
-
-def _replays_page(db: Database, links: Links, plan: Plan, chosen: set[int]) -> str:
-    query = select(Match).where(Match.league_id == plan.league.id, col(Match.number).in_(chosen))
-    with db.reading() as session:
-        rows = list(session.exec(query.order_by(col(Match.number))))
-    return render("selection.html", links, section="Leagues", plan=plan, rows=rows)

@@ -25,7 +25,6 @@ class League(BaseModel):
     played: int
     scheduled: int
     secret_hash: str
-    secret: str | None = Field(description="Null while a bot may still have to play its decks.")
 
 
 class Entry(BaseModel):
@@ -33,13 +32,15 @@ class Entry(BaseModel):
 
     position: int = Field(description="Names the bot in this league's routes and filters.")
     name: str
-    version: str
+    version: str = Field(description="A hash of its files.")
     games: list[str]
+    excluded: bool = Field(description="Left out of the ratings: replaced, or disqualified.")
 
 
 class LeagueDetail(League):
-    """A league, with its clock and its bots."""
+    """A league, with its secret, its clock and its bots."""
 
+    secret: str | None = Field(description="Null while a bot may still have to play its decks.")
     move_time_ms: int
     reserve_ms: int
     entries: list[Entry]
@@ -73,14 +74,21 @@ class Against(BaseModel):
     losses: int
 
 
+class HistoryPoint(BaseModel):
+    """The running Elo after so many matches."""
+
+    matches: int
+    elo: float
+
+
 class BotStanding(Standing):
     """A rating, with what is behind it."""
 
     against: list[Against]
-    history: list[tuple[int, float]] = Field(description="Pairs played, and the running Elo.")
+    history: list[HistoryPoint]
 
 
-class Forfeits(BaseModel):
+class ForfeitGroup(BaseModel):
     """A bot's forfeits in one game for one reason."""
 
     game: str
@@ -90,19 +98,19 @@ class Forfeits(BaseModel):
 
 
 class MoveTimes(BaseModel):
-    """A bot's use of the clock in one game, in seconds."""
+    """A bot's use of the clock in one game."""
 
     game: str
     moves: int
-    mean: float
-    slowest: float
+    mean_ms: float
+    slowest_ms: float
 
 
 class Bot(Entry):
     """One bot's record in one league."""
 
     standings: list[BotStanding]
-    forfeits: list[Forfeits]
+    forfeits: list[ForfeitGroup]
     move_times: list[MoveTimes]
 
 

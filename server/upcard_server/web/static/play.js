@@ -2,7 +2,7 @@
 "use strict";
 
 (() => {
-  const PACE = { own: 550, bot: 500, trick: 1200, gather: 350, retry: 2000 };
+  const PACE = { own: 550, bot: 500, trick: 1200, gather: 350, retry: 2000, reminder: 20000 };
   const MOST_CAPTURE_BUTTONS = 4;
   const $ = (id) => document.getElementById(id);
   const address = `/play/${$("felt").dataset.table}`;
@@ -97,7 +97,7 @@
     const told = moments.slice(0, shown + 1).filter((m) => m.deal === moment.deal);
     $("moves").replaceChildren(...told.map((m) => element("li", "", ...sentence(m.words, state.names))));
     $("moves").scrollTop = $("moves").scrollHeight;
-    $("words").replaceChildren(...sentence(moment.words, state.names));
+    $("words").replaceChildren(spoken(moment, state.names));
   }
 
   async function catchUp() {
@@ -111,11 +111,14 @@
       ask("");
       draw({ animate: moment.move > 0 });
       tell(moments);
-      if (moment.scoring && !(last && state.over)) {
+      if (moment.scoring && !(last && state.result)) {
+        // Or the server would take the page for closed, and might give its table away.
+        const reminder = setInterval(() => fetch(address, { method: "HEAD" }).catch(() => {}), PACE.reminder);
         await new Promise((resolve) => {
           ask(`Deal ${moment.deal} is over.`, button("choice", resolve, "Continue"));
           if (byKeyboard) $("choices").firstChild.focus();
         });
+        clearInterval(reminder);
       } else if (moment.after) {
         await pause(PACE.trick);
         moment = gathered(moment);
@@ -144,7 +147,7 @@
       if (news.version === state?.version && !lost) continue;
       [state, lost] = [news, false];
       await catchUp();
-      if (state.error || state.over) {
+      if (state.error || state.result) {
         if (moment) draw({ ending: state.error || state.result });
         return finish(state.error || state.result);
       }

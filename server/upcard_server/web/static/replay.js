@@ -48,10 +48,9 @@
     const animate = index === at + 1 && moments[index]?.move > 0;
     at = Math.max(0, Math.min(index, moments.length - 1));
     const moment = moments[at];
-    const forfeit = document.querySelector("#forfeit h2");
-    const ending = at < moments.length - 1 ? "" : (forfeit ? `${forfeit.textContent}. ` : "") + $("result").textContent;
+    const ending = at < moments.length - 1 ? "" : $("result").textContent;
     table.draw(view, moment, { near: seat ?? 0, animate, ending });
-    $("words").replaceChildren(...sentence(`${moment.words} ${ending}`.trim(), view.names));
+    $("words").replaceChildren(spoken({ ...moment, words: `${moment.words} ${ending}`.trim() }, view.names));
     const where = `Deal ${moment.deal}, ${moment.scoring ? "scoring" : moment.move ? `move ${moment.move}` : "as dealt"}`;
     $("where").textContent = where;
     $("scrub").value = at;
@@ -128,7 +127,7 @@
   }
 
   views[0].deals.forEach(({ scoring }, i) => {
-    const points = element("b", "", scoring ? scoring.points.join("–") : "cut");
+    const points = element("b", "", scoring ? scoring.points.join("–") : "–");
     $("deals").append(button("", () => go(find(i + 1)), element("small", "", `Deal ${i + 1} `), points));
   });
   for (const [id, action] of Object.entries(ACTIONS)) $(id).addEventListener("click", action);

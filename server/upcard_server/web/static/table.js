@@ -22,6 +22,11 @@ function sentence(text, names) {
   return parts.map((part, i) => (i % 2 && !names.includes(part) ? Cards.inline(part) : part));
 }
 
+// A moment in words. The score sheet already shows a scoring, so that is for screen readers alone.
+function spoken({ words, scoring }, names) {
+  return element("span", scoring ? "visually-hidden" : "", ...sentence(words, names));
+}
+
 // Every moment of a match that can be shown: each frame, and after a deal's last its scoring.
 function momentsOf(view) {
   return view.deals.flatMap((deal, number) => {
@@ -52,12 +57,13 @@ class CardTable {
   }
 
   // `near` is the seat at the bottom. `offers` maps a card to {pressed, click}, making it a button.
+  // `ending` is the match's result, for the last score sheet.
   draw(view, moment, { near = 0, animate = false, offers = new Map(), active = moment.seat, ending = "" } = {}) {
     const before = animate && !CardTable.CALM.matches ? this.#positions() : null;
     Object.assign(this, { view, moment, offers, active });
     const middle = element("div", "middle", ...this.#cards(moment.scene.middle));
     const centre = element("div", "centre", this.#stock(), this.#named(middle, "On the table"));
-    if (moment.scoring || ending) centre.append(this.#scoring(ending));
+    if (moment.scoring) centre.append(this.#scoring(ending));
     else if (moment.banner) centre.append(element("div", "shout", moment.banner));
     this.felt.dataset.layout = view.layout;
     this.felt.replaceChildren(this.#place(1 - near, "far"), centre, this.#place(near, "near"));
@@ -91,8 +97,9 @@ class CardTable {
     const place = scene.places[seat];
     const name = this.view.names[seat];
     const total = element("span", "match-score", element("small", "", "match "), (scoring?.total ?? score)[seat]);
-    const tally = element("span", "tally", (after ?? scene).places[seat].tally + (dealer === seat ? " · dealer" : ""));
-    const plate = element("div", "plate", total, element("b", "", name), tally);
+    const tally = element("span", "tally", (after ?? scene).places[seat].tally);
+    const who = element("span", "who", element("b", "", name), dealer === seat ? element("small", "", "dealer") : "");
+    const plate = element("div", "plate", total, who, tally);
     plate.classList.toggle("active", this.active === seat);
     const backs = Array.from({ length: place.hidden }, () => element("div", "playing-card back"));
     const hand = element("div", "hand", ...this.#cards(place.hand), ...backs);
@@ -122,12 +129,10 @@ class CardTable {
   #scoring(ending) {
     const { scoring, deal } = this.moment;
     const { names } = this.view;
-    const sheet = element("div", "score-sheet");
-    if (scoring) {
-      const reasons = scoring.reasons.map((reason) => element("li", "", ...sentence(reason, names)));
-      const gains = names.map((name, seat) => element("span", "", `${name} `, element("b", "", `+${scoring.points[seat]}`)));
-      sheet.append(element("p", "gains", element("b", "", `Deal ${deal}`), ...gains), element("ul", "", ...reasons));
-    }
+    const reasons = scoring.reasons.map((reason) => element("li", "", ...sentence(reason, names)));
+    const gains = names.map((name, seat) => element("span", "", `${name} `, element("b", "", `+${scoring.points[seat]}`)));
+    const heading = element("p", "gains", element("b", "", `Deal ${deal}`), ...gains);
+    const sheet = element("div", "score-sheet", heading, element("ul", "", ...reasons));
     if (ending) sheet.append(element("p", "ending", ending));
     return sheet;
   }

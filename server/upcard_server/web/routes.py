@@ -1,0 +1,56 @@
+"""The addresses of the pages that only show something."""
+
+from __future__ import annotations
+
+from fastapi import APIRouter, Request
+from fastapi.responses import HTMLResponse
+
+from upcard_server.league.live import current_standings
+from upcard_server.store.leagues import list_leagues, load_plan
+from upcard_server.web import pages
+from upcard_server.web.context import Db, SiteLinks
+from upcard_server.web.lookup import PageNumber, TheFilter, TheMatch, ThePlan, ThePosition
+from upcard_server.web.manual import api_page, rules_page
+from upcard_server.web.replays import match_page
+
+router = APIRouter(include_in_schema=False, default_response_class=HTMLResponse)
+
+
+@router.get("/")
+def _leagues(db: Db, links: SiteLinks) -> str:
+    return pages.leagues_page(db, links, list_leagues(db))
+
+
+@router.get("/leagues/{league}")
+def _league(db: Db, links: SiteLinks, plan: ThePlan) -> str:
+    table = current_standings(db, plan)
+    # A bot may have joined meanwhile, and the standings would then name it.
+    return pages.league_page(db, links, load_plan(db, f"L{plan.league.id}"), table)
+
+
+@router.get("/leagues/{league}/bots/{position}")
+def _bot(db: Db, links: SiteLinks, plan: ThePlan, position: ThePosition) -> str:
+    table = current_standings(db, plan)
+    return pages.bot_page(db, links, load_plan(db, f"L{plan.league.id}"), table, position)
+
+
+@router.get("/leagues/{league}/matches")
+def _matches(
+    db: Db, links: SiteLinks, plan: ThePlan, wanted: TheFilter, page: PageNumber = 1
+) -> str:
+    return pages.matches_page(db, links, plan.league.id, wanted, page)
+
+
+@router.get("/matches/{match}")
+def _match(db: Db, links: SiteLinks, found: TheMatch) -> str:
+    return match_page(db, links, *found)
+
+
+@router.get("/rules")
+def _rules(links: SiteLinks) -> str:
+    return rules_page(links)
+
+
+@router.get("/api")
+def _api(request: Request, links: SiteLinks) -> str:
+    return api_page(links, request.app.openapi(), request.app.openapi_url)
