@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
+from datetime import timedelta
 from typing import Literal
 
 from sqlmodel import Session
 
+from upcard_server.bots.bot import Bot
 from upcard_server.bots.limits import Limits
 from upcard_server.competition.refusal import Refused
 from upcard_server.competition.settings import CompetitionFile, CompetitionSettings
@@ -14,11 +17,13 @@ from upcard_server.competition.tokens import code_hash, new_token, token_hash
 from upcard_server.errors import InputError
 from upcard_server.referee.decks import new_secret, secret_hash
 from upcard_server.store.database import Database
-from upcard_server.store.tables import Competition, League, now
+from upcard_server.store.tables import Competition, Entry, League, now
 from upcard_server.text import MAX_NAME
 
 Phase = Literal["upcoming", "open", "closed", "final", "finished"]
 """While it is "closed", the last submissions are being checked and placed."""
+_TIME_TO_STORE = timedelta(seconds=10)
+"""Uploads of the last moment are stored one at a time, and so perhaps after the deadline."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +36,8 @@ class Contest:
     final_id: int | None
     can_join: bool
     """Whether there is a join code, and still time to use it."""
+    sealed: bool
+    """Whether it is too late even for an upload that arrived by the deadline."""
 
     @property
     def limits(self) -> Limits:
@@ -103,6 +110,22 @@ def new_league(settings: CompetitionSettings, stage: Literal["ladder", "final"])
     )
 
 
+def new_entries(league: League, bots: Iterable[Bot], first: int = 0) -> list[Entry]:
+    """Submitted bots as entries of the ladder or the final, from this position on."""
+    return [
+        Entry(
+            league_id=league.id,
+            position=position,
+            name=bot.name,
+            version=bot.version,
+            games=[game for game in league.games if bot.plays(game)],
+            source=bot.source,
+            origin="",
+        )
+        for position, bot in enumerate(bots, first)
+    ]
+
+
 def reissue_host_token(db: Database) -> str:
     """A new token for the host, in place of the old."""
     token = new_token()
@@ -129,7 +152,8 @@ def _contest(session: Session, row: Competition) -> Contest:
     else:
         phase = "upcoming" if settings.opens and moment < settings.opens else "open"
     can_join = bool(row.join_code_hash) and phase in ("upcoming", "open")
-    return Contest(settings, phase, row.ladder_id, row.final_id, can_join)
+    sealed = row.final_id is not None or moment > settings.deadline + _TIME_TO_STORE
+    return Contest(settings, phase, row.ladder_id, row.final_id, can_join, sealed)
 
 
 def _check_change(
