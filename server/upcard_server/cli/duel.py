@@ -39,15 +39,10 @@ def duel(
     from upcard_server.bots.limits import Limits
     from upcard_server.bots.resolve import resolve
     from upcard_server.bots.sandbox import require_sandbox, sandboxed
-    from upcard_server.cli.duel_running import run_duel
     from upcard_server.cli.league_file import LeagueOptions
-    from upcard_server.league.duel import Duel, new_duel, told_apart
+    from upcard_server.league.pool import Pool
     from upcard_server.league.settings import checked_jobs
-    from upcard_server.ratings.sprt import Hypotheses
-    from upcard_server.store.database import Database
-    from upcard_server.store.leagues import create_league
 
-    hypotheses, workers = Hypotheses(elo0, elo1, alpha, beta, model.lower()), checked_jobs(jobs)
     settings = LeagueOptions(
         games=game or None,
         matches=matches,
@@ -57,11 +52,19 @@ def duel(
         name=name,
         tables=tables,
     ).settings()
-    bots = told_apart(resolve(new, Path.cwd()), resolve(old, Path.cwd()))
+    bots = [resolve(typed, Path.cwd()) for typed in (new, old)]
     if sandbox:
         require_sandbox(db)
         bots = [sandboxed(bot, Limits()) for bot in bots]
-    plan = new_duel(bots, settings, hypotheses)
-    with Database(db, create=True) as database:
-        create_league(database, plan)
-        run_duel(database, db, workers, Duel(database, plan), bots, form)
+    with Pool(checked_jobs(jobs)) as pool:
+        from upcard_server.cli.duel_running import run_duel
+        from upcard_server.league.duel import Duel, new_duel, told_apart
+        from upcard_server.ratings.sprt import Hypotheses
+        from upcard_server.store.database import Database
+        from upcard_server.store.leagues import create_league
+
+        bots = told_apart(*bots)
+        plan = new_duel(bots, settings, Hypotheses(elo0, elo1, alpha, beta, model.lower()))
+        with Database(db, create=True) as database:
+            create_league(database, plan)
+            run_duel(database, db, pool, Duel(database, plan), bots, form)

@@ -45,7 +45,7 @@ class _DuelBar(ProgressBar):
 
 
 def run_duel(
-    db: Database, location: str, jobs: int, duel: Duel, bots: Sequence[Bot | None], form: Format
+    db: Database, location: str, pool: Pool, duel: Duel, bots: Sequence[Bot | None], form: Format
 ) -> None:
     """Play what the verdict still needs, then print it."""
     league, (new, old) = duel.plan.league, duel.plan.names
@@ -53,7 +53,7 @@ def run_duel(
     say(f"{league.name} (L{league.id}): {new} against {old}, for at most {cap}", stderr=True)
     say(f"secret's hash {league.secret_hash}", "dim", stderr=True)
     if any(bots):
-        with Pool(jobs) as pool, stoppable(duel.plan, location) as stop, _DuelBar(duel) as bar:
+        with stoppable(duel.plan, location) as stop, _DuelBar(duel) as bar:
             duel.play(Runner(db, pool, bots, bar, stop))
     if not league.finished_at:
         settle(db, duel.plan)

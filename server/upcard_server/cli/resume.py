@@ -63,7 +63,9 @@ def resume(
             if remote:
                 raise InputError("a duel is played on one machine. Leave out --workers.")
             duel = Duel(database, before)
-            run_duel(database, db, workers, duel, duel.find_bots(), form)
+            bots = duel.find_bots()
+            with Pool(workers if any(bots) else 0) as pool:
+                run_duel(database, db, pool, duel, bots, form)
             return
         plan, bots = reopen(database, before, added)
         if before.league.finished_at and not any(bots):

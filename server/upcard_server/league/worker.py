@@ -7,6 +7,7 @@ left to end its bots. Either stops when the socket closes, as it does when the l
 from __future__ import annotations
 
 import asyncio
+import gc
 import importlib
 import os
 import signal
@@ -107,6 +108,7 @@ def main() -> None:
         family.stop_with_parent()
         # While the league is still opening its database.
         importlib.import_module("upcard_server.referee.sitting")
+        gc.freeze()
         asyncio.new_event_loop().run_until_complete(
             _Worker(Connection(int(sys.argv[1])), int(sys.argv[2])).serve()
         )
