@@ -1,0 +1,19 @@
+"""The site's queries work on PostgreSQL too."""
+
+import httpx
+
+from tests.web.conftest import serving
+
+
+def test_the_site_and_a_report_come_from_postgres(upcard, postgres_url):
+    db = "--db", postgres_url
+    upcard.run("league", "greedy", upcard.bot("ada", "print('hello')"), "--matches", 2, *db)
+    with (
+        serving(upcard, *db) as url,
+        httpx.Client(base_url=url, trust_env=False, timeout=30) as client,
+    ):
+        assert "won by" in client.get("/").text
+        assert "hello" in client.get("/leagues/L1/bots/1").text
+        assert 'value="ada"' in client.get("/play").text
+        assert client.get("/matches/L999999999-999999999999").status_code == 404
+    assert "4 of 4 matches" in upcard.run("report", "--out", "site", *db).stdout
