@@ -1,4 +1,5 @@
 import asyncio
+from contextlib import suppress
 
 import pytest
 
@@ -42,3 +43,29 @@ def test_a_bot_that_does_not_build_forfeits_with_the_compilers_words(upcard):
     done = upcard.run("league", "a", "random", "--matches", 2, "--game", 66)
     assert "\nexpected semicolon" in done.stderr
     assert {match["forfeit"]["reason"] for match in upcard.rows("matches")} == {"no_start"}
+
+
+def test_a_bot_with_no_build_gets_the_products_that_its_author_made_last(upcard):
+    upcard.write("a/bot.toml", 'run = "java -cp build Main"')
+    versions = set()
+    for made in (None, "once", "and again"):
+        if made:
+            upcard.write("a/build/Main.class", made)
+        bot = resolve("a", upcard.folder)
+        asyncio.run(prepare(bot))
+        copy = bot.directory / "build/Main.class"
+        assert (copy.read_text() if copy.exists() else None) == made
+        versions.add(bot.version)
+    assert len(versions) == 1
+
+
+def test_a_rust_bot_starts_from_its_last_good_build(upcard):
+    upcard.write("a/Cargo.toml", "")
+    command = "mkdir -p target && cat edit >> target/seen && ! grep -q bad edit"
+    copies = []
+    for edit in ("one ", "bad ", "two "):
+        upcard.write("a/edit", edit)
+        with suppress(BuildFailed):
+            built(upcard, command)
+            copies.append(resolve("a", upcard.folder).directory)
+    assert [(copy / "target/seen").read_text() for copy in copies] == ["one ", "one two "]

@@ -113,3 +113,31 @@ def test_a_damaged_manifest_or_zip_is_read_or_refused_in_one_line(upcard, name):
             refused += 1
             assert str(error).startswith(name) and "\n" not in str(error)
     assert 0 < refused < 600
+
+
+def test_a_neighbour_named_like_a_library_breaks_no_script(upcard):
+    upcard.bot("all/random", setup="import random; random.random()")
+    upcard.write("all/plan.py", "FIRST = 0")
+    upcard.bot("all/ann", "return turn.legal_moves[plan.FIRST]", setup="import plan, random")
+    first = version(upcard, "all/ann.py")
+    rows = upcard.rows("league", "all/ann.py", "all/random.py", "--matches", 2, "--game", 66)
+    assert [row["forfeits"] for row in rows] == [0, 0]
+    upcard.bot("all/random")
+    assert version(upcard, "all/ann.py") == first
+
+
+def test_a_mistyped_bot_is_answered_with_the_nearest(upcard):
+    upcard.write("bots/first.py", "")
+    for typed, near in ("gredy", "greedy"), ("bots/first", "bots/first.py"):
+        with pytest.raises(InputError, match=f'no such bot. Did you mean "{near}"'):
+            resolve(typed, upcard.folder)
+    with pytest.raises(InputError, match="or one of: random"):
+        resolve("nowhere/else", upcard.folder)
+
+
+def test_a_folder_that_a_shipped_bot_hides_is_pointed_out(upcard):
+    upcard.write("greedy/bot.toml", MANIFEST)
+    done = upcard.run("league", "greedy", "random", "--matches", 2, "--game", 66)
+    assert done.stderr.count("is the shipped bot") == 1
+    assert "write ./greedy" in done.stderr
+    assert resolve("./greedy", upcard.folder).name == "ann"

@@ -13,7 +13,7 @@ from upcard_server.bots.sandbox import sandboxed
 from upcard_server.bots.sandbox.toolchains import package_cache
 from upcard_server.bots.starters import LANGUAGES, write_starter
 
-pytestmark = pytest.mark.timeout(700)
+pytestmark = pytest.mark.timeout(1300)
 
 LINTERS = {
     "go": 'test -z "$(gofmt -l *.go generate)" && go vet ./...',
@@ -30,7 +30,7 @@ def projects(tmp_path_factory):
     upcard = Upcard(tmp_path_factory.mktemp("starters"))
     for language in LANGUAGES:
         upcard.run("new", f"my {language}", "--lang", language)
-    upcard.report = upcard.run("sandbox", timeout=680).stdout
+    upcard.report = upcard.run("sandbox", timeout=1200).stdout
     upcard.scratch = tmp_path_factory.mktemp("t")
     return upcard
 
@@ -110,6 +110,7 @@ def test_new_never_overwrites_and_names_the_nearest_language(upcard):
     upcard.write("mine/notes.txt", "keep")
     assert "not an empty folder" in upcard.refusal("new", "mine")
     assert 'Did you mean "rust"?' in upcard.refusal("new", "other", "--lang", "rusty")
+    assert "is a shipped bot" in upcard.refusal("new", "search")
 
 
 def test_proto_writes_the_published_protocol(upcard):

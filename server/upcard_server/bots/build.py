@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import hashlib
+import os
 import shutil
 from pathlib import Path
 
@@ -58,14 +60,47 @@ async def prepare(bot: Bot, seconds: float = BUILD_SECONDS) -> None:
         return
     try:
         with making(bot.directory) as needed:
-            if needed:
-                _copy(bot, bot.folder)
-                if bot.sandbox:
-                    open_to_all(bot.directory)
-                if bot.build:
-                    await _build(bot, bot.build, seconds)
+            if not needed:
+                return
+            last = _last_cargo_build(bot, bot.folder)
+            if last:
+                # Before the sources, so that Cargo finds each of them newer than what it has built.
+                _reuse_crates(last, bot.directory)
+            _copy(bot, bot.folder)
+            if bot.sandbox:
+                open_to_all(bot.directory)
+            if bot.build:
+                await _build(bot, bot.build, seconds)
+            if last:
+                last.write_text(bot.directory.name)
     except OSError as error:
         raise InputError(f"{bot.name} cannot be copied to {bot.directory}: {error}") from None
+
+
+def _last_cargo_build(bot: Bot, folder: Path) -> Path | None:
+    """For a Rust bot outside the sandbox, the file that names this folder's latest good build.
+
+    Other toolchains keep their dependencies outside the project, as the sandbox does for Cargo.
+    """
+    if bot.sandbox or not bot.build or not (folder / "Cargo.toml").exists():
+        return None
+    return bot.directory.with_name(f"{hashlib.sha256(os.fsencode(folder)).hexdigest()[:32]}.last")
+
+
+def _reuse_crates(last: Path, directory: Path) -> None:
+    """Start from that build's products, or each edit would compile every crate again."""
+    target = directory / "target"
+    try:
+        built = last.parent / last.read_text()
+        if is_made(built):
+            shutil.copytree(built / "target", target, symlinks=True, copy_function=_link_or_copy)
+    except OSError:
+        shutil.rmtree(target, ignore_errors=True)
+
+
+def _link_or_copy(source: str, copy: str) -> None:
+    # Compiled crates are most of the size, and rustc replaces them but never writes into them.
+    (os.link if source.endswith((".rlib", ".rmeta")) else shutil.copy2)(source, copy)
 
 
 def _copy(bot: Bot, folder: Path) -> None:

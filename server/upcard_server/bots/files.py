@@ -6,6 +6,7 @@ import ast
 import hashlib
 import os
 import shlex
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatch
 from pathlib import Path
@@ -21,6 +22,8 @@ PRODUCTS = ("node_modules", "target", "build", "dist", ".venv", "venv", ".gradle
 """Where builds usually put their products. Only the top of a bot's folder is looked at."""
 
 _CODE = {".py", ".js", ".mjs", ".cjs", ".ts", ".jar", ".sh", ".rb", ".pl", ".php", ".go", ".dll"}
+_LIBRARIES = sys.stdlib_module_names | {"upcard", "grpc", "google"}
+"""A file beside a script never stands in for one of these."""
 
 
 def folder_files(folder: Path, ignore: Sequence[str], run: str | None) -> list[Path]:
@@ -55,6 +58,18 @@ def _walk(folder: Path, ignore: Sequence[str]) -> Iterator[Path]:
         yield from (path for path in paths if wanted(path) and path.is_file())
 
 
+def products_stamp(folder: Path) -> str:
+    """Changes when the folder's build products do. Empty if it has none."""
+    facts = []
+    for product in PRODUCTS:
+        for parent, folders, names in os.walk(folder / product):
+            folders[:] = [name for name in folders if name != "__pycache__"]
+            for path in (Path(parent, name) for name in names):
+                status = path.lstat()
+                facts.append((str(path.relative_to(folder)), status.st_size, status.st_mtime_ns))
+    return hashlib.sha256(ascii(sorted(facts)).encode()).hexdigest()[:16] if facts else ""
+
+
 def command_files(command: str, directory: Path) -> list[Path]:
     """The programs and scripts that a command names by their paths."""
     try:
@@ -69,12 +84,21 @@ def script_files(script: Path) -> list[Path]:
     """A Python file, and the modules beside it that it imports, directly or not."""
     found, todo = {script}, [script]
     while todo:
-        for name in _imports(todo.pop()):
+        for name in set(_imports(todo.pop())) - _LIBRARIES:
             module, package = script.parent / f"{name}.py", script.parent / name
             files = list(package.rglob("*.py")) if (package / "__init__.py").is_file() else [module]
             todo += [path for path in files if path not in found and path.is_file()]
             found.update(todo)
     return sorted(found)
+
+
+def hides_a_library(folder: Path) -> bool:
+    """Whether a script that is run from here would import, say, somebody's random.py."""
+    return any(
+        path.suffix == ".py" or os.access(path / "__init__.py", os.R_OK)
+        for path in folder.iterdir()
+        if path.name.removesuffix(".py") in _LIBRARIES
+    )
 
 
 def _imports(path: Path) -> Iterator[str]:

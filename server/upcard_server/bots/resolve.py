@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import difflib
 import os
 import re
 import shlex
@@ -11,13 +12,26 @@ from pathlib import Path
 from upcard_server.bots.archive import unpacked
 from upcard_server.bots.bot import Bot
 from upcard_server.bots.cache import cache_folder
-from upcard_server.bots.files import command_files, folder_files, script_files, version_of
-from upcard_server.bots.manifest import read_manifest
+from upcard_server.bots.files import (
+    command_files,
+    folder_files,
+    hides_a_library,
+    products_stamp,
+    script_files,
+    version_of,
+)
+from upcard_server.bots.manifest import find_manifest, read_manifest
 from upcard_server.errors import InputError
 from upcard_server.shipped import shipped
 from upcard_server.text import checked_name
 
 SHIPPED = ("random", "greedy", "search")
+
+# Python puts a script's folder first on the path. This runs the script with its folder last.
+_FOLDER_LAST = (
+    "import os, runpy, sys; del sys.argv[0]; sys.path.append(os.path.dirname(sys.argv[0])); "
+    'runpy.run_path(sys.argv[0], run_name="__main__")'
+)
 
 
 def resolve(typed: str, origin: Path) -> Bot:
@@ -28,16 +42,38 @@ def resolve(typed: str, origin: Path) -> Bot:
             return found
         name, equals, rest = typed.partition("=")
         if not equals:
-            raise InputError(
-                f"{typed}: no such bot. Give a .py file, a folder or zip with a bot.toml, "
-                f'"NAME=COMMAND", or one of: {", ".join(SHIPPED)}.'
-            )
+            raise InputError(f"{typed}: no such bot. {_advice(typed, origin)}")
         name, rest = checked_name(name, typed[:80]), rest.strip()
         found = _by_path(rest, origin, or_command=True) or _command(name, rest, origin)
         return replace(found, name=name, source=typed)
     except OSError as error:
         path = error.filename or typed
         raise InputError(f"{path}: {error.strerror}. Check that you can read it.") from None
+
+
+def _advice(typed: str, origin: Path) -> str:
+    parent = os.path.dirname(typed.rstrip("/"))  # noqa: PTH120 (as typed, for the message)
+    try:
+        paths = [p for p in (origin / parent).iterdir() if p.suffix in (".py", ".zip", "")]
+    except (OSError, ValueError):
+        paths = []
+    known = [*SHIPPED, *(os.path.join(parent, path.name) for path in paths)]  # noqa: PTH118
+    for near in difflib.get_close_matches(typed, known, n=1, cutoff=0.75):
+        return f'Did you mean "{near}"?'
+    return (
+        'Give a .py file, a folder or zip with a bot.toml, "NAME=COMMAND", '
+        f"or one of: {', '.join(SHIPPED)}."
+    )
+
+
+def passed_over(typed: str, origin: Path) -> str | None:
+    """A remark, if `typed` names a shipped bot although the user has a folder of that name."""
+    folder = origin / typed
+    if typed not in SHIPPED or not os.access(folder, os.R_OK) or not folder.is_dir():
+        return None
+    if not find_manifest(folder) or folder.samefile(shipped("sample_bots") / typed):
+        return None
+    return f'"{typed}" is the shipped bot. For your folder of that name, write ./{typed}'
 
 
 def _by_path(typed: str, origin: Path, or_command: bool = False) -> Bot | None:
@@ -55,7 +91,7 @@ def _by_path(typed: str, origin: Path, or_command: bool = False) -> Bot | None:
     if path.suffix.lower() == ".zip":
         return from_folder(unpacked(path, typed), path.stem, typed, origin)
     if path.suffix.lower() == ".py":
-        return _script(path, typed, origin)
+        return from_script(path, checked_name(path.stem, typed), typed, origin)
     if or_command:
         return None
     raise InputError(
@@ -68,27 +104,31 @@ def from_folder(folder: Path, default_name: str, typed: str, origin: Path) -> Bo
     manifest = read_manifest(folder, typed.rstrip("/").removesuffix("/bot.toml"))
     files = folder_files(folder, manifest.ignore, None if manifest.build else manifest.run)
     version = version_of(files, folder)
+    # With no build, its copy holds the author's own products, which may have been made again.
+    stamp = "" if manifest.build else products_stamp(folder)
     return Bot(
         name=manifest.name or checked_name(default_name, typed),
         version=version,
         source=typed,
         origin=origin,
         command=manifest.run,
-        directory=cache_folder("bots") / version[:32],
+        directory=cache_folder("bots") / (version[:32] + stamp),
         games=manifest.games,
         folder=folder,
         build=manifest.build,
     )
 
 
-def _script(path: Path, typed: str, origin: Path) -> Bot:
+def from_script(path: Path, name: str, typed: str, origin: Path) -> Bot:
+    """The bot in a .py file, which runs in place."""
     files = tuple(script_files(path))
+    options = ["-P", "-c", _FOLDER_LAST] if hides_a_library(path.parent) else []
     return Bot(
-        name=checked_name(path.stem, typed),
+        name=name,
         version=version_of(files, path.parent),
         source=typed,
         origin=origin,
-        command=f"python {shlex.quote(str(path))}",
+        command=shlex.join(["python", *options, str(path)]),
         directory=path.parent,
         watched=files,
     )
@@ -98,14 +138,13 @@ def _command(name: str, command: str, origin: Path) -> Bot:
     if not command:
         raise InputError(f'{name}=: the command is missing. Write it as "{name}=python bot.py".')
     files = tuple(command_files(command, origin))
-    version = version_of(files, origin, salt=command)
     return Bot(
-        name,
-        version,
-        command,
-        origin,
-        command,
-        origin,
+        name=name,
+        version=version_of(files, origin, salt=command),
+        source=command,
+        origin=origin,
+        command=command,
+        directory=origin,
         watched=files,
         salt=command,
         own_python=False,

@@ -9,12 +9,15 @@ from pathlib import Path
 
 from upcard_server.bots.files import folder_files
 from upcard_server.bots.manifest import read_manifest
+from upcard_server.bots.resolve import SHIPPED
 from upcard_server.errors import InputError, did_you_mean
 from upcard_server.shipped import shipped
 from upcard_server.text import checked_name
 
 LANGUAGES = ("python", "go", "typescript", "java", "rust")
-_ALIASES = {"py": "python", "golang": "go", "ts": "typescript", "node": "typescript", "rs": "rust"}
+_ALIASES = {"py": "python", "golang": "go", "rs": "rust"} | dict.fromkeys(
+    ("ts", "node", "js", "javascript"), "typescript"
+)
 
 
 def write_protocol(folder: Path) -> list[Path]:
@@ -37,6 +40,8 @@ def write_starter(folder: Path, language: str) -> Path:
             " For any other language, `upcard proto` writes the protocol."
         )
     name = checked_name(folder.resolve().name, str(folder))
+    if name in SHIPPED:
+        raise InputError(f'"{name}" is a shipped bot. Choose another name, such as my-{name}.')
     if folder.exists() and (not folder.is_dir() or {p.name for p in folder.iterdir()} - {".git"}):
         raise InputError(f"{folder} is there already, and is not an empty folder. Choose another.")
     sample = shipped("sample_bots") / language
