@@ -28,6 +28,7 @@ def test_the_summary_names_a_command_that_shows_the_rule_the_turn_and_the_log(pl
     hand = re.search(r"\n  hand +(.*)", shown)[1]
     assert f"holding {hand} \\x1b[2J" in shown
     assert "\x1b" not in shown
+    assert played.run("replay", "1").stdout.endswith("upcard reproduce L1-1\n")
 
 
 @pytest.mark.parametrize("game", ["66", "hurricane"])
@@ -58,6 +59,7 @@ def test_the_other_seat_is_not_shown_a_forfeits_evidence(played):
 def test_logs_show_a_bots_output(played):
     assert played.run("logs", "cheat").stdout.count("== cheat") == 8
     assert played.run("logs", "L1-1").stdout.count("== cheat") == 1
+    assert played.run("logs", "L1").stdout.count("== cheat") == 8
     assert 'Did you mean "cheat"?' in played.refusal("logs", "cheet")
 
 
@@ -79,3 +81,30 @@ def test_any_turn_can_be_reproduced_and_loaded_in_a_test(played):
     turn = sdk.load_turn(played.folder / "turn.json")
     assert str(turn.rng.choice(turn.legal_moves)) == moves[number - 1]["move"]
     assert "no deal 99" in played.refusal("reproduce", match["id"], "--deal", 99)
+
+
+def test_a_seat_may_be_given_by_its_bots_name(played):
+    assert "as random saw it" in played.run("replay", "1", "--seat", "random").stdout
+    assert 'Give 0, 1, "cheat" or "random"' in played.refusal("replay", "1", "--seat", "2")
+
+
+def test_a_turn_is_never_saved_over_the_database(played):
+    assert "would be lost" in played.refusal("reproduce", "1", "--save", "upcard.db")
+    assert played.rows("matches", "--deals") == played.matches
+
+
+def test_reproduce_tells_a_new_exception_and_a_late_answer_from_the_old(upcard):
+    upcard.bot("raises", "raise KeyError('first')")
+    upcard.bot("slow", "time.sleep(0.6)")
+    upcard.write("idle.py", "")
+    field = "raises.py", "slow.py", "idle.py", "--gauntlet", "random", "--seed", 1
+    upcard.run("league", *field, "--game", 66, "--matches", 2, "--move-time=50ms", "--reserve=0")
+    lost = {m["forfeit"]["bot"]: m["id"] for m in upcard.rows("matches")}
+    assert "is the same" in upcard.run("reproduce", lost["raises"]).stdout
+    upcard.bot("raises", "raise KeyError('second')")
+    assert "has changed" in upcard.run("reproduce", lost["raises"]).stdout
+    assert "still too late" in upcard.run("reproduce", lost["slow"]).stdout
+    (upcard.folder / "slow.py").unlink()
+    assert "with --bot" in upcard.refusal("reproduce", lost["slow"])
+    assert "before its first turn" in upcard.refusal("reproduce", lost["idle"])
+    assert "upcard check idle.py" in upcard.run("replay", lost["idle"]).stdout

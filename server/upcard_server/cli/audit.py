@@ -54,7 +54,7 @@ def verify(
     ] = None,
     db: options.Db = DEFAULT_DB,
 ) -> None:
-    """Check a league's secret, decks, moves, schedule and ratings."""
+    """Check a league's secret, decks, moves and ratings."""
     if published is not None:
         published = published.strip()
         if not re.fullmatch("[0-9a-fA-F]{64}", published):

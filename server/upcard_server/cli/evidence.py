@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
+import os
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from upcard_server.cli import options
 from upcard_server.cli.options import DEFAULT_DB
+from upcard_server.errors import InputError
+from upcard_server.text import printable
+
+if TYPE_CHECKING:
+    from upcard_server.league.reproduce import NewAnswer, StoredTurn
 
 MatchArgument = Annotated[
     str, typer.Argument(metavar="MATCH", help="An id from `upcard matches`, such as L1-17.")
@@ -18,24 +24,22 @@ MatchArgument = Annotated[
 def replay(
     match: MatchArgument,
     seat: Annotated[
-        int | None, typer.Option(min=0, max=1, metavar="0|1", help="Show only what it knew.")
+        str | None,
+        typer.Option(metavar="0|1|BOT", help="Show only what this seat, or this bot, knew."),
     ] = None,
     deal: Annotated[int | None, typer.Option(metavar="N", help="Show only this deal.")] = None,
     db: options.Db = DEFAULT_DB,
 ) -> None:
-    """Print a match move by move, with the evidence of any forfeit."""
-    from upcard_server.cli.output import command
-    from upcard_server.cli.replay_view import replay_lines
-    from upcard_server.league.history import find_match
+    """Print a match move by move, and any forfeit's evidence."""
+    from upcard_server.cli.replay_view import next_command, replay_lines
+    from upcard_server.league.history import find_match, find_seat
     from upcard_server.store.database import Database
-    from upcard_server.text import printable
 
     with Database(db) as database:
         plan, found = find_match(database, match)
-    print(printable("\n".join(replay_lines(plan, found, seat, deal))))
-    forfeit = found.record.forfeit
-    if forfeit and forfeit.turn and seat in (None, forfeit.seat):
-        print(printable(f"To give it that turn again: {command(db, 'reproduce', match)}"))
+    onlooker = None if seat is None else find_seat(plan, found, seat)
+    lines = [*replay_lines(plan, found, onlooker, deal), *next_command(plan, found, onlooker, db)]
+    print(printable("\n".join(lines)))
 
 
 def logs(
@@ -50,20 +54,20 @@ def logs(
     from upcard_server.cli.output import say
     from upcard_server.league.history import find_logs, match_id
     from upcard_server.store.database import Database
-    from upcard_server.text import printable
 
     with Database(db) as database:
         plan, found = find_logs(database, what, league)
         names, silent = plan.names, True
         for log in found:
-            span = f"{match_id(plan, log.first_number)} to {match_id(plan, log.last_number)}"
+            ends = dict.fromkeys((log.first_number, log.last_number))
+            span = " to ".join(match_id(plan, number) for number in ends)
             against = f"against {names[log.opponent]} at {log.game}"
             say(f"== {names[log.bot]}, in seat {log.seat} {against} ({span})", "bold")
             print(printable(log.text.rstrip("\n")))
             silent = False
     if silent:
         say(
-            f"Nothing was printed{f' for {what}' if what else ''} in {plan.league.name}.",
+            f"Nothing was printed in {plan.league.name}{f' for {what}' if what else ''}.",
             stderr=True,
         )
 
@@ -84,42 +88,54 @@ def reproduce(
     ] = None,
     db: options.Db = DEFAULT_DB,
 ) -> None:
-    """Give a stored turn to a bot again, with no clock and with the terminal attached."""
-    import os
+    """Give a stored turn to a bot again, for debugging.
 
+    There is no clock, and the bot has the terminal.
+    """
+    # The bot is started from this process, after gRPC has been loaded.
     os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
-    from google.protobuf.json_format import MessageToJson
-
     from upcard_server.bots.resolve import resolve
     from upcard_server.bots.sandbox import require_sandbox, sandboxed
     from upcard_server.cli.output import say
     from upcard_server.league.entries import sandbox_of
     from upcard_server.league.history import find_match
-    from upcard_server.league.reproduce import ask_again, stored_turn
+    from upcard_server.league.reproduce import as_it_is_now, ask_again, save_turn, stored_turn
     from upcard_server.store.database import Database
 
+    if save and bot:
+        raise InputError("--save only writes the turn, and runs no --bot. Give one of the two.")
     with Database(db) as database:
         plan, found = find_match(database, match)
-    turn = stored_turn(plan, found, deal, move)
-    where = f"deal {turn.message.deal}, move {len(turn.message.history) + 1}"
-    if save:
-        save.write_text(MessageToJson(turn.message, preserving_proto_field_name=True) + "\n")
-        say(f"Saved {where}. In a test: turn = upcard.load_turn({str(save)!r})")
-        return
+        turn = stored_turn(plan, found, deal, move)
+        where = f"deal {turn.message.deal}, move {len(turn.message.history) + 1}"
+        if save:
+            save_turn(database, turn, save.expanduser())
+            say(f"Saved {where}. In a test: turn = upcard.load_turn({str(save)!r})")
+            return
     entry = plan.entries[found.bots[turn.seat]]
-    player = resolve(bot, Path.cwd()) if bot else resolve(entry.source, Path(entry.origin))
+    player = resolve(bot, Path.cwd()) if bot else as_it_is_now(entry)
+    if not player.plays(turn.game):
+        raise InputError(f"{player.name} does not play {turn.game}. Give another --bot.")
     if limits := sandbox_of(plan.league):
         require_sandbox(db)
         player = sandboxed(player, limits)
     version = "the same version" if player.version == entry.version else "a different version"
-    say(f"Giving {entry.name}'s turn ({where}) to {player.name}: {version}.", stderr=True)
-    answer = ask_again(player, turn)
-    for label, played, fault in (
-        ("then", turn.move, turn.forfeit),
-        ("now", answer.move, answer.fault),
-    ):
-        say(
-            f"{label + ':':<6}"
-            + (f"{fault.reason}: {fault.detail.splitlines()[0]}" if fault else str(played))
-        )
-    say("The answer has changed." if answer.changed else "The answer is the same.", "bold")
+    say(f"Giving {entry.name}'s turn ({where}) to {bot or version}.", stderr=True)
+    _print_comparison(turn, ask_again(player, turn))
+
+
+def _print_comparison(turn: StoredTurn, answer: NewAnswer) -> None:
+    from upcard_server.cli.output import say
+    from upcard_server.records import Reason
+
+    then, now = (
+        f"{fault.reason}: {fault.detail}".split("\n")[0] if fault else move
+        for move, fault in ((turn.move, turn.forfeit), (answer.move, answer.fault))
+    )
+    verdict = "The answer has changed." if answer.changed else "The answer is the same."
+    if turn.forfeit and turn.forfeit.reason is Reason.TIMEOUT and answer.seconds is not None:
+        now = f"{now}, after {answer.seconds:.3f} s"
+        if 1000 * answer.seconds > turn.message.move_time_ms + turn.message.reserve_ms:
+            verdict = "The answer is still too late."
+    say(f"then: {then}\nnow:  {now}")
+    say(verdict, "bold")

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from rich.cells import cell_len
 
 from upcard.games.cards import write_cards
 from upcard.games.hurricane import HurricaneMove
 from upcard.turn import parse_turn
+from upcard_server.cli.output import command
 from upcard_server.errors import InputError
 from upcard_server.league.history import deals_of, match_id
 from upcard_server.league.story import DealStory, tell
 from upcard_server.league.story.scene import Place
-from upcard_server.records import Forfeit
+from upcard_server.records import Forfeit, Reason
 from upcard_server.store.leagues import Plan
 from upcard_server.store.matches import PlayedMatch
 
@@ -47,6 +50,19 @@ def replay_lines(
     yield f"{result}{' by forfeit' if record.forfeit else ''}: {score}."
 
 
+def next_command(plan: Plan, match: PlayedMatch, seat: int | None, db: str) -> Iterator[str]:
+    """What to run next about a forfeit, unless it is the opponent who is looking."""
+    forfeit = match.record.forfeit
+    if not forfeit or seat not in (None, forfeit.seat):
+        return
+    entry = plan.entries[match.bots[forfeit.seat]]
+    if forfeit.turn:
+        again = command(db, "reproduce", match_id(plan, match.record.number))
+        yield f"To give it that turn again: {again}"
+    elif forfeit.reason in (Reason.NO_START, Reason.PROTOCOL) and Path(entry.origin) == Path.cwd():
+        yield f"To be told the fix: {shlex.join(['upcard', 'check', entry.source])}"
+
+
 def _hand(place: Place) -> str:
     return " ".join([*map(str, place.hand), *["??"] * place.hidden])
 
@@ -59,7 +75,8 @@ def _deal(story: DealStory, names: Sequence[str]) -> Iterator[str]:
     yield f"Deal {story.number}{kind}, at {first}-{second}. {dealer} deals. {story.opening}"
     for name, place in zip(padded, story.scene.places, strict=True):
         yield f"     {name}  {_hand(place)}"
-    yield ""
+    if story.steps:
+        yield ""
     scene = story.scene
     for number, step in enumerate(story.steps, 1):
         hand, words = _hand(scene.places[step.seat]), step.words

@@ -51,32 +51,43 @@ def match_row(plan: Plan, match: PlayedMatch, deals: bool = False) -> dict[str, 
     return row
 
 
-def find_match(db: Database, typed: str) -> tuple[Plan, PlayedMatch]:
-    """The match with this id. A bare number is a match of the latest league."""
+def find_match(db: Database, typed: str, league: str | None = None) -> tuple[Plan, PlayedMatch]:
+    """The match with this id. A bare number is a match of `league`, or of the latest."""
     parts = MATCH_ID.fullmatch(typed.strip())
     if not parts:
         raise InputError(
             f'"{typed[:40]}" is not a match\'s id, such as L1-17. See `upcard matches`.'
         )
-    plan = load_plan(db, parts[1])
+    plan = load_plan(db, parts[1] or league)
     for match in list(read_matches(db, plan.league.id, MATCH.c.number == int(parts[2]))):
         return plan, match
     raise InputError(f"there is no match {typed}. `upcard matches L{plan.league.id}` lists them.")
 
 
-def find_bot(plan: Plan, name: str) -> int:
+def find_seat(plan: Plan, match: PlayedMatch, typed: str) -> int:
+    """The seat with this number, or else of the bot with this name."""
+    names = [plan.entries[bot].name for bot in match.bots]
+    for choices in (["0", "1"], names):
+        if typed in choices:
+            return choices.index(typed)
+    raise InputError(f'there is no seat "{typed[:70]}". Give 0, 1, "{names[0]}" or "{names[1]}".')
+
+
+def _find_bot(plan: Plan, name: str) -> int:
     """The position of the league's bot with this name, or this path."""
     for entry in reversed(plan.entries):
         if name in (entry.name, entry.source):
             return entry.position
-    raise InputError(f'{plan.league.name} has no bot "{name}". {did_you_mean(name, plan.names)}')
+    raise InputError(
+        f'{plan.league.name} has no bot "{name[:70]}". {did_you_mean(name, plan.names)}'
+    )
 
 
 def find_logs(db: Database, what: str | None, league: str | None) -> tuple[Plan, Iterable[Log]]:
     """The logs of one bot, of one match's sitting, or else of the whole league."""
     plan = load_plan(db, league)
     if what and what not in plan.names and MATCH_ID.fullmatch(what):
-        plan, match = find_match(db, what)
+        plan, match = find_match(db, what, league)
         return plan, [
             log
             for seat, bot in enumerate(match.bots)
@@ -84,5 +95,16 @@ def find_logs(db: Database, what: str | None, league: str | None) -> tuple[Plan,
             if (log.game, log.seat, log.opponent) == (match.game, seat, match.bots[1 - seat])
             and log.first_number <= match.record.number <= log.last_number
         ]
-    bots = [find_bot(plan, what)] if what else range(len(plan.entries))
+    bots: Iterable[int]
+    try:
+        bots = [_find_bot(plan, what)] if what else range(len(plan.entries))
+    except InputError as no_bot:
+        if league:
+            raise
+        # Other commands take LEAGUE first, so `upcard logs L3` is what people type.
+        try:
+            plan = load_plan(db, what)
+        except InputError:
+            raise no_bot from None
+        bots = range(len(plan.entries))
     return plan, (log for bot in bots for log in read_logs(db, plan.league.id, bot))

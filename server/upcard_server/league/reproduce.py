@@ -6,9 +6,13 @@ import asyncio
 import signal
 import subprocess
 import sys
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TypeVar
+
+from google.protobuf.json_format import MessageToJson
 
 from upcard.games import GAMES
 from upcard.games.cards import MalformedMove
@@ -18,16 +22,20 @@ from upcard.wire.games import ANSWERS, MOVE_BYTES
 from upcard_server.bots import family
 from upcard_server.bots.bot import Bot
 from upcard_server.bots.build import BuildFailed, prepare
+from upcard_server.bots.field import resolve_or_excuse
 from upcard_server.bots.log import CappedLog
 from upcard_server.bots.process import BotProcess, environment, shell_words
 from upcard_server.errors import InputError
 from upcard_server.league.history import deals_of, match_id
+from upcard_server.league.saving import saving
 from upcard_server.records import Forfeit, Reason
 from upcard_server.referee.faults import Fault
 from upcard_server.referee.service import Door
 from upcard_server.referee.table import Table, Terms
+from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan
 from upcard_server.store.matches import PlayedMatch
+from upcard_server.store.tables import Entry
 from upcard_server.text import printable
 
 T = TypeVar("T")
@@ -56,6 +64,8 @@ class NewAnswer:
     move: str | None
     fault: Fault | None
     changed: bool
+    seconds: float | None = None
+    """How long an answer took."""
 
 
 def stored_turn(plan: Plan, match: PlayedMatch, deal: int | None, move: int | None) -> StoredTurn:
@@ -63,6 +73,10 @@ def stored_turn(plan: Plan, match: PlayedMatch, deal: int | None, move: int | No
     name, record, deals = match_id(plan, match.record.number), match.record, deals_of(plan, match)
     lengths = [len(played.moves) for played in deals]
     lengths[-1] += bool(record.forfeit and record.forfeit.turn)
+    if record.forfeit and not any(lengths):
+        raise InputError(
+            f"{name} was forfeited before its first turn. `upcard replay {name}` says why."
+        )
     if deal is None and move is None:
         if not (record.forfeit and record.forfeit.turn):
             raise InputError(
@@ -92,12 +106,29 @@ def stored_turn(plan: Plan, match: PlayedMatch, deal: int | None, move: int | No
     return StoredTurn(match.game, table, table.state.to_move, message, was, forfeit)
 
 
+def save_turn(db: Database, turn: StoredTurn, path: Path) -> None:
+    """Write the turn as the protocol's JSON, for `upcard.load_turn`."""
+    with saving(path, db, "--save") as file:
+        file.write(f"{MessageToJson(turn.message, preserving_proto_field_name=True)}\n".encode())
+
+
+def as_it_is_now(entry: Entry) -> Bot:
+    """The bot of an entry, from its present files."""
+    bot = resolve_or_excuse(entry.source, Path(entry.origin), entry.name)
+    if bot.problem:
+        raise InputError(
+            f"{entry.name} is gone or unreadable ({entry.source} in {entry.origin}). "
+            "Say where it is with --bot."
+        )
+    return bot
+
+
 def ask_again(bot: Bot, turn: StoredTurn) -> NewAnswer:
     """Start the bot, give it the turn, and wait for as long as it takes."""
     try:
-        data = asyncio.run(_ask(bot, turn))
+        data, seconds = asyncio.run(_ask(bot, turn))
     except Fault as fault:
-        return NewAnswer(None, fault, not turn.forfeit or turn.forfeit.reason is not fault.reason)
+        return NewAnswer(None, fault, not _same_fault(turn.forfeit, fault))
     objection = turn.table.answer(data)
     try:
         move = str(ANSWERS[turn.game][data])
@@ -105,11 +136,22 @@ def ask_again(bot: Bot, turn: StoredTurn) -> NewAnswer:
         move = None
     if objection:
         changed = not turn.forfeit or turn.forfeit.detail != objection
-        return NewAnswer(move, Fault(Reason.ILLEGAL, objection), changed)
-    return NewAnswer(move, None, move != turn.move)
+        return NewAnswer(move, Fault(Reason.ILLEGAL, objection), changed, seconds)
+    return NewAnswer(move, None, move != turn.move, seconds)
 
 
-async def _ask(bot: Bot, turn: StoredTurn) -> bytes:
+def _same_fault(then: Forfeit | None, now: Fault) -> bool:
+    if then is None or then.reason is not now.reason:
+        return False
+    # Mending one exception often uncovers the next. Other faults are worded by whoever saw them.
+    return not isinstance(now, _Reported) or printable(now.detail).split("\n")[0] in then.detail
+
+
+class _Reported(Fault):
+    """An error that the bot has sent in place of a move."""
+
+
+async def _ask(bot: Bot, turn: StoredTurn) -> tuple[bytes, float]:
     try:
         await prepare(bot)
     except BuildFailed as failure:
@@ -123,6 +165,7 @@ async def _ask(bot: Bot, turn: StoredTurn) -> bytes:
         stream = await _next(door.arrivals, status, Reason.NO_START)
         welcome = pb.Welcome(protocol_version=shallow.PROTOCOL_VERSION, game=turn.game, tables=1)
         stream.send([pb.PlayResponse(welcome=welcome, turns=[turn.message]).SerializeToString()])
+        sent = time.monotonic()
         try:
             while True:
                 request = await _next(stream.inbox, status, Reason.CRASH)
@@ -130,8 +173,8 @@ async def _ask(bot: Bot, turn: StoredTurn) -> bytes:
                     raise request
                 for answer in request.answers:
                     if answer.error and not answer.move:
-                        raise Fault(Reason.CRASH, answer.error[:1000])
-                    return bytes(answer.move)
+                        raise _Reported(Reason.CRASH, answer.error[:1000])
+                    return bytes(answer.move), time.monotonic() - sent
         finally:
             dismissal = pb.Dismissal(reason=pb.DISMISSAL_REASON_FINISHED, detail="that was all")
             stream.send([pb.PlayResponse(dismissal=dismissal).SerializeToString()])

@@ -24,6 +24,8 @@ MAX_ENTRIES = 50_000
 MAX_GAMES = 32
 MAX_ROUND = 1_000_000_000
 _MAX_MOVES = 104
+NONSENSE = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError)
+"""SQLite lets any column hold anything, and these are what comes of using such a value."""
 
 _T = TypeVar("_T")
 Text = Annotated[str, Field(max_length=200)]

@@ -11,6 +11,7 @@ import sqlalchemy as sa
 from upcard.games import GAMES
 from upcard_server.league.audit.claims import (
     MAX_LINE,
+    NONSENSE,
     Claims,
     Damaged,
     Found,
@@ -25,16 +26,13 @@ from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan, load_plan, played, stored_ratings
 from upcard_server.store.matches import MATCH, RECORD
 
-# SQLite lets any column hold anything, and these are what comes of using such a value.
-_NONSENSE = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError)
-
 
 def database_claims(db: Database, league: str | None) -> Claims:
     """What the database says. Raises `Damaged` if not even the league's plan can be read."""
     try:
         plan = load_plan(db, league)
         fields = header_fields(plan, [])
-    except _NONSENSE:
+    except NONSENSE:
         raise Damaged("the league's own row, an entry or a stage cannot be read") from None
     header = Header.of(fields)
     if [entry.position for entry in plan.entries] != list(range(len(plan.entries))):
@@ -45,7 +43,7 @@ def database_claims(db: Database, league: str | None) -> Claims:
     rated, damage = None, None
     try:
         header.standings, rated = _standings(db, plan)
-    except _NONSENSE:
+    except NONSENSE:
         damage = "a stored rating is damaged"
     return Claims(header, _matches(db, plan), rated=rated, standings_damage=damage)
 
@@ -118,6 +116,6 @@ def _deals(blob: bytes | None) -> list[dict[str, Any]]:
     try:
         if len(zlib.decompressobj().decompress(blob, MAX_LINE)) < MAX_LINE:
             return [deal.as_json() for deal in unpack_deals(blob)]
-    except (zlib.error, *_NONSENSE):
+    except (zlib.error, *NONSENSE):
         pass
     raise Damaged("the record of its deals cannot be read")
