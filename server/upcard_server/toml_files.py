@@ -14,15 +14,15 @@ from upcard_server.errors import InputError, did_you_mean
 MAX_BYTES = 1_000_000
 
 
-def read_text(path: Path, limit: int, label: str | None = None) -> str:
+def _read_text(path: Path, label: str) -> str:
     """A text file in UTF-8, UTF-16 or Windows' code page, with any line endings."""
     try:
         with path.open("rb") as file:
-            data = file.read(limit + 1)
+            data = file.read(MAX_BYTES + 1)
     except OSError as error:
-        raise InputError(f"{label or path}: {error.strerror}. Check the path.") from None
-    if len(data) > limit:
-        raise InputError(f"{label or path}: the file is over the limit of {limit:,} bytes.")
+        raise InputError(f"{label}: {error.strerror}. Check the path.") from None
+    if len(data) > MAX_BYTES:
+        raise InputError(f"{label}: the file is over the limit of {MAX_BYTES:,} bytes.")
     wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
         text = data.decode("utf-16" if wide else "utf-8-sig")
@@ -37,8 +37,10 @@ class TomlFile:
     def __init__(self, path: Path, keys: Collection[str], label: str | None = None) -> None:
         self.label = label or str(path)
         self._values: dict[str, Any] = {}
-        for typed, value in self._parse(read_text(path, MAX_BYTES, self.label)).items():
+        for typed, value in self._parse(_read_text(path, self.label)).items():
             key = re.sub(r"[-\s]", "_", typed.strip().lower())
+            if key not in keys and isinstance(value, dict):
+                raise self.error(f"there are no sections. Remove the line [{typed[:60]}].")
             if key not in keys:
                 raise self.error(f'unknown key "{typed[:60]}". {did_you_mean(key, keys)}')
             if key in self._values:

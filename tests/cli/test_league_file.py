@@ -62,6 +62,9 @@ def test_files_as_people_save_them(tmp_path, data):
         ("move_time = 200", 'l.toml: move_time: "200" is not a duration'),
         ("format = 'jsno'", 'Did you mean "json"?'),
         ("name = unquoted", "line 1"),
+        ("[league]\nmatches = 4", "Remove the line [league]"),
+        ("name = 'L2'", "taken for a league's id"),
+        ("reserve = ''", "is not a duration"),
         ("", "the file is empty"),
     ],
 )

@@ -40,6 +40,16 @@ def test_newcomers_play_only_their_own_pairings_on_the_same_decks(upcard):
     assert "other plays only hurricane" in upcard.refusal("resume", "--add", "other")
 
 
+def test_a_folder_of_latecomers_is_added_whole_and_found_again(upcard):
+    upcard.run("league", "a=exit 1", "b=exit 1", "--game", 66, "--matches", 2)
+    upcard.write("late/broken/bot.toml", "name = 'broken'")
+    upcard.write("late/other/bot.toml", 'run = "true"\ngames = ["hurricane"]')
+    rows = upcard.rows("resume", "--add", "late")
+    assert {row["bot"] for row in rows} == {"a", "b", "broken", "other"}
+    forget(upcard, "number > 2")
+    assert upcard.rows("resume") == rows
+
+
 def test_bots_are_found_again_from_any_folder_and_must_be_unchanged(upcard, tmp_path_factory):
     script = upcard.folder / upcard.bot("my bots é/mine")
     done = upcard.folder / upcard.bot("done")

@@ -56,10 +56,10 @@ class LeagueOptions:
         return Settings(
             games=checked_games(DEFAULT_GAMES if self.games is None else self.games, "--game"),
             matches=usual if self.matches is None else self.matches,
-            move_time_ms=milliseconds(self.move_time or "1s", "--move-time"),
-            reserve_ms=milliseconds(self.reserve or "2s", "--reserve"),
+            move_time_ms=_time(self.move_time, "--move-time", Settings.move_time_ms),
+            reserve_ms=_time(self.reserve, "--reserve", Settings.reserve_ms),
             seed=self.seed,
-            name=checked_name(self.name, "--name") if self.name else "",
+            name=_league_name(self.name) if self.name else "",
             tables=self.tables,
             precision=self.precision,
             max_matches=self.max_matches,
@@ -69,6 +69,17 @@ class LeagueOptions:
     def location(self) -> str:
         """Where the database is."""
         return self.db or os.environ.get("UPCARD_DB") or DEFAULT_DB
+
+
+def _time(typed: str | None, flag: str, usual: int) -> int:
+    return usual if typed is None else milliseconds(typed, flag)
+
+
+def _league_name(typed: str) -> str:
+    name = checked_name(typed, "--name")
+    if re.fullmatch("[Ll][0-9]+", name):
+        raise InputError(f'--name: "{name}" would be taken for a league\'s id. Choose another.')
+    return name
 
 
 def read_league_file(path: Path) -> LeagueOptions:

@@ -15,19 +15,22 @@ def resume(
     league: options.LeagueArgument = None,
     add: Annotated[
         list[str] | None,
-        typer.Option(metavar="BOT", help="Enter another bot, on the same decks. May be repeated."),
+        typer.Option(
+            metavar="BOT",
+            help="Enter a bot or a folder of bots, on the same decks. May be repeated.",
+        ),
     ] = None,
     jobs: options.Jobs = None,
     tables: Annotated[
         int | None,
         typer.Option(metavar="N", help="Matches at once in a sitting. Default: as before."),
     ] = None,
-    remote: options.Workers = False,
+    workers: options.Workers = False,
     db: options.Db = DEFAULT_DB,
     form: options.FormatOption = Format.TABLE,
 ) -> None:
-    """Play the matches that a league or a duel is missing, and print the result."""
-    from upcard_server.bots.resolve import resolve
+    """Play what a league or a duel is missing."""
+    from upcard_server.bots.field import resolve_field
     from upcard_server.cli.duel_running import run_duel
     from upcard_server.cli.output import say
     from upcard_server.cli.running import remote_pool, run_league
@@ -41,10 +44,9 @@ def resume(
     from upcard_server.store.database import Database, require_postgres
     from upcard_server.store.leagues import load_plan
 
-    workers = checked_jobs(jobs)
+    at_once = checked_jobs(jobs)
     check_range("--tables", tables, 1, MAX_TABLES)
-    added = [resolve(typed, Path.cwd()) for typed in add or ()]
-    if remote:
+    if workers:
         require_postgres(db)
     with Database(db) as database:
         before = load_plan(database, league)
@@ -56,15 +58,16 @@ def resume(
         if tables:
             before.league.options["tables"] = tables
         if is_duel(before):
-            if added:
+            if add:
                 raise InputError(
                     f"{before.league.name} is a duel, which takes no --add. Start a new duel."
                 )
-            if remote:
+            if workers:
                 raise InputError("a duel is played on one machine. Leave out --workers.")
             duel = Duel(database, before)
-            run_duel(database, db, workers, duel, duel.find_bots(), form)
+            run_duel(database, db, at_once, duel, duel.find_bots(), form)
             return
+        added = resolve_field(add or (), Path.cwd(), before.league.games)
         plan, bots = reopen(database, before, added)
         if before.league.finished_at and not any(bots):
             say(f"{plan.league.name} (L{plan.league.id}) has finished.", stderr=True)
@@ -76,5 +79,5 @@ def resume(
                 "author could know the decks. If that matters, start a new league.",
                 stderr=True,
             )
-        with remote_pool(database, bots) if remote else Pool(workers) as pool:
+        with remote_pool(database, bots) if workers else Pool(at_once) as pool:
             run_league(database, db, pool, plan, bots, form)

@@ -7,7 +7,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from upcard_server.bots.bot import Bot
-from upcard_server.bots.field import resolve_or_excuse
+from upcard_server.bots.field import excused_from, resolve_or_excuse
 from upcard_server.bots.limits import Limits
 from upcard_server.bots.resolve import resolve
 from upcard_server.bots.sandbox import require_sandbox, sandboxed
@@ -93,6 +93,7 @@ def reopen(db: Database, plan: Plan, added: Sequence[Bot]) -> tuple[Plan, list[B
         given.get((entry.name, entry.version)) or _find(entry) if entry.position in needed else None
         for entry in grown.entries
     ]
+    bots = [bot and excused_from(plan.league.games, bot) for bot in bots]
     if limits := sandbox_of(plan.league):
         if any(bots):
             require_sandbox()
