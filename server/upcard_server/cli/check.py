@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import asdict, fields
 from pathlib import Path
 from textwrap import indent
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from upcard_server.cli import options
 from upcard_server.cli.options import Format
-from upcard_server.errors import InputError, RefereeError
+from upcard_server.errors import InputError
 from upcard_server.league.check.step import Step
 from upcard_server.text import count
-
-if TYPE_CHECKING:
-    from upcard_server.league.check.job import CheckJob
 
 _OUTCOMES = {True: ("passed", None), False: ("FAILED", "red"), None: ("skipped", "dim")}
 _MARGIN = 9
@@ -44,14 +40,16 @@ def check(
     sandbox: options.Sandbox = False,
     form: options.FormatOption = Format.TABLE,
 ) -> None:
-    """Test a bot against the protocol, and say how to fix what fails."""
+    """Test a bot against the protocol, and say what to fix."""
+    from upcard_server.bots.build import is_ready
     from upcard_server.bots.limits import Limits
-    from upcard_server.bots.resolve import resolve
+    from upcard_server.bots.resolve import passed_over, resolve
     from upcard_server.bots.sandbox import require_sandbox, sandboxed
     from upcard_server.cli.league_file import LeagueOptions
     from upcard_server.cli.output import print_data, say
     from upcard_server.game_names import checked_games
     from upcard_server.league.check.job import CheckJob
+    from upcard_server.league.check.local import run_check
 
     settings = LeagueOptions(move_time=move_time, reserve=reserve).settings()
     found = resolve(bot, Path.cwd())
@@ -64,8 +62,12 @@ def check(
             raise InputError(
                 f'{found.name} does not play {name}. Add it to "games" in its bot.toml.'
             )
+    if remark := passed_over(bot, Path.cwd()):
+        say(remark, stderr=True)
+    if found.build and not is_ready(found):
+        say(f"Building {found.name} ...", stderr=True)
     steps = []
-    for step in _steps(CheckJob(found, games, settings.move_time_ms, settings.reserve_ms)):
+    for step in run_check(CheckJob(found, games, settings.move_time_ms, settings.reserve_ms)):
         steps.append(step)
         if form is Format.TABLE:
             say(_lines(step), _OUTCOMES[step.passed][1])
@@ -78,22 +80,6 @@ def check(
         say(f"\n{found.name} passed all {len(steps)} steps.", "bold")
     if failures:
         raise typer.Exit(1)
-
-
-def _steps(job: CheckJob) -> Iterator[Step]:
-    from upcard_server.league.jobs import Done, WorkerLost
-    from upcard_server.league.pool import Pool
-
-    with Pool(1) as pool:
-        pool.submit(job)
-        while pool.busy:
-            for _, news in pool.news(1):
-                if isinstance(news, Step):
-                    yield news
-                elif isinstance(news, Done) and isinstance(news.error, WorkerLost):
-                    raise RefereeError("the process that ran the check died. Run it again.")
-                elif isinstance(news, Done) and news.error:
-                    raise news.error
 
 
 def _lines(step: Step) -> str:

@@ -3,26 +3,24 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
+from upcard_server.bots.resolve import passed_over
 from upcard_server.cli.options import Format
 from upcard_server.cli.output import Row, command, print_data, print_table, say
 from upcard_server.league.history import match_id
 from upcard_server.league.standings import Standings, totals
-from upcard_server.records import Reason
+from upcard_server.league.start_problems import start_problems
 from upcard_server.store.database import Database
-from upcard_server.store.leagues import Plan, read_plan
-from upcard_server.store.tables import Rating, Record
+from upcard_server.store.leagues import Plan, load_plan
+from upcard_server.store.tables import Rating
 from upcard_server.text import count
 
 COLUMNS = (
     "game rank bot elo low high wins draws losses forfeits running_elo provisional group above_next"
 )
 _CROSSTABLE_BOTS = 12
-_PROBLEM_LENGTH = 300
-# How Python, rustc, tsc, javac and go word an error.
-_TELLING = re.compile(r"(?i)error(\[\w+\]| TS\d+)?: |\.java:\[|:\d+:\d+: ")
 
 
 def print_standings(plan: Plan, table: Standings, form: Format, db: str) -> None:
@@ -33,6 +31,9 @@ def print_standings(plan: Plan, table: Standings, form: Format, db: str) -> None
     else:
         print_data(_entry_rows(plan, table, db), [*COLUMNS.split(), "source", "problem"], form)
     _print_forfeits(plan, table, db, stderr=not for_people)
+    for entry in plan.entries:
+        if remark := passed_over(entry.source, Path(entry.origin)):
+            say(f"\n{remark}", stderr=True)
     if table.played < plan.size:
         resume = command(db, "resume", f"L{plan.league.id}")
         played = f"{table.played:,} of {count(plan.size, 'match')} played so far."
@@ -41,28 +42,12 @@ def print_standings(plan: Plan, table: Standings, form: Format, db: str) -> None
 
 def _entry_rows(plan: Plan, table: Standings, db: str) -> Iterator[Row]:
     """The rows, with where each bot came from, and why it did not start if it ever failed to."""
-    first: dict[int, int] = {}
-    for group in sorted(table.forfeits, key=lambda group: group.first_number):
-        if group.reason == Reason.NO_START:
-            first.setdefault(group.bot, group.first_number)
-    problems = {}
-    with Database(db) as database, database.reading() as session:
+    with Database(db) as database:
         # The standings may know of a bot that was added after `plan` was read.
-        entries = read_plan(session, plan.league.id).entries
-        for bot, number in first.items():
-            record = session.get(Record, (plan.league.id, number))
-            problems[bot] = _one_line((record and record.forfeit_detail) or "it did not start")
+        entries = load_plan(database, f"L{plan.league.id}").entries
+        problems = start_problems(database, plan.league.id, table)
     for rating, row in zip(table.ratings, table.rows(), strict=True):
         yield row | {"source": entries[rating.bot].source, "problem": problems.get(rating.bot)}
-
-
-def _one_line(detail: str) -> str:
-    """The cause, and the most telling line of the output that follows it."""
-    cause, *output = detail.splitlines()
-    output = [line.strip() for line in output if line.strip() and not line.startswith("$ ")]
-    advice = [line for line in output if "`upcard sandbox`" in line]
-    telling = advice or [line for line in output if _TELLING.search(line)] or output[-1:]
-    return ": ".join([cause, *(line[:_PROBLEM_LENGTH] for line in telling[:1])])
 
 
 def print_ratings(table: Standings, clusters: str = "different decks") -> None:
