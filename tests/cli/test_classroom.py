@@ -5,7 +5,7 @@ import zipfile
 
 import pytest
 
-from tests.harness import Upcard, require
+from tests.harness import Upcard, require, wait_for
 from upcard_server.bots.field import resolve_field, resolve_or_excuse
 
 BOT = "import upcard\nupcard.run(lambda turn: turn.legal_moves[0])\n"
@@ -111,3 +111,21 @@ def test_an_entry_that_plays_none_of_the_games_stays_in_the_field(tmp_path):
     (bot,) = resolve_field(["all"], tmp_path, ["hurricane"])
     assert bot.plays("hurricane") and "plays only 66" in bot.problem
     assert resolve_field(["all"], tmp_path, ["66", "hurricane"])[0].problem is None
+
+
+def test_one_slow_pairing_does_not_hold_up_the_other_results(upcard):
+    stall = f"""
+        try:
+            os.mkdir("{upcard.folder}/stalled")
+            time.sleep(200)
+        except FileExistsError:
+            pass
+    """
+    field = upcard.bot("slow", stall), "random", "other=random"
+    options = "--game", "66", "--matches", 2, "--jobs", 2, "--move-time", "5m"
+    with upcard.start("league", *field, *options) as league:
+        try:
+            wait_for((upcard.folder / "stalled").exists)
+            wait_for(lambda: len(upcard.rows("matches")) == 5)
+        finally:
+            league.terminate()

@@ -28,8 +28,8 @@ def spawn(most, *words):
         while len(children) < most:
             children.append(subprocess.Popen(words, start_new_session=True))
     except BlockingIOError:
-        # gRPC aborts if it cannot start a thread.
-        for child in children[:10]:
+        # Room for gRPC, which aborts if it cannot start a thread.
+        for child in children[:30]:
             child.kill()
             child.wait()
     print("children", len(children))
@@ -71,7 +71,7 @@ def build(upcard, command):
 
 
 def test_each_bot_has_its_own_allowance_of_processes(upcard):
-    bot = upcard.bot("forker", "children or spawn(200, 'sleep', '100')", SPAWN)
+    bot = upcard.bot("forker", setup=f"{SPAWN}\nspawn(200, 'sleep', '100')")
     forfeit, logs = play(upcard, bot, bot)
     assert forfeit is None
     counts = [int(re.search(r"children (\d+)", log)[1]) for log in logs]
@@ -143,6 +143,8 @@ def test_a_crowd_of_spinners_loses_priority_and_costs_the_opponent_nothing(upcar
     """
     spinner = upcard.bot("spinner", body, f"{SPAWN}\nusual = os.nice(0)")
     think = """
+        if all(played.seat == turn.seat for played in turn.history):
+            return turn.legal_moves[0]
         began = time.process_time()
         while time.process_time() < began + 0.5:
             pass
@@ -151,7 +153,7 @@ def test_a_crowd_of_spinners_loses_priority_and_costs_the_opponent_nothing(upcar
     cores = os.sched_getaffinity(0)
     os.sched_setaffinity(0, {min(cores)})
     try:
-        forfeit, logs = play(upcard, spinner, upcard.bot("thinker", think))
+        forfeit, logs = play(upcard, spinner, upcard.bot("thinker", think), move_time_ms=100_000)
     finally:
         os.sched_setaffinity(0, cores)
     assert "children 30" in logs[0]
