@@ -14,7 +14,7 @@ from upcard_server.league.entries import new_plan
 from upcard_server.league.settings import Settings
 from upcard_server.league.standings import settle
 from upcard_server.records import Forfeit, MatchRecord, Reason, Timing
-from upcard_server.store import browse, leagues, matches
+from upcard_server.store import browse, leagues, matches, rated
 from upcard_server.store.browse import MatchFilter
 from upcard_server.store.bundles import load_bundle, save_bundle
 from upcard_server.store.database import Database
@@ -88,8 +88,8 @@ def test_matches_are_grouped_filtered_and_summed(db):
     create(db)
     matches.record_matches(db, 1, PLAYED)
     with db.reading() as session:
-        assert matches.forfeit_groups(session, 1) == [("66", 1, "crash", 2, 3)]
-        assert [score for _, _, score, _ in matches.results(session, 1, "66")] == [1, 0.5, 1, 0]
+        assert rated.forfeit_groups(session, 1) == [("66", 1, "crash", 2, 3)]
+        assert rated.results(session, 1, "66")[:, 2].tolist() == [2, 1, 2, 0]
 
     def find(page=1, size=50, **wanted):
         found, total = browse.find_matches(db, 1, MatchFilter(**wanted), page, size)

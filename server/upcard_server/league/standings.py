@@ -15,10 +15,10 @@ from sqlmodel import Session
 from upcard_server.ratings.fit import fit
 from upcard_server.ratings.results import Results
 from upcard_server.ratings.running import running_elo
-from upcard_server.store import leagues, matches, rated
+from upcard_server.store import leagues, rated
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan
-from upcard_server.store.matches import ForfeitGroup
+from upcard_server.store.rated import ForfeitGroup
 from upcard_server.store.tables import Rating
 
 
@@ -101,19 +101,17 @@ def _fit_league(
         lost[group.game, group.bot] += group.matches
     # A fit costs the cube of its players, so those who are excluded get no index in it.
     kept = [entry for entry in plan.entries if not entry.excluded]
-    index = {entry.position: n for n, entry in enumerate(kept)}
+    index = np.full(len(plan.entries), -1, np.int32)
+    index[[entry.position for entry in kept]] = range(len(kept))
     ratings = []
     for game in plan.league.games:
-        rows = matches.results(session, plan.league.id, game)
-        if len(kept) < len(plan.entries):
-            rows = (
-                (index[first], index[second], score, round_)
-                for first, second, score, round_ in rows
-                if first in index and second in index
-            )
-        results = Results.of(len(kept), rows)
-        if not len(results.score):
+        rows = rated.results(session, plan.league.id, game)
+        if not np.all((rows[:, :2] >= 0) & (rows[:, :2] < len(index))):
+            raise ValueError("a match has a bot that is not in the league")
+        first, second, half_points, round_ = rows[(index[rows[:, :2]] >= 0).all(axis=1)].T
+        if not len(first):
             continue
+        results = Results(len(kept), index[first], index[second], half_points / 2, round_)
         for rating in rate(game, [entry.name for entry in kept], results):
             if len(kept) < len(plan.entries):
                 rating.bot = kept[rating.bot].position

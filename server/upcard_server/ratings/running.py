@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from upcard_server.ratings.results import Ints, Results
+from upcard_server.ratings.results import Floats, Ints, Results
 from upcard_server.ratings.scale import ELO_PER_STRENGTH, MEAN
 
 K = 16
@@ -19,21 +19,34 @@ def running_elo(results: Results, paired: bool = True) -> list[list[tuple[int, f
     Results that are not `paired` count one at a time.
     """
     starts = _pair_starts(results) if paired else np.arange(len(results.score))
-    sides = np.concatenate([results.first[starts], results.second[starts]])
-    totals = np.bincount(sides, minlength=results.players).tolist()
+    gains = np.fromiter(_gains(results, starts, paired), float, len(starts))
+    sides = np.column_stack([results.first[starts], results.second[starts]]).ravel()
+    by_player = np.column_stack([gains, -gains]).ravel()[np.argsort(sides, kind="stable")]
+    ends = np.bincount(sides, minlength=results.players).cumsum()
+    return [_history(changes) for changes in np.split(by_player, ends)[:-1]]
+
+
+def _gains(results: Results, starts: Ints, paired: bool) -> Iterator[float]:
+    """What each pair adds to its first player's Elo, and takes from the second's."""
     elo = [MEAN] * results.players
-    played = [0] * results.players
-    histories = [[(0, MEAN)] for _ in range(results.players)]
-    for first, second, score in _pairs(results, starts, paired):
-        expected = 1 / (1 + math.exp((elo[second] - elo[first]) / ELO_PER_STRENGTH))
-        gain = K * (score - expected)
-        for player, change in ((first, gain), (second, -gain)):
-            elo[player] += change
-            played[player] += 1
-            # Point k is due k/199 of the way through, so the last falls on the final pair.
-            if played[player] * (MAX_POINTS - 1) >= len(histories[player]) * totals[player]:
-                histories[player].append((played[player], elo[player]))
-    return histories
+    for offset in range(0, len(starts), _BLOCK_PAIRS):
+        rows = starts[offset : offset + _BLOCK_PAIRS]
+        scores = results.score[rows]
+        if paired:
+            scores = (scores + 1 - results.score[rows + 1]) / 2
+        firsts, seconds = results.first[rows].tolist(), results.second[rows].tolist()
+        for first, second, score in zip(firsts, seconds, scores.tolist(), strict=True):
+            gain = K * (score - 1 / (1 + math.exp((elo[second] - elo[first]) / ELO_PER_STRENGTH)))
+            elo[first] += gain
+            elo[second] -= gain
+            yield gain
+
+
+def _history(changes: Floats) -> list[tuple[int, float]]:
+    elo = np.concatenate([[MEAN], changes]).cumsum()
+    # Point k is due k/199 of the way through, so the last falls on the final pair.
+    due = np.unique(-(-np.arange(MAX_POINTS) * len(changes) // (MAX_POINTS - 1)))
+    return list(zip(due.tolist(), elo[due].tolist(), strict=True))
 
 
 def _pair_starts(results: Results) -> Ints:
@@ -47,14 +60,3 @@ def _pair_starts(results: Results) -> Ints:
     rows = np.arange(len(mirrored))
     run_start = np.maximum.accumulate(np.where(mirrored, 0, rows + 1))
     return np.flatnonzero(mirrored & ((rows - run_start) % 2 == 0))
-
-
-def _pairs(results: Results, starts: Ints, paired: bool) -> Iterator[tuple[int, int, float]]:
-    """Each pair's players and the first one's mean score, unpacked a block at a time."""
-    for offset in range(0, len(starts), _BLOCK_PAIRS):
-        rows = starts[offset : offset + _BLOCK_PAIRS]
-        score = results.score[rows]
-        if paired:
-            score = (score + 1 - results.score[rows + 1]) / 2
-        first, second = results.first[rows], results.second[rows]
-        yield from zip(first.tolist(), second.tolist(), score.tolist(), strict=True)

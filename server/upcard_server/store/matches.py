@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
-from sqlmodel import Session, SQLModel, col, select
+from sqlmodel import SQLModel, col, select
 
 from upcard_server.errors import InputError
 from upcard_server.records import Forfeit, MatchRecord, Reason, Timing
@@ -75,39 +75,6 @@ def stored_among(db: Database, league_id: int, numbers: Sequence[int]) -> set[in
     query = sa.select(MATCH.c.number).where(MATCH.c.league_id == league_id)
     with db.reading() as session:
         return set(session.connection().scalars(query.where(MATCH.c.number.in_(numbers))))
-
-
-def results(session: Session, league_id: int, game: str) -> Iterator[tuple[int, int, float, int]]:
-    """Each match of one game, in schedule order: the two bots, the first's score, the round."""
-    score = sa.case((MATCH.c.winner == 0, 1.0), (MATCH.c.winner == 1, 0.0), else_=0.5)
-    query = (
-        sa.select(MATCH.c.bot0, MATCH.c.bot1, sa.cast(score, sa.Float), MATCH.c.round)
-        .where(MATCH.c.league_id == league_id, MATCH.c.game == game)
-        .order_by(MATCH.c.number)
-    )
-    return map(tuple, session.connection().execute(query, execution_options=_STREAM))
-
-
-class ForfeitGroup(NamedTuple):
-    """One bot's forfeits in one game for one reason."""
-
-    game: str
-    bot: int
-    reason: str
-    matches: int
-    first_number: int
-
-
-def forfeit_groups(session: Session, league_id: int) -> list[ForfeitGroup]:
-    """The league's forfeits, grouped."""
-    offender = sa.case((MATCH.c.forfeit_seat == 0, MATCH.c.bot0), else_=MATCH.c.bot1).label("bot")
-    keys = (MATCH.c.game, offender, MATCH.c.forfeit_reason)
-    query = (
-        sa.select(*keys, sa.func.count(), sa.func.min(MATCH.c.number))
-        .where(MATCH.c.league_id == league_id, MATCH.c.forfeit_reason.in_(list(map(str, Reason))))
-        .group_by(*keys)
-    )
-    return [ForfeitGroup(*row) for row in session.connection().execute(query)]
 
 
 def read_matches(

@@ -2,14 +2,42 @@
 
 from __future__ import annotations
 
+from itertools import chain
 from typing import NamedTuple
 
+import numpy as np
 import sqlalchemy as sa
+from numpy.typing import NDArray
 from sqlmodel import Session, col
 
 from upcard_server.records import Reason
-from upcard_server.store.matches import MATCH, ForfeitGroup
+from upcard_server.store.matches import MATCH
 from upcard_server.store.tables import Entry
+
+_HALF_POINTS = sa.case((MATCH.c.winner == 0, 2), (MATCH.c.winner == 1, 0), else_=1)
+"""Those of the bot in seat 0."""
+
+
+def results(session: Session, league_id: int, game: str) -> NDArray[np.int32]:
+    """A row for each match, in schedule order: the two bots, the first's half points, the round."""
+    query = (
+        sa.select(MATCH.c.bot0, MATCH.c.bot1, _HALF_POINTS, MATCH.c.round)
+        .where(MATCH.c.league_id == league_id, MATCH.c.game == game)
+        .order_by(MATCH.c.number)
+    )
+    found = session.connection().execute(query, execution_options={"yield_per": 2000})
+    rows = chain.from_iterable(found.partitions())
+    return np.fromiter(chain.from_iterable(rows), np.int32).reshape(-1, 4)
+
+
+class ForfeitGroup(NamedTuple):
+    """One bot's forfeits in one game for one reason."""
+
+    game: str
+    bot: int
+    reason: str
+    matches: int
+    first_number: int
 
 
 def forfeit_groups(session: Session, league_id: int) -> list[ForfeitGroup]:
@@ -40,9 +68,8 @@ class Tally(NamedTuple):
 
 def tallies(session: Session, league_id: int, game: str) -> list[Tally]:
     """The game's stored results, those of excluded entries too."""
-    halves = sa.case((MATCH.c.winner == 0, 2), (MATCH.c.winner == 1, 0), else_=1)
     query = (
-        sa.select(MATCH.c.bot0, MATCH.c.bot1, sa.func.count(), sa.func.sum(halves))
+        sa.select(MATCH.c.bot0, MATCH.c.bot1, sa.func.count(), sa.func.sum(_HALF_POINTS))
         .where(MATCH.c.league_id == league_id, MATCH.c.game == game)
         .group_by(MATCH.c.bot0, MATCH.c.bot1)
     )

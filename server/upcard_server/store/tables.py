@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import JSON, BigInteger, Index, UniqueConstraint
+from sqlalchemy import JSON, BigInteger, Index, UniqueConstraint, text
 from sqlmodel import Field, SQLModel
 
 SQLModel.metadata.naming_convention = {
@@ -12,6 +12,7 @@ SQLModel.metadata.naming_convention = {
     "fk": "fk_%(table_name)s_%(column_0_name)s",
     "pk": "pk_%(table_name)s",
 }
+_FORFEITED = text("forfeit_reason IS NOT NULL")
 
 
 def now() -> datetime:
@@ -68,7 +69,16 @@ class Stage(SQLModel, table=True):
 class Match(SQLModel, table=True):
     """A match's result. The 0 and 1 in the names are seats, and a bot is an entry's position."""
 
-    __table_args__ = (Index("ix_match_forfeit", "league_id", "forfeit_reason"),)
+    __table_args__ = (
+        Index(
+            "ix_match_forfeit",
+            *("league_id", "forfeit_reason", "game", "bot0", "bot1", "forfeit_seat"),
+            sqlite_where=_FORFEITED,
+            postgresql_where=_FORFEITED,
+        ),
+        # SQLite then keeps the rows in schedule order, which is how they are read.
+        {"sqlite_with_rowid": False},
+    )
 
     league_id: int = Field(foreign_key="league.id", primary_key=True)
     number: int = Field(primary_key=True, sa_type=BigInteger)

@@ -106,8 +106,15 @@ def upgrade() -> None:
         sa.Column("forfeit_reason", sa.String(), nullable=True),
         sa.ForeignKeyConstraint(["league_id"], ["league.id"], name=op.f("fk_match_league_id")),
         sa.PrimaryKeyConstraint("league_id", "number", name=op.f("pk_match")),
+        sqlite_with_rowid=False,
     )
-    op.create_index("ix_match_forfeit", "match", ["league_id", "forfeit_reason"], unique=False)
+    op.create_index(
+        "ix_match_forfeit",
+        "match",
+        ["league_id", "forfeit_reason", "game", "bot0", "bot1", "forfeit_seat"],
+        sqlite_where=sa.text("forfeit_reason IS NOT NULL"),
+        postgresql_where=sa.text("forfeit_reason IS NOT NULL"),
+    )
     op.create_table(
         "rating",
         sa.Column("league_id", sa.Integer(), nullable=False),
