@@ -33,10 +33,11 @@ from upcard_server.store.leagues import list_leagues, load_plan
 from upcard_server.store.matches import forfeit_groups
 
 COMPILED = ("go", "typescript", "java", "rust")
-LAST_SECONDS = 25
+LAST_SECONDS = 40
+"""From the server's start to the deadline."""
 
 BAD = {
-    "syntax": "this is not Python",
+    "syntax": "this is no Python",
     "raises": "1 / 0",
     "illegal": "return '8C'",
     "sleeps": "time.sleep(100)",
@@ -109,6 +110,8 @@ def rehearse(folder: Path, zips: dict[str, bytes], cut: int) -> bool:
             peaks, seen = (0, 0), set()
             while "finished" not in seen:
                 time.sleep(1)
+                if server.poll() is not None:
+                    sys.exit(f"The server has ended. The evidence is in {folder}.")
                 own, total = memory(server)
                 peaks = max(peaks[0], own), max(peaks[1], total)
                 stage: str = contest.required(db).phase
@@ -150,6 +153,8 @@ def main() -> None:
     parser.add_argument("--each", type=int, default=2, help="bots in each language but Python")
     parser.add_argument("--cut", type=int, default=6, help="entrants in the final")
     args = parser.parse_args()
+    if args.entrants < (least := len(BAD) + args.each * len(COMPILED)):
+        parser.error(f"--entrants must be {least} or more, with the {len(BAD)} bad ones.")
     folder = Path(tempfile.mkdtemp(prefix="upcard-rehearsal-"))
     if not rehearse(folder, make_bots(folder, args.entrants, args.each), args.cut):
         sys.exit(f"The evidence is in {folder}.")
