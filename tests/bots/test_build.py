@@ -5,6 +5,7 @@ import pytest
 
 from upcard_server.bots.build import BuildFailed, prepare
 from upcard_server.bots.resolve import resolve
+from upcard_server.errors import InputError
 
 
 def built(upcard, command, **options):
@@ -69,3 +70,9 @@ def test_a_rust_bot_starts_from_its_last_good_build(upcard):
             built(upcard, command)
             copies.append(resolve("a", upcard.folder).directory)
     assert [(copy / "target/seen").read_text() for copy in copies] == ["one ", "one two "]
+
+
+def test_a_build_that_fails_on_a_full_disk_is_not_the_bots_fault(upcard, monkeypatch):
+    monkeypatch.setattr("upcard_server.bots.build._FULL_BYTES", 2**62)
+    with pytest.raises(InputError, match="is full"):
+        built(upcard, "exit 1")

@@ -19,6 +19,8 @@ from upcard_server.errors import InputError
 
 BUILD_SECONDS = 600
 _COMMAND_NOT_FOUND = 127
+_FULL_BYTES = 20_000_000
+"""With less room than this, a failed build is put down to the disk."""
 
 
 class BotChanged(InputError):
@@ -148,6 +150,11 @@ async def _build(bot: Bot, command: str, seconds: float) -> None:
         raise BuildFailed(f"the build left {error}\n$ {command}") from None
     finally:
         process.kill()
+    if process.status and not bot.sandbox and shutil.disk_usage(bot.directory).free < _FULL_BYTES:
+        raise InputError(
+            f"{bot.name} cannot be built, because the disk of {bot.directory.parent} is full. "
+            "Make room, or set UPCARD_CACHE to another folder."
+        )
     if not in_time:
         cause = f"the build was stopped at its limit of {seconds:g} s"
     elif process.status == _COMMAND_NOT_FOUND:
