@@ -1,6 +1,7 @@
 """The `upcard` command's entry point, also as `python -m upcard_server`."""
 
 import gc
+import os
 import sys
 
 
@@ -9,6 +10,8 @@ def main() -> None:
     # Imports make many objects and no garbage. Searching them as often as Python does by default,
     # and once more on the way out, would take a third of a short command's time.
     gc.set_threshold(20_000)
+    # NumPy's spare threads spin while they wait, on cores that the bots need.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         from upcard_server.cli.main import main as run
 

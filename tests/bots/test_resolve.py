@@ -120,7 +120,7 @@ def test_a_neighbour_named_like_a_library_breaks_no_script(upcard):
     upcard.write("all/plan.py", "FIRST = 0")
     upcard.bot("all/ann", "return turn.legal_moves[plan.FIRST]", setup="import plan, random")
     first = version(upcard, "all/ann.py")
-    rows = upcard.rows("league", "all/ann.py", "all/random.py", "--matches", 2, "--game", 66)
+    rows = upcard.rows("league", "all", "--matches", 2, "--game", 66)
     assert [row["forfeits"] for row in rows] == [0, 0]
     upcard.bot("all/random")
     assert version(upcard, "all/ann.py") == first

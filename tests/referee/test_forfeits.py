@@ -17,3 +17,8 @@ def test_each_fault_is_a_forfeit_with_its_reason_and_the_league_goes_on(upcard):
         assert match["winner"] == "random"
         assert forfeit["reason"] == forfeit["bot"]
         assert faults[forfeit["bot"] + ".py"] in forfeit["detail"]
+
+
+def test_a_script_that_never_calls_the_referee_is_told_how_to(upcard):
+    upcard.run("league", upcard.bot("idle", run=""), "random", "--game", "66", "--matches", "2")
+    assert "upcard.run(choose)" in upcard.rows("matches")[0]["forfeit"]["detail"]

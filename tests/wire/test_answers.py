@@ -52,6 +52,7 @@ MALFORMED = {
     "not protobuf": (SIXTY_SIX, b"\xff\xff", "not a valid"),
     "not UTF-8": (SIXTY_SIX, b"\x1a\x01\xff", "not a valid"),
     "half a character": (SIXTY_SIX, MOVE_BYTES["\ud800"], "not a card"),
+    "a forgotten return": (HURRICANE, MOVE_BYTES[str(None)], "must return"),
     "terminal codes": (SIXTY_SIX, move(notation="\x1b[2J"), "not a card"),
 }
 

@@ -74,6 +74,8 @@ def read_answer(game: AnyGame, data: bytes) -> Move:
         raise MalformedMove(f"a {field} move is not of this game" if field else "the move is empty")
     if len(text) > MAX_NOTATION:
         raise MalformedMove(f"{text[:40]!r}...: a move has at most {MAX_NOTATION} characters")
+    if text == "None":
+        raise MalformedMove("the move is None: the bot's function must return one on every path")
     try:
         move: Move = game.parse_move(text)
     except MalformedMove as error:

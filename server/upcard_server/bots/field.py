@@ -5,7 +5,6 @@ from __future__ import annotations
 import hashlib
 import os
 import re
-import shlex
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -13,9 +12,9 @@ from pathlib import Path
 
 from upcard_server.bots.archive import NoRoom, unpacked
 from upcard_server.bots.bot import Bot
-from upcard_server.bots.files import script_files, version_of
+from upcard_server.bots.files import script_files
 from upcard_server.bots.manifest import find_manifest
-from upcard_server.bots.resolve import SHIPPED, from_folder, resolve
+from upcard_server.bots.resolve import SHIPPED, from_folder, from_script, resolve
 from upcard_server.errors import InputError
 from upcard_server.text import MAX_NAME, printable
 
@@ -128,10 +127,7 @@ def _member(path: Path, source: str, origin: Path, label: str) -> Bot:
     """The one bot in what somebody handed in, however it is wrapped."""
     for _ in range(MAX_WRAPPERS + 1):
         if _is_script(path):
-            path = Path(os.path.normpath(path))
-            files = tuple(script_files(path))
-            version, command = version_of(files, path.parent), f"python {shlex.quote(str(path))}"
-            return Bot(label, version, source, origin, command, path.parent, watched=files)
+            return from_script(Path(os.path.normpath(path)), label, source, origin)
         if _is_zip(path):
             path = unpacked(path, source)
         if not path.is_dir():

@@ -37,7 +37,7 @@ def duel(
 ) -> None:
     """Play mirrored pairs until it is clear whether NEW is better than OLD."""
     from upcard_server.bots.limits import Limits
-    from upcard_server.bots.resolve import resolve
+    from upcard_server.bots.resolve import passed_over, resolve
     from upcard_server.bots.sandbox import require_sandbox, sandboxed
     from upcard_server.cli.league_file import LeagueOptions
     from upcard_server.league.pool import Pool
@@ -58,11 +58,15 @@ def duel(
         bots = [sandboxed(bot, Limits()) for bot in bots]
     with Pool(checked_jobs(jobs)) as pool:
         from upcard_server.cli.duel_running import run_duel
+        from upcard_server.cli.output import say
         from upcard_server.league.duel import Duel, new_duel, told_apart
         from upcard_server.ratings.sprt import Hypotheses
         from upcard_server.store.database import Database
         from upcard_server.store.leagues import create_league
 
+        for typed in (new, old):
+            if remark := passed_over(typed, Path.cwd()):
+                say(remark, stderr=True)
         bots = told_apart(*bots)
         plan = new_duel(bots, settings, Hypotheses(elo0, elo1, alpha, beta, model.lower()))
         with Database(db, create=True) as database:

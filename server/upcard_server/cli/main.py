@@ -88,10 +88,11 @@ def _fail(message: str, status: int) -> NoReturn:
 
 def main() -> None:
     """Run the command, and turn each kind of error into a message and an exit status."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        # An ASCII locale is nearly always one that nobody set.
-        encoding = "utf-8" if sys.stdout.encoding == "ascii" else None
-        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # An ASCII locale is nearly always one that nobody set.
+            encoding = "utf-8" if stream.encoding == "ascii" else None
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
     try:
         status = app(standalone_mode=False, prog_name="upcard")
         sys.stdout.flush()

@@ -95,7 +95,7 @@ def league(
     if chosen.sandbox:
         require_sandbox(chosen.location)
     origin = config.parent.absolute() if config and not bots else Path.cwd()
-    field = resolve_field(chosen.bots or SHIPPED, origin)
+    field = resolve_field(chosen.bots or SHIPPED, origin, settings.games)
     with Pool(0 if chosen.workers else checked_jobs(chosen.jobs)) as local:
         from upcard_server.cli.running import remote_pool, run_league
         from upcard_server.league.entries import new_plan, with_gauntlet

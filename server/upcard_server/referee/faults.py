@@ -2,7 +2,16 @@
 
 from __future__ import annotations
 
+import re
+
+from upcard_server.bots.process import BotProcess
 from upcard_server.records import Reason
+
+_REFUSED_MEMORY = re.compile(
+    r"MemoryError|out of memory|Cannot allocate memory|allocation failed|"
+    r"memory allocation of \d+ bytes failed|bad_alloc"
+)
+"""What runtimes say when one allocation is so large that it is refused outright."""
 
 
 class Fault(Exception):
@@ -15,6 +24,14 @@ class Fault(Exception):
         """The turn to blame, if that is known."""
 
 
-def wire_fault(reason: Reason) -> str:
-    """The name of the protocol's value for a reason."""
-    return f"FAULT_{reason.name}"
+def blame_memory(fault: Fault, process: BotProcess | None) -> None:
+    """Name the cause of a fault that came of the sandbox's limit on memory."""
+    if not process or not process.cell:
+        return
+    process.check_memory()
+    if process.excess:
+        fault.reason, fault.detail = Reason.MEMORY, process.excess
+    elif fault.reason is Reason.CRASH and _REFUSED_MEMORY.search(fault.detail):
+        limit = process.cell.limits.memory_mb
+        asked = f"asked for more memory than it could have; the limit is {limit:,} MB"
+        fault.reason, fault.detail = Reason.MEMORY, f"{asked}\n{fault.detail}"

@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from typing import Any
 
-from upcard.v1 import referee_pb2 as pb
-from upcard.wire import shallow
-from upcard.wire.codec import Memo, fixed32, fixed32_tag, headers
 from upcard_server.bots.bot import Bot
 from upcard_server.bots.build import check_unchanged
 from upcard_server.bots.log import CappedLog
 from upcard_server.bots.process import BotProcess
 from upcard_server.records import Reason
+from upcard_server.referee import responses
 from upcard_server.referee.clock import Stopwatch
-from upcard_server.referee.faults import Fault, wire_fault
+from upcard_server.referee.faults import Fault, blame_memory
 from upcard_server.referee.service import Door
 from upcard_server.referee.stream import Stream
 from upcard_server.referee.table import Table, Terms
@@ -24,17 +21,6 @@ from upcard_server.text import printable
 START_SECONDS = 10
 EXIT_SECONDS = 1
 _EVIDENCE_BYTES = 8000
-
-_TURNS = headers(pb.PlayResponse, "turns")
-_ID_TAG = fixed32_tag(pb.Turn, "id")
-_before_id = Memo[int, bytes](lambda size: _TURNS[len(_ID_TAG) + 4 + size] + _ID_TAG).__getitem__
-"""How a `PlayResponse` starts that holds an id, and then the rest of a turn of this size."""
-
-_REFUSED_MEMORY = re.compile(
-    r"MemoryError|out of memory|Cannot allocate memory|allocation failed|"
-    r"memory allocation of \d+ bytes failed|bad_alloc"
-)
-"""What runtimes say when one allocation is so large that it is refused outright."""
 
 OnAnswer = Callable[[Table, bytes], None]
 
@@ -95,6 +81,8 @@ class Player:
             self._pause_rival()
         slow = process.status is None
         detail = f"no hello within {START_SECONDS} s" if slow else f"{process.ending()} at start-up"
+        if process.status == 0 and not self._door.suspicion:
+            detail += ", without calling the referee (in Python: upcard.run(choose))"
         reason, suspicion = Reason.NO_START, self._door.suspicion
         if suspicion:
             reason, detail = suspicion.reason, f"{suspicion.detail}; {detail}"
@@ -106,10 +94,7 @@ class Player:
     def welcome(self, tables: int) -> None:
         """Answer the hello."""
         assert self._stream
-        welcome = pb.Welcome(
-            protocol_version=shallow.PROTOCOL_VERSION, game=self._terms.game.name, tables=tables
-        )
-        self._stream.send([pb.PlayResponse(welcome=welcome).SerializeToString()])
+        self._stream.send([responses.welcome(self._terms.game.name, tables)])
 
     async def ask(self, tables: list[Table], on_answer: OnAnswer) -> None:
         """Send each table's turn, and pass on each answer that comes in time.
@@ -122,9 +107,7 @@ class Player:
         parts, self.news = self.news, []
         owed = self.owed = dict(enumerate(tables, self._last_id + 1))
         self._last_id += len(tables)
-        for turn_id, table in owed.items():
-            turn = table.turn()
-            parts.append(_before_id(len(turn)) + fixed32(turn_id) + turn)
+        parts += [responses.turn(turn_id, table.turn()) for turn_id, table in owed.items()]
         self._stream.send(parts)
         while owed:
             answers, seconds = await self._next_answers(self._stream)
@@ -147,11 +130,8 @@ class Player:
     async def dismiss(self, fault: Fault) -> None:
         """End the process after a fault, and add what it left behind to the fault's detail."""
         process = self._process
-        self._blame_memory(fault)
-        dismissal = pb.Dismissal(
-            reason=pb.DISMISSAL_REASON_FAULT, fault=wire_fault(fault.reason), detail=fault.detail
-        )
-        self._end_stream(dismissal)
+        blame_memory(fault, process)
+        self._end_stream(responses.dismissal(fault))
         if process is None:
             return
         # A bot that is out of time is busy, and unlikely to read that it has been dismissed.
@@ -160,22 +140,20 @@ class Player:
             if exited and fault.turn_id is None:
                 fault.detail = process.ending()
             fault.detail = f"{fault.detail}\n{process.last_words()}".strip()
-            self._blame_memory(fault)
+            blame_memory(fault, process)
         process.kill()
 
     async def finish(self) -> None:
         """Tell the bot that its matches are over, and give it a moment to exit."""
         if self._stream:
             self._stream.send(self.news)
-            detail = "all matches have been played"
-            self._end_stream(pb.Dismissal(reason=pb.DISMISSAL_REASON_FINISHED, detail=detail))
+            self._end_stream(responses.FINISHED)
             await self._let_go(EXIT_SECONDS)
 
     async def close(self) -> None:
         """Leave nothing running."""
         if self._stream:
-            detail = "play was stopped"
-            self._end_stream(pb.Dismissal(reason=pb.DISMISSAL_REASON_STOPPED, detail=detail))
+            self._end_stream(responses.STOPPED)
             await self._let_go(0.1)
         if self._process:
             self._process.kill()
@@ -197,20 +175,6 @@ class Player:
         self._paused = False
         if self._process and self._process.cell:
             self._process.cell.resume()
-
-    def _blame_memory(self, fault: Fault) -> None:
-        """Name the cause of a fault that came of the sandbox's limit on memory."""
-        process, limits = self._process, self.bot.sandbox
-        if not process or not limits:
-            return
-        process.check_memory()
-        if process.excess:
-            fault.reason, fault.detail = Reason.MEMORY, process.excess
-        elif fault.reason is Reason.CRASH and _REFUSED_MEMORY.search(fault.detail):
-            asked = (
-                f"asked for more memory than it could have; the limit is {limits.memory_mb:,} MB"
-            )
-            fault.reason, fault.detail = Reason.MEMORY, f"{asked}\n{fault.detail}"
 
     async def _let_go(self, seconds: float) -> None:
         assert self._process
@@ -253,8 +217,8 @@ class Player:
         why = "had been answered already" if known else "was never sent"
         return Fault(Reason.PROTOCOL, f"answered turn {turn_id}, which {why}")
 
-    def _end_stream(self, dismissal: pb.Dismissal) -> None:
+    def _end_stream(self, dismissal: bytes) -> None:
         if self._stream:
-            self._stream.send([pb.PlayResponse(dismissal=dismissal).SerializeToString()])
+            self._stream.send([dismissal])
             self._stream.close()
             self._stream = self._unsettled = None

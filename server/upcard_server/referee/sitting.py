@@ -8,12 +8,11 @@ from collections.abc import Callable, Sequence
 from time import monotonic
 
 from upcard.games.base import Points
-from upcard.v1 import referee_pb2 as pb
-from upcard.wire.codec import headers
 from upcard.wire.turns import TurnWriter
 from upcard_server.bots.bot import Bot
 from upcard_server.records import Forfeit, MatchRecord, Reason
-from upcard_server.referee.faults import Fault, wire_fault
+from upcard_server.referee import responses
+from upcard_server.referee.faults import Fault
 from upcard_server.referee.player import OnAnswer, Player
 from upcard_server.referee.table import Table, Terms
 
@@ -22,8 +21,6 @@ _AUTO_TABLES = range(4, 257)
 _BATCH_SECONDS = 0.05
 """Unless told otherwise, open as many tables as make a batch this long. More would save nothing,
 and would keep slow bots' results waiting."""
-
-_DEAL_RESULTS = headers(pb.PlayResponse, "deal_results")
 
 
 class Sitting:
@@ -199,22 +196,10 @@ class Sitting:
 
     def _announce_deal(self, writer: TurnWriter, points: Points) -> None:
         for player in self.players:
-            result = writer.result(player.seat, points)
-            player.news.append(_DEAL_RESULTS[len(result)] + result)
+            player.news.append(responses.deal_result(writer, player.seat, points))
 
     def _report(self, table: Table) -> None:
         record = table.record()
         self._on_record(record)
-        for seat, player in enumerate(self.players):
-            verdicts = {seat: pb.VERDICT_WIN, None: pb.VERDICT_DRAW, 1 - seat: pb.VERDICT_LOSS}
-            forfeit = record.forfeit
-            result = pb.MatchResult(
-                match_id=table.match_id,
-                verdict=verdicts[record.winner],
-                score=record.score[seat],
-                opponent_score=record.score[1 - seat],
-                forfeit=wire_fault(forfeit.reason) if forfeit else None,
-                # The detail may name cards in the offender's hand, or quote its log.
-                detail=forfeit.detail if forfeit and forfeit.seat == seat else None,
-            )
-            player.news.append(pb.PlayResponse(match_results=[result]).SerializeToString())
+        for player in self.players:
+            player.news.append(responses.match_result(table.match_id, player.seat, record))

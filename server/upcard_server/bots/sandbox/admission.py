@@ -22,7 +22,7 @@ def sandboxed(bot: Bot, limits: Limits) -> Bot:
     """The same bot, to be built and run only in the sandbox."""
     if bot.folder is None:
         return replace(bot, sandbox=limits)
-    return replace(bot, sandbox=limits, directory=cache_folder("sandboxed") / bot.version[:32])
+    return replace(bot, sandbox=limits, directory=cache_folder("sandboxed") / bot.directory.name)
 
 
 def require_sandbox(database: str | None = None, secrets: Iterable[Path] = ()) -> None:

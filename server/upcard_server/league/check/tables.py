@@ -10,16 +10,15 @@ from upcard.games.base import AnyState, Points
 from upcard.games.hurricane import HurricaneState
 from upcard.games.sixty_six import SixtySixMove
 from upcard.v1 import referee_pb2 as pb
-from upcard.wire.codec import headers
 from upcard.wire.games import MOVE_BYTES
 from upcard.wire.turns import TurnWriter
 from upcard_server.errors import RefereeError
+from upcard_server.referee import responses
 from upcard_server.referee.table import Table, Terms
 
 Policy = Callable[[AnyState], Sequence[Move]]
 """The moves that the check chooses among, at random."""
 
-_DEAL_RESULTS = headers(pb.PlayResponse, "deal_results")
 # Field 1000 as a number, 1001 as bytes, 1002 in 64 bits and 1003 in 32: every wire type.
 _UNKNOWN_FIELDS = b"\xc0\x3e\x07" + b"\xca\x3e\x03new" + b"\xd1\x3e12345678" + b"\xdd\x3e1234"
 _UNKNOWN_VALUE = 99
@@ -99,5 +98,4 @@ class CheckTable(Table):
         return pb.PlayResponse(match_results=[result]).SerializeToString() + _UNKNOWN_FIELDS
 
     def _announce_deal(self, writer: TurnWriter, points: Points) -> None:
-        result = writer.result(self.seat, points)
-        self.news.append(_DEAL_RESULTS[len(result)] + result)
+        self.news.append(responses.deal_result(writer, self.seat, points))

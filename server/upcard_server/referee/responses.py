@@ -1,0 +1,66 @@
+"""What a bot is told, each as a serialized `PlayResponse`. Joined, they merge into one."""
+
+from __future__ import annotations
+
+from upcard.games.base import Points
+from upcard.v1 import referee_pb2 as pb
+from upcard.wire.codec import Memo, fixed32, fixed32_tag, headers
+from upcard.wire.shallow import PROTOCOL_VERSION
+from upcard.wire.turns import TurnWriter
+from upcard_server.records import MatchRecord, Reason
+from upcard_server.referee.faults import Fault
+
+_TURNS, _DEAL_RESULTS = headers(pb.PlayResponse, "turns"), headers(pb.PlayResponse, "deal_results")
+_ID_TAG = fixed32_tag(pb.Turn, "id")
+_before_id = Memo[int, bytes](lambda size: _TURNS[len(_ID_TAG) + 4 + size] + _ID_TAG).__getitem__
+
+
+def welcome(game: str, tables: int) -> bytes:
+    """The answer to a hello."""
+    message = pb.Welcome(protocol_version=PROTOCOL_VERSION, game=game, tables=tables)
+    return pb.PlayResponse(welcome=message).SerializeToString()
+
+
+def turn(turn_id: int, rest: bytes) -> bytes:
+    """A turn, from its id and its other fields."""
+    return _before_id(len(rest)) + fixed32(turn_id) + rest
+
+
+def deal_result(writer: TurnWriter, seat: int, points: Points) -> bytes:
+    """How the writer's deal ended, for one seat."""
+    result = writer.result(seat, points)
+    return _DEAL_RESULTS[len(result)] + result
+
+
+def match_result(match_id: int, seat: int, record: MatchRecord) -> bytes:
+    """How a match ended, for one seat."""
+    verdicts = {seat: pb.VERDICT_WIN, None: pb.VERDICT_DRAW, 1 - seat: pb.VERDICT_LOSS}
+    forfeit = record.forfeit
+    result = pb.MatchResult(
+        match_id=match_id,
+        verdict=verdicts[record.winner],
+        score=record.score[seat],
+        opponent_score=record.score[1 - seat],
+        forfeit=_fault(forfeit.reason) if forfeit else None,
+        # The detail may name cards in the offender's hand, or quote its log.
+        detail=forfeit.detail if forfeit and forfeit.seat == seat else None,
+    )
+    return pb.PlayResponse(match_results=[result]).SerializeToString()
+
+
+def dismissal(fault: Fault) -> bytes:
+    """The last word to a process that is at fault."""
+    return _dismissal(pb.DISMISSAL_REASON_FAULT, fault.detail, _fault(fault.reason))
+
+
+def _dismissal(reason: pb.DismissalReason, detail: str, fault: str | None = None) -> bytes:
+    message = pb.Dismissal(reason=reason, fault=fault, detail=detail)
+    return pb.PlayResponse(dismissal=message).SerializeToString()
+
+
+def _fault(reason: Reason) -> str:
+    return f"FAULT_{reason.name}"
+
+
+FINISHED = _dismissal(pb.DISMISSAL_REASON_FINISHED, "all matches have been played")
+STOPPED = _dismissal(pb.DISMISSAL_REASON_STOPPED, "play was stopped")
