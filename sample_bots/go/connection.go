@@ -36,7 +36,7 @@ func play(address, token string) error {
 	}
 
 	// Send gives io.EOF once the stream has ended, and then the next Recv says why.
-	hello := &pb.Hello{Token: token, ProtocolVersion: 1, MaxTables: 256}
+	hello := &pb.Hello{Token: token, ProtocolVersion: 1, MaxTables: 1024}
 	if err := stream.Send(&pb.PlayRequest{Hello: hello}); err != nil && err != io.EOF {
 		return err
 	}

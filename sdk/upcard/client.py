@@ -35,7 +35,7 @@ def run(
     *,
     on_deal_end: Callable[[DealResult], object] | None = None,
     on_match_end: Callable[[MatchResult], object] | None = None,
-    tables: int = 256,
+    tables: int = 1024,
 ) -> None:
     """Play until the referee dismisses the bot, calling `choose` for every move.
 

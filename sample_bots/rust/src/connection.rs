@@ -33,7 +33,7 @@ pub async fn play(address: &str, token: String) -> Result<(), Box<dyn Error>> {
         hello: Some(Hello {
             token,
             protocol_version: 1,
-            max_tables: 256,
+            max_tables: 1024,
         }),
         ..Default::default()
     })?;

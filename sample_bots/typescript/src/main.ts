@@ -61,7 +61,7 @@ function play(address: string, token: string, worker: Worker): void {
   });
   // A failed stream ends too, so its error gets the first word.
   stream.on("end", () => setImmediate(() => process.exit()));
-  stream.write({ hello: { token, protocolVersion: 1, maxTables: 256 } });
+  stream.write({ hello: { token, protocolVersion: 1, maxTables: 1024 } });
 }
 
 const { UPCARD_ADDRESS: address, UPCARD_TOKEN: token } = process.env;

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from struct import Struct
 from typing import Any, Generic, TypeVar, get_args, get_origin, get_type_hints
 
@@ -69,6 +70,13 @@ def as_fields(value: Any) -> Any:
     return value._asdict() if hasattr(value, "_asdict") else value
 
 
+def _packers(message: type[Message], field: str) -> list[Callable[..., bytes]]:
+    """For each count, a function that serializes so many cards as this field."""
+    prefixes = map(headers(message, field).__getitem__, range(_MOST_CARDS + 1))
+    # Each card's number is below 128, so it is its own one-byte varint.
+    return [partial(Struct(f"{len(p)}s{count}B").pack, p) for count, p in enumerate(prefixes)]
+
+
 def encoder(kind: Any, message: type[Message]) -> Callable[[Any], bytes]:
     """A function that serializes a named tuple whose lists of cards are its last fields.
 
@@ -80,19 +88,14 @@ def encoder(kind: Any, message: type[Message]) -> Callable[[Any], bytes]:
     split = len(kind._fields) - len(lists)
     assert list(kind._fields[split:]) == lists
     known = [values(message, name) for name in kind._fields[:split]]
-    lengths = range(_MOST_CARDS + 1)
-    places = [
-        (place, list(map(headers(message, name).__getitem__, lengths)))
-        for place, name in enumerate(lists, split)
-    ]
+    places = [(place, _packers(message, name)) for place, name in enumerate(lists, split)]
     look_up: Any = dict.__getitem__
 
     def encode(value: Any) -> bytes:
         parts = [*map(look_up, known, value)]
-        for place, prefix in places:
+        for place, packers in places:
             if cards := value[place]:
-                # Each card's number is below 128, so it is its own one-byte varint.
-                parts.append(prefix[len(cards)] + bytes(cards))
+                parts.append(packers[len(cards)](*cards))
         return b"".join(parts)
 
     return encode

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from upcard_server.store.leagues import Plan
 from upcard_server.store.tables import Entry, Stage
 
-MAX_SITTING = 4000
+MAX_SITTING = 10_000
 """The most matches in one sitting."""
 _MIN_SITTING = 8
 

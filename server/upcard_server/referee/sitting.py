@@ -17,7 +17,7 @@ from upcard_server.referee.player import OnAnswer, Player
 from upcard_server.referee.table import Table, Terms
 
 MAX_STRIKES = 3
-_AUTO_TABLES = range(4, 257)
+_AUTO_TABLES = range(4, 513)
 _BATCH_SECONDS = 0.05
 """Unless told otherwise, open as many tables as make a batch this long. More would save nothing,
 and would keep slow bots' results waiting."""

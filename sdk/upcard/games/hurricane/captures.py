@@ -14,7 +14,7 @@ from upcard.games.hurricane.values import VALUES, HurricaneMove
 
 _HIGHEST = max(VALUES.values())
 _PACK = list(VALUES)
-_BIT = {card: 1 << position for position, card in enumerate(_PACK)}
+_bit = {card: 1 << position for position, card in enumerate(_PACK)}.__getitem__
 
 
 def sums(cards: Iterable[Card]) -> list[list[tuple[Card, ...]]]:
@@ -60,7 +60,7 @@ _index = cache(_Index)
 def captures(hand: Sequence[Card], table: Sequence[Card]) -> list[HurricaneMove]:
     """Every way for a card of the hand to take table cards whose values add up to its own."""
     index = _index()
-    a, b, c, d, e = sum(map(_BIT.__getitem__, table)).to_bytes(5, "little")
+    a, b, c, d, e = sum(map(_bit, table)).to_bytes(5, "little")
     by_a, by_b, by_c, by_d, by_e = index.possible
     on_table = by_a[a] & by_b[b] & by_c[c] & by_d[d] & by_e[e]
     found = []

@@ -11,7 +11,7 @@ from upcard.games.hurricane import scoring
 from upcard.games.hurricane.captures import captures
 from upcard.games.hurricane.values import VALUES, HurricaneMove, HurricaneRules, HurricaneView
 
-_LAY = {card: HurricaneMove(card) for card in VALUES}
+_lay = {card: HurricaneMove(card) for card in VALUES}.__getitem__
 
 
 class HurricaneState(State[HurricaneView, HurricaneMove]):
@@ -64,7 +64,7 @@ class HurricaneState(State[HurricaneView, HurricaneMove]):
             equals = {move.card for move in moves if len(move.takes) == 1}
             moves = [move for move in moves if len(move.takes) == 1 or move.card not in equals]
             lays = [card for card in hand if all(move.card != card for move in moves)]
-        moves += map(_LAY.__getitem__, lays)
+        moves += map(_lay, lays)
         return moves
 
     def objection(self, move: HurricaneMove) -> str | None:

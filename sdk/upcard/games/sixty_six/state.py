@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import insort
 from collections.abc import Sequence
+from functools import lru_cache
 
 from upcard.games.base import State
 from upcard.games.cards import Card, Rank, Suit
@@ -251,12 +252,19 @@ class SixtySixState(State[SixtySixView, SixtySixMove]):
             suits, above = (lead.suit, lead.suit), POINTS[lead]
         else:
             suits, above = (lead.suit, lead.suit if card.suit is self.trump else self.trump), -1
-        lacks = [c for c in self.rules.cards if c.suit in suits and POINTS[c] > above]
-        self.lacks[seat] = tuple(sorted({*self.lacks[seat], *lacks}))
+        self.lacks[seat] = _also_lacking(self.lacks[seat], self.rules, suits, above)
 
     def _tally(self) -> scoring.Tally:
         tricks = [len(self.won[0]) // 2, len(self.won[1]) // 2]
         return scoring.Tally(self.rules, self.points, tricks, self.closing)
+
+
+@lru_cache(4096)
+def _also_lacking(
+    lacks: tuple[Card, ...], rules: SixtySixRules, suits: tuple[Suit, Suit], above: int
+) -> tuple[Card, ...]:
+    more = [card for card in rules.cards if card.suit in suits and POINTS[card] > above]
+    return tuple(sorted({*lacks, *more}))
 
 
 _WHEN = {

@@ -51,7 +51,7 @@ public final class Main implements StreamObserver<PlayResponse> {
 
   private void play(ManagedChannel channel, String token) throws InterruptedException {
     var requests = RefereeServiceGrpc.newStub(channel).play(this);
-    var hello = Hello.newBuilder().setToken(token).setProtocolVersion(1).setMaxTables(256);
+    var hello = Hello.newBuilder().setToken(token).setProtocolVersion(1).setMaxTables(1024);
     var outbox = new Outbox(requests);
     requests.onNext(PlayRequest.newBuilder().setHello(hello).build());
     while (true) {
