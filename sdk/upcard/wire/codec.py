@@ -49,6 +49,12 @@ def headers(message: type[Message], field: str) -> Memo[int, bytes]:
     return Memo(lambda length: tag + _varint(length))
 
 
+def embedder(message: type[Message], field: str) -> Callable[[bytes], bytes]:
+    """A function that puts a serialized message into this field of another."""
+    header = headers(message, field).__getitem__
+    return lambda payload: header(len(payload)) + payload
+
+
 def fixed32_tag(message: type[Message], field: str) -> bytes:
     """The bytes that go before a `fixed32` in this field."""
     return _varint(message.DESCRIPTOR.fields_by_name[field].number << 3 | 5)

@@ -11,7 +11,7 @@ from typing import Any
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 
 from upcard.v1 import referee_pb2
-from upcard.wire.codec import fixed32_tag, headers
+from upcard.wire.codec import embedder, fixed32_tag, headers
 
 METHOD = "/upcard.v1.RefereeService/Play"
 PROTOCOL_VERSION = 1
@@ -43,11 +43,11 @@ PlayResponse: Any = message_factory.GetMessageClass(
 Turn: Any = message_factory.GetMessageClass(_POOL.FindMessageTypeByName("upcard.v1.Turn"))
 
 _ANSWERS = headers(referee_pb2.PlayRequest, "answers")
-_MOVES = headers(referee_pb2.Answer, "move")
+_as_move = embedder(referee_pb2.Answer, "move")
 _ID_TAG = fixed32_tag(referee_pb2.Answer, "turn_id")
 
 
 def answer(move: bytes) -> bytes:
     """A serialized `PlayRequest` with this serialized `Move`, up to the turn's `fixed32` id."""
-    body = _MOVES[len(move)] + move + _ID_TAG
+    body = _as_move(move) + _ID_TAG
     return _ANSWERS[len(body) + 4] + body

@@ -9,8 +9,8 @@ from upcard.games import Move
 from upcard.games.base import AnyState
 from upcard.games.match import Scoresheet
 from upcard.v1 import referee_pb2 as pb
-from upcard.wire.codec import Memo, fixed32_tag, template, values
-from upcard.wire.games import ENGINES, move_message
+from upcard.wire.codec import Memo, embedder, fixed32_tag, template, values
+from upcard.wire.games import ENGINES, MOVE_BYTES
 
 _SEED_TAG = fixed32_tag(pb.Turn, "seed")
 _TURN_IDS, _RESULT_IDS = values(pb.Turn, "match_id"), values(pb.DealResult, "match_id")
@@ -20,17 +20,14 @@ _RESULTS = template(pb.DealResult, "deal seat points opponent_points")
 _reserve_and_seed_tag = Memo[int, bytes](
     lambda reserve_ms: pb.Turn(reserve_ms=reserve_ms).SerializeToString() + _SEED_TAG
 ).__getitem__
-_legal = Memo[Move, bytes](
-    lambda move: pb.Turn(legal_moves=[move_message(move)]).SerializeToString()
-).__getitem__
+_as_legal, _as_history = embedder(pb.Turn, "legal_moves"), embedder(pb.Turn, "history")
+_as_played = embedder(pb.PlayedMove, "move")
+_legal = Memo[Move, bytes](lambda move: _as_legal(MOVE_BYTES[move])).__getitem__
 
 
 def _history_entries(seat: int) -> Callable[[Move], bytes]:
-    def entry(move: Move) -> bytes:
-        played = pb.PlayedMove(seat=seat, move=move_message(move))
-        return pb.Turn(history=[played]).SerializeToString()
-
-    return Memo(entry).__getitem__
+    who = pb.PlayedMove(seat=seat).SerializeToString()
+    return Memo[Move, bytes](lambda m: _as_history(who + _as_played(MOVE_BYTES[m]))).__getitem__
 
 
 _HISTORY = (_history_entries(0), _history_entries(1))

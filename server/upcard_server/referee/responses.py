@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from upcard.games.base import Points
 from upcard.v1 import referee_pb2 as pb
-from upcard.wire.codec import Memo, fixed32, fixed32_tag, headers
+from upcard.wire.codec import Memo, embedder, fixed32, fixed32_tag, headers
 from upcard.wire.shallow import PROTOCOL_VERSION
 from upcard.wire.turns import TurnWriter
 from upcard_server.records import MatchRecord, Reason
 from upcard_server.referee.faults import Fault
 
-_TURNS, _DEAL_RESULTS = headers(pb.PlayResponse, "turns"), headers(pb.PlayResponse, "deal_results")
+_as_deal_result = embedder(pb.PlayResponse, "deal_results")
+_TURNS = headers(pb.PlayResponse, "turns")
 _ID_TAG = fixed32_tag(pb.Turn, "id")
 _before_id = Memo[int, bytes](lambda size: _TURNS[len(_ID_TAG) + 4 + size] + _ID_TAG).__getitem__
 
@@ -28,8 +29,7 @@ def turn(turn_id: int, rest: bytes) -> bytes:
 
 def deal_result(writer: TurnWriter, seat: int, points: Points) -> bytes:
     """How the writer's deal ended, for one seat."""
-    result = writer.result(seat, points)
-    return _DEAL_RESULTS[len(result)] + result
+    return _as_deal_result(writer.result(seat, points))
 
 
 def match_result(match_id: int, seat: int, record: MatchRecord) -> bytes:

@@ -51,7 +51,9 @@ class _Index:
             for card in _PACK[start : start + 8]:
                 choices = [selection & ~using[card] for selection in choices] + choices
             self.possible.append(choices)
-        self.moves: dict[Card, dict[int, HurricaneMove]] = {card: {} for card in _PACK}
+        self.moves: dict[Card, list[HurricaneMove | None]]
+        self.moves = {card: [None] * self.adding_up_to[card].bit_length() for card in _PACK}
+        """The card's capture of each set, made when it is first needed."""
 
 
 _index = cache(_Index)
@@ -69,8 +71,7 @@ def captures(hand: Sequence[Card], table: Sequence[Card]) -> list[HurricaneMove]
         while selection:
             n = selection.bit_length() - 1
             selection ^= 1 << n
-            try:
-                found.append(index.moves[card][n])
-            except KeyError:
-                found.append(index.moves[card].setdefault(n, HurricaneMove(card, index.sets[n])))
+            if (move := index.moves[card][n]) is None:
+                move = index.moves[card][n] = HurricaneMove(card, index.sets[n])
+            found.append(move)
     return found

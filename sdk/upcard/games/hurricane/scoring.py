@@ -17,12 +17,11 @@ PRIORITY = {card: _BY_VALUE[value] for card, value in VALUES.items()}
 
 def priority(cards: Iterable[Card], rules: HurricaneRules) -> int:
     """The sum of the best card in each suit."""
-    best: dict[Suit, int] = {}
-    for card in sorted(cards, key=PRIORITY.__getitem__):
-        best[card.suit] = PRIORITY[card]
+    best = {card.suit: card for card in sorted(cards, key=PRIORITY.__getitem__)}
     if rules.priority_needs_all_suits and len(best) < len(Suit):
         return 0
-    return sum(max(count, 10) if rules.equal_courts else count for count in best.values())
+    counts = [PRIORITY[card] for card in best.values()]
+    return sum([max(count, 10) for count in counts] if rules.equal_courts else counts)
 
 
 def score(rules: HurricaneRules, won: Sequence[Sequence[Card]], hurricanes: list[int]) -> Outcome:

@@ -107,10 +107,13 @@ class HurricaneState(State[HurricaneView, HurricaneMove]):
 
     def _deal_hands(self) -> None:
         """In threes, starting with the non-dealer, who is to move whenever the hands are empty."""
+        first, second = self.hands[self.to_move], self.hands[1 - self.to_move]
         for _ in range(self.rules.hand_size // 3):
-            for seat in (self.to_move, 1 - self.to_move):
-                self.hands[seat] = sorted(self.hands[seat] + self.stock[-3:])
-                del self.stock[-3:]
+            first += self.stock[-3:]
+            second += self.stock[-6:-3]
+            del self.stock[-6:]
+        first.sort()
+        second.sort()
 
     def _finish(self) -> None:
         if self.last_capturer is not None:
