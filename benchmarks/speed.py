@@ -22,9 +22,13 @@ BASELINE_SECONDS = 2
 WAYS = {
     "many tables": (),
     "one worker": ("--jobs", "1"),
-    "one table": ("--tables", "1"),
+    "one table": ("--tables", "1", "--jobs", "1"),
     "sandbox": ("--sandbox",),
 }
+
+
+def even(matches: float) -> int:
+    return max(2, 2 * round(matches / 2))
 
 
 class Case(NamedTuple):
@@ -46,9 +50,9 @@ class Case(NamedTuple):
         """How many matches take about that long. The first league also builds the bot."""
         self.play(2)
         idle, matches = self.play(2)[1], 32
-        while (busy := self.play(matches)[1] - idle) < seconds / 15:
-            matches *= 4
-        return max(2, 2 * round(matches * (seconds - idle) / busy / 2))
+        while (busy := self.play(matches)[1] - idle) < seconds / 10:
+            matches *= 3
+        return even(matches * (seconds - idle) / busy)
 
 
 def cases(folder: Path, words: list[str]) -> list[Case]:
@@ -83,6 +87,7 @@ def measure(chosen: list[Case], seconds: float, rounds: int) -> dict[Case, list[
         peer = peer_moves_a_second(BASELINE_SECONDS)
         moves, took = case.play(sizes[case])
         print(f"{case}: {moves:,} moves in {took:.1f} s", file=sys.stderr)
+        sizes[case] = even(sizes[case] * seconds / took)
         samples[case].append(Sample(moves / took, echo, peer))
     return samples
 

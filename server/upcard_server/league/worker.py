@@ -92,6 +92,7 @@ def _confine(cores: set[int]) -> None:
 
 def main() -> None:
     """Run as `python -m upcard_server.league.worker SOCKET CORE`."""
+    gc.set_threshold(20_000)
     family.adopt_orphans()
     # Forking is safe only because gRPC has not been loaded yet.
     inner = os.fork()
