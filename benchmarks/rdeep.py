@@ -4,13 +4,11 @@ Their engine referees. It has no closing, and the view says so. It also leads th
 marriage, and counts a marriage only with the next trick won; our bot plans without knowing either.
 """
 
-import sys
 from collections.abc import Iterable
-from importlib import import_module
-from importlib.util import find_spec, module_from_spec
 from random import Random
 from typing import Any
 
+from baselines import peer_bots
 from schnapsen.game import Bot, SchnapsenGamePlayEngine
 
 from upcard import Card, Rank, SixtySixMove, SixtySixView, Suit
@@ -25,14 +23,6 @@ from upcard.wire.turns import TurnWriter
 GAME: Any = GAMES["schnapsen"]
 RULES = GAME.rules._replace(close=StockRule.NEVER)
 AMPLE_MS = 3_600_000
-
-
-def load_rdeep() -> Any:
-    """Skips `schnapsen.bots`' own code, which imports scikit-learn and Flask for other bots."""
-    spec = find_spec("schnapsen.bots")
-    assert spec
-    sys.modules.setdefault(spec.name, module_from_spec(spec))
-    return import_module("schnapsen.bots.rdeep").RdeepBot
 
 
 def card_of(theirs: Any) -> Card:
@@ -107,7 +97,7 @@ def mirrored_deals(choose: Choose, seed: int) -> list[bool]:
     wins = []
     for seat in (0, 1):
         guest = Guest(choose, Random(f"guest {seed} {seat}"))
-        rdeep = load_rdeep()(16, 4, Random(f"rdeep {seed} {seat}"))
+        rdeep = peer_bots("rdeep").RdeepBot(16, 4, Random(f"rdeep {seed} {seat}"))
         first, second = (guest, rdeep) if seat == 0 else (rdeep, guest)
         wins.append(SchnapsenGamePlayEngine().play_game(first, second, Random(seed))[0] is guest)
     return wins

@@ -30,8 +30,9 @@ from upcard_server.competition import contest, entrants, submissions
 from upcard_server.competition.results import result_rows
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import list_leagues, load_plan
-from upcard_server.store.matches import forfeit_groups
+from upcard_server.store.matches import MATCH, read_matches
 
+FORFEITED = MATCH.c.forfeit_reason.is_not(None)
 COMPILED = ("go", "typescript", "java", "rust")
 LAST_SECONDS = 40
 """From the server's start to the deadline."""
@@ -133,9 +134,10 @@ def report(db: Database) -> bool:
     for summary in list_leagues(db):
         print(f"{summary.league.name}: {summary.bots} bots, {summary.played:,} matches")
         names = load_plan(db, f"L{summary.league.id}").names
-        with db.reading() as session:
-            for group in forfeit_groups(session, summary.league.id):
-                forfeits[entrants.owner_of(names[group.bot]), group.reason] += group.matches
+        for _, bots, record in read_matches(db, summary.league.id, FORFEITED):
+            assert record.forfeit
+            seat, reason = record.forfeit[:2]
+            forfeits[entrants.owner_of(names[bots[seat]]), reason.value] += 1
     sound = True
     for name, row in {row["entrant"]: row for row in result_rows(db, for_host=True)}.items():
         lost = {reason: n for (who, reason), n in forfeits.items() if who == name}

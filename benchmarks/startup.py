@@ -4,6 +4,7 @@ import argparse
 import asyncio
 import sys
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 from time import perf_counter
 
@@ -39,21 +40,24 @@ def duel(file: Path) -> float:
     return run(UPCARD, "duel", *bots, "--game", "66", "--matches", "10", "--db", str(file)).seconds
 
 
+def compare(name: str, module: str, timings: Iterable[float]) -> None:
+    """Print the timings, each against an import that is timed just after it."""
+    pairs = [(ours, importing(module)) for ours in timings]
+    seconds, ratios = [ours for ours, _ in pairs], [ours / base for ours, base in pairs]
+    print(f"{name:<29}{spread(seconds, '.2f')} s, {spread(ratios, '.2f')} times import {module}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=11)
     rounds = range(parser.parse_args().rounds)
     print(machine())
     with tempfile.TemporaryDirectory() as folder, asyncio.Runner() as loop:
-        for name, baseline, measure in (
-            ("upcard --help", "typer", lambda _: run(UPCARD, "--help").seconds),
-            ("a Python bot's hello", "grpc", lambda _: loop.run(bot_ready())),
-            ("a duel of 10, new database", "grpc", lambda n: duel(Path(folder, f"{n}.db"))),
-            ("a duel of 10, used database", "grpc", lambda _: duel(Path(folder, "0.db"))),
-        ):
-            pairs = [(measure(n), importing(baseline)) for n in rounds]
-            seconds, ratios = [ours for ours, _ in pairs], [ours / base for ours, base in pairs]
-            print(f"{name:<29}{spread(seconds, '.2f')} s, {spread(ratios)} times import {baseline}")
+        new = (Path(folder, f"{n}.db") for n in rounds)
+        compare("upcard --help", "typer", (run(UPCARD, "--help").seconds for _ in rounds))
+        compare("a Python bot's hello", "grpc", (loop.run(bot_ready()) for _ in rounds))
+        compare("a duel of 10, new database", "grpc", map(duel, new))
+        compare("a duel of 10, used database", "grpc", (duel(Path(folder, "0.db")) for _ in rounds))
 
 
 if __name__ == "__main__":

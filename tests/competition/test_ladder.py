@@ -12,15 +12,16 @@ import pytest
 from upcard.games import GAMES
 from upcard_server.bots.bot import Bot
 from upcard_server.competition.ladder import Ladder
-from upcard_server.league.audit.check import verify_database, verify_file
 from upcard_server.league.audit.export import save_export
+from upcard_server.league.audit.verify import verify_database, verify_file
 from upcard_server.league.live import current_standings
 from upcard_server.league.schedule import scheduled
 from upcard_server.league.standings import settle, standings, totals
 from upcard_server.records import DealRecord, Forfeit, MatchRecord, Reason, Timing, pack_deals
 from upcard_server.referee import decks
 from upcard_server.store import leagues
-from upcard_server.store.database import Database, DatabaseUnavailable
+from upcard_server.store.database import Database
+from upcard_server.store.failures import DatabaseUnavailable
 from upcard_server.store.leagues import Plan, create_league, load_plan, set_excluded
 from upcard_server.store.matches import PlayedMatch, record_matches
 from upcard_server.store.tables import League, Stage

@@ -4,9 +4,9 @@ import os
 from random import Random
 
 import pytest
+from strength import load, mirrored_matches
 
 import upcard
-from benchmarks.strength import load, mirrored_matches
 from upcard.games import GAMES
 from upcard.games.match import Scoresheet
 from upcard.turn import parse_turn
@@ -102,7 +102,7 @@ def test_plays_a_league_as_a_shipped_bot(upcard):
 def test_the_rdeep_benchmark_plays_by_the_peers_rules():
     if os.environ.get("CI") != "true":
         pytest.importorskip("schnapsen", reason="needs `pip install --no-deps schnapsen==0.0.5`")
-    from benchmarks.rdeep import mirrored_deals
+    from rdeep import mirrored_deals
 
     def checked(turn):
         # Our engine, given the adapter's view, allows every move that theirs offers.

@@ -5,7 +5,8 @@ import pytest
 
 from tests.postgres import execute
 from upcard_server.errors import InputError
-from upcard_server.store.database import Database, DatabaseUnavailable
+from upcard_server.store.database import Database
+from upcard_server.store.failures import DatabaseUnavailable
 from upcard_server.store.leagues import list_leagues
 
 END_OTHERS = """SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity

@@ -18,7 +18,7 @@ from upcard_server.errors import InputError
 from upcard_server.text import count
 
 if TYPE_CHECKING:
-    from upcard_server.league.audit.check import Report
+    from upcard_server.league.audit.verify import Report
 
 
 def export(
@@ -60,7 +60,7 @@ def verify(
         if not re.fullmatch("[0-9a-fA-F]{64}", published):
             raise InputError("--hash takes all 64 hex digits that were published at the start.")
 
-    from upcard_server.league.audit.check import verify_database, verify_file
+    from upcard_server.league.audit.verify import verify_database, verify_file
     from upcard_server.store.database import Database
 
     path = _export_path(league)
@@ -118,7 +118,8 @@ def _print_report(report: Report, db: str, published: str | None) -> None:
         if step.failures > len(step.problems):
             line(f"  and {step.failures - len(step.problems):,} more")
     if report.unplayed is not None:
-        line(f"Not verified. To play what is missing: {command(db, 'resume', report.league)}")
+        resume = command(db, "resume", report.league)
+        line(f"Not verified. Let the league end, or if it was stopped: {resume}")
     elif not report.passed:
         line("Not verified.")
     elif published:

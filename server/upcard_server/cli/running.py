@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import os
-import signal
 import threading
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -18,6 +15,7 @@ from upcard_server.cli.options import Format
 from upcard_server.cli.output import command, console, say
 from upcard_server.cli.precision_view import print_ending, print_next_stage, print_one_sided
 from upcard_server.cli.progress import ProgressBar
+from upcard_server.cli.signals import stop_on_signals
 from upcard_server.cli.standings_view import print_standings
 from upcard_server.errors import InputError
 from upcard_server.league.pools import Workers, open_pool
@@ -28,18 +26,10 @@ from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan, extend_league, load_plan
 from upcard_server.text import count
 
-_ECHO_SECONDS = 0.5
-"""A signal this soon after the first is the same one again, passed on by a wrapper."""
-
 
 @contextmanager
 def stoppable(plan: Plan, location: str) -> Iterator[threading.Event]:
-    """Turns Ctrl-C, SIGTERM and SIGHUP into a request to stop, so that no result is cut off.
-
-    A second one ends the process at once: the workers clean up without it.
-    """
-    stop = threading.Event()
-    received: list[tuple[int, float]] = []
+    """Lets a signal stop play, and then says how to go on."""
     resume = command(location, "resume", f"L{plan.league.id}")
 
     def farewell() -> None:
@@ -47,30 +37,16 @@ def stoppable(plan: Plan, location: str) -> Iterator[threading.Event]:
         with suppress(OSError):
             say(f"Stopped. What is stored is safe; to play the rest: {resume}", stderr=True)
 
-    def on_signal(number: int, _frame: object) -> None:
-        if not received:
-            received.append((number, time.monotonic()))
-            stop.set()
-        elif time.monotonic() - received[0][1] > _ECHO_SECONDS:
-            try:
-                console(stderr=True).show_cursor()
-                farewell()
-            finally:
-                os._exit(128 + number)
-
-    numbers = [signal.SIGINT, signal.SIGTERM]
-    # Under nohup it stays ignored.
-    if signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:
-        numbers.append(signal.SIGHUP)
-    before = {number: signal.signal(number, on_signal) for number in numbers}
-    try:
-        yield stop
-    except Stopped:
+    def last_words() -> None:
+        console(stderr=True).show_cursor()
         farewell()
-        raise typer.Exit(128 + received[0][0]) from None
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)
+
+    with stop_on_signals(last_words) as stop:
+        try:
+            yield stop
+        except Stopped:
+            farewell()
+            raise typer.Exit(stop.status) from None
 
 
 def announce(plan: Plan) -> None:

@@ -13,7 +13,8 @@ from upcard_server.errors import InputError
 from upcard_server.league.check.job import CheckJob
 from upcard_server.league.check.step import Step
 from upcard_server.league.jobs import Done, Job
-from upcard_server.store.database import Database, DatabaseUnavailable
+from upcard_server.store.database import Database
+from upcard_server.store.failures import DatabaseUnavailable
 from upcard_server.store.tables import Entrant, Submission
 
 PATIENCE_SECONDS = 600

@@ -96,7 +96,7 @@ def reopen(db: Database, plan: Plan, added: Sequence[Bot]) -> tuple[Plan, list[B
     bots = [bot and excused_from(plan.league.games, bot) for bot in bots]
     if limits := sandbox_of(plan.league):
         if any(bots):
-            require_sandbox()
+            require_sandbox(db.label)
         bots = [bot and sandboxed(bot, limits) for bot in bots]
     if len(grown.entries) > len(plan.entries):
         entries, stages = grown.entries[len(plan.entries) :], grown.stages[len(plan.stages) :]

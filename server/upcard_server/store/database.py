@@ -1,4 +1,4 @@
-"""Opens a database, brings it up to date, and puts its failures into words."""
+"""Opens a database, brings it up to date, and hands out transactions."""
 
 from __future__ import annotations
 
@@ -14,40 +14,17 @@ import sqlalchemy as sa
 from sqlalchemy.exc import (
     ArgumentError,
     DBAPIError,
-    IntegrityError,
     NoSuchModuleError,
-    OperationalError,
 )
 from sqlmodel import Session
 
 from upcard_server.errors import InputError
+from upcard_server.store.failures import BUSY_SECONDS, NOT_OURS, explained
 
 REVISION = "0002"
 """The newest migration. Checking it by hand spares most commands the import of Alembic."""
 MIGRATIONS = Path(__file__).with_name("migrations")
-BUSY_SECONDS = 60
 
-_ADVICE = {
-    "not a database": "this is not an Upcard database. Choose another file with --db.",
-    "malformed": "the file is damaged. Restore it from a copy, or choose another with --db.",
-    "readonly": "the database is read-only. Make it and its folder writable, or use another --db.",
-    "unable to open": "the file cannot be opened. Check that its folder is there and writable.",
-    "full": "the disk is full. What was stored is safe: make room, then run `upcard resume`.",
-    "disk i/o": "the disk is full or failing. What was stored is safe: run `upcard resume` later.",
-    "locked": f"another program has kept it locked for {BUSY_SECONDS} s. Close that, and retry.",
-}
-
-
-_POSTGRES_ADVICE = {
-    "authentication failed": "the server refused the user or the password. Correct them in --db.",
-    "no password supplied": "the server wants a password. Put it in --db, or in PGPASSWORD.",
-    "pg_hba.conf": "the server does not admit this machine. Add it to the server's pg_hba.conf.",
-    "does not exist": "the server has no such database or user. Make it with createdb, or "
-    "createuser.",
-}
-_OUTAGE_STATES = ("08", "57P", "53300", "40P01")
-"""SQLSTATEs: a broken connection, a server going down or coming up, no connection to spare, and a
-deadlock, which also passes."""
 _POSTGRES_OPTIONS = {
     # Without these, a machine that vanishes holds its callers for a quarter of an hour.
     "connect_timeout": "10",
@@ -56,10 +33,6 @@ _POSTGRES_OPTIONS = {
     "tcp_user_timeout": "30000",
     "client_encoding": "utf8",
 }
-
-
-class DatabaseUnavailable(InputError):
-    """The server cannot be reached just now. A write that this cut off may have been committed."""
 
 
 class Database:
@@ -95,7 +68,10 @@ class Database:
     @contextmanager
     def reading(self) -> Iterator[Session]:
         """A session that sees one moment of the database, and never holds up a writer."""
-        with self._explained(), Session(self._engine, expire_on_commit=False) as session:
+        with (
+            explained(self.label, self.is_sqlite),
+            Session(self._engine, expire_on_commit=False) as session,
+        ):
             if self.is_sqlite:
                 session.connection().exec_driver_sql("BEGIN")
             else:
@@ -105,7 +81,10 @@ class Database:
     @contextmanager
     def writing(self) -> Iterator[Session]:
         """A session that is committed whole, or not at all."""
-        with self._explained(), Session(self._engine, expire_on_commit=False) as session:
+        with (
+            explained(self.label, self.is_sqlite),
+            Session(self._engine, expire_on_commit=False) as session,
+        ):
             if self.is_sqlite:
                 # A transaction that reads first and writes later fails at once if others write.
                 _take_turn(session.connection(), "BEGIN IMMEDIATE")
@@ -118,24 +97,11 @@ class Database:
     def __exit__(self, *error: object) -> None:
         self._engine.dispose()
 
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except IntegrityError:
-            raise
-        except (DBAPIError, sqlite3.Error) as error:
-            words = str(getattr(error, "orig", error)).strip().partition("\n")[0]
-            if isinstance(error, DBAPIError) and not self.is_sqlite:
-                raise _postgres_error(self.label, error, words) from None
-            advice = next((fix for key, fix in _ADVICE.items() if key in words.lower()), words)
-            raise InputError(f"{self.label}: {advice}") from None
-
     def _revision(self, connection: sa.Connection) -> str | None:
         tables = sa.inspect(connection).get_table_names()
         if "upcard_version" not in tables:
             if tables and self.is_sqlite:
-                raise InputError(f"{self.label}: {_ADVICE['not a database']}")
+                raise InputError(f"{self.label}: {NOT_OURS}")
             return None
         found: str | None = connection.scalar(sa.text("SELECT version_num FROM upcard_version"))
         if found and found > REVISION:
@@ -146,7 +112,7 @@ class Database:
         from alembic import command
         from alembic.config import Config
 
-        with self._explained(), self._engine.connect() as connection:
+        with explained(self.label, self.is_sqlite), self._engine.connect() as connection:
             if self.is_sqlite:
                 _take_turn(connection, "PRAGMA journal_mode=WAL")
                 # Altering a table copies it, and dropping the original must not cascade.
@@ -209,22 +175,6 @@ def _configure_postgres(connection: Any, _record: Any) -> None:
     connection.adapters.register_dumper(str, Text)
     connection.execute("SET TIME ZONE 'UTC'")
     connection.commit()
-
-
-def _postgres_error(label: str, error: DBAPIError, words: str) -> InputError:
-    state = getattr(error.orig, "sqlstate", None)
-    if state is None:
-        # A refusal to connect comes with no code.
-        for key, fix in _POSTGRES_ADVICE.items():
-            if key in words:
-                return InputError(f"{label}: {fix}")
-    lost = state.startswith(_OUTAGE_STATES) if state else isinstance(error, OperationalError)
-    if lost or error.connection_invalidated:
-        return DatabaseUnavailable(
-            f"{label}: the server cannot be reached ({words.rpartition('failed: ')[2]}). "
-            "Check the address, and that PostgreSQL is running."
-        )
-    return InputError(f"{label}: {words}")
 
 
 def _is_frozen(path: Path) -> bool:

@@ -7,8 +7,8 @@ from contextlib import closing
 
 import pytest
 
-from upcard_server.league.audit.check import verify_database, verify_file
 from upcard_server.league.audit.export import save_export
+from upcard_server.league.audit.verify import verify_database, verify_file
 from upcard_server.referee.decks import secret_hash
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import load_plan

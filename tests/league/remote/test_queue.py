@@ -25,7 +25,8 @@ from upcard_server.league.recording import sitting_job, store_news
 from upcard_server.league.remote import pool as remote
 from upcard_server.league.remote.messages import item_to_json
 from upcard_server.league.settings import Settings
-from upcard_server.store.database import Database, DatabaseUnavailable
+from upcard_server.store.database import Database
+from upcard_server.store.failures import DatabaseUnavailable
 from upcard_server.store.leagues import create_league
 from upcard_server.store.matches import read_logs, read_matches
 from upcard_server.store.queue import MAX_ATTEMPTS, Queue

@@ -7,7 +7,7 @@ import time
 
 from upcard_server.league.jobs import Done, WorkerLost
 from upcard_server.league.remote.messages import item_to_json
-from upcard_server.store.database import DatabaseUnavailable
+from upcard_server.store.failures import DatabaseUnavailable
 from upcard_server.store.queue import STALLED_SECONDS, Queue
 
 _BEAT_SECONDS = 1

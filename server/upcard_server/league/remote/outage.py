@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from upcard_server.store.database import DatabaseUnavailable
+from upcard_server.store.failures import DatabaseUnavailable
 
 OUTAGE_SECONDS = 600
 _RETRY_SECONDS = 0.5

@@ -15,7 +15,8 @@ from upcard_server.league.jobs import Done, Job, Stored
 from upcard_server.league.remote.messages import bots_of, item_from_json, job_to_json
 from upcard_server.league.remote.outage import OUTAGE_SECONDS, Outage
 from upcard_server.league.remote.shipping import Sender
-from upcard_server.store.database import Database, DatabaseUnavailable, require_postgres
+from upcard_server.store.database import Database, require_postgres
+from upcard_server.store.failures import DatabaseUnavailable
 from upcard_server.store.queue import Order, Queue, Slots
 
 _POLL_SECONDS = 0.1

@@ -21,7 +21,8 @@ from upcard_server.league.remote.messages import RemoteJob, item_to_json, job_fr
 from upcard_server.league.remote.outage import OUTAGE_SECONDS, Outage
 from upcard_server.league.remote.shipping import Receiver
 from upcard_server.records import MatchRecord
-from upcard_server.store.database import Database, DatabaseUnavailable
+from upcard_server.store.database import Database
+from upcard_server.store.failures import DatabaseUnavailable
 from upcard_server.store.matches import stored_among
 from upcard_server.store.queue import Claim, Queue
 
