@@ -7,6 +7,7 @@ import signal
 import socket
 import sys
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 import pytest
@@ -40,7 +41,7 @@ attempts = dict(
     cache=lambda: any(Path({cache!r}).glob("*/*/bot.toml")),
     checkout=lambda: Path({test!r}).read_bytes(),
     environment=lambda: "HOST_SECRET" in os.environ,
-    processes=lambda: Path("/proc/{pid}").exists(),
+    processes=lambda: Path("/proc/{pid}/cmdline").read_bytes() == {command!r},
     network=lambda: socket.create_connection(("127.0.0.1", {port}), 5).close(),
     unix_socket=lambda: socket.socket(socket.AF_UNIX).connect({folder!r} + "/listener"),
     affinity=lambda: os.sched_setaffinity(0, os.sched_getaffinity(0)),
@@ -82,6 +83,8 @@ def host(tmp_path_factory):
             cache=os.environ["UPCARD_CACHE"],
             test=__file__,
             pid=os.getpid(),
+            # In a container our id can be so low that the sandbox has one like it.
+            command=Path("/proc/self/cmdline").read_bytes(),
             port=tcp.getsockname()[1],
         )
         upcard.write("probe.py", probe)
