@@ -45,10 +45,11 @@ class Run:
         self.folder, self.process, self._marker = upcard.folder, process, marker
 
     def alive(self):
-        found = []
+        found, since = [], psutil.Process().create_time()
         for process in psutil.process_iter():
             with suppress(psutil.Error):
-                if process.environ().get("TEST_RUN") == self._marker:
+                newer = process.create_time() >= since
+                if newer and process.environ().get("TEST_RUN") == self._marker:
                     found.append(process)
         return found
 
