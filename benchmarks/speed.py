@@ -48,6 +48,8 @@ class Case(NamedTuple):
 
     def matches_for(self, seconds: float) -> int:
         """How many matches take about that long. The first league also builds the bot."""
+        if (self.language, self.way) == ("Go", "sandbox"):
+            run(UPCARD, "sandbox", "--lang", "go")
         self.play(2)
         idle, matches = self.play(2)[1], 32
         while (busy := self.play(matches)[1] - idle) < seconds / 10:
