@@ -28,7 +28,7 @@ def serve_echo(parent: Connection) -> None:
     server.start()
     parent.send(port)
     parent.poll(None)  # Returns when the parent closes its end, or dies.
-    server.stop(None)
+    server.stop(grace=1).wait()
 
 
 def echo_round_trips_a_second(seconds: float) -> float:
