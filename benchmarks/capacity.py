@@ -44,7 +44,7 @@ def queueing(db: Database, jobs: int) -> None:
     queue = Queue(db)
     worker, start = queue.beat(None, 1, False), perf_counter()
     for ticket in map(str, range(jobs)):
-        queue.put({ticket: Order({}, False)})
+        queue.put({ticket: Order({"kind": "sitting"}, False)})
         claim = queue.take(worker, False)
         assert claim
         queue.tell(claim, [], True)
