@@ -11,6 +11,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.forking import run_forked
+
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared"
 COMMAND = [sys.executable, "-m", "upcard_server"]
@@ -21,16 +23,23 @@ class Upcard:
         self.folder = folder
 
     def run(self, *args, status=0, env=None, timeout=200, **options):
-        """Run a command, and check its exit status unless `status` is None."""
-        done = subprocess.run(
-            [*COMMAND, *map(str, args)],
-            cwd=self.folder,
-            env={**os.environ, **(env or {})},
-            capture_output=True,
-            text=True,
-            timeout=timeout,
-            **options,
-        )
+        """Run a command, and check its exit status unless `status` is None.
+
+        With `env` or other options, it gets an interpreter of its own.
+        """
+        args = list(map(str, args))
+        if env is None and not options:
+            done = run_forked(args, self.folder, timeout)
+        else:
+            done = subprocess.run(
+                [*COMMAND, *args],
+                cwd=self.folder,
+                env={**os.environ, **(env or {})},
+                capture_output=True,
+                text=True,
+                timeout=timeout,
+                **options,
+            )
         assert status is None or done.returncode == status, done.stdout + done.stderr
         return done
 
