@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from typing import Annotated
 
 import typer
@@ -24,8 +23,6 @@ def rate(
     form: options.FormatOption = Format.TABLE,
 ) -> None:
     """Print standings for results that were played elsewhere."""
-    # On a busy machine, numpy's threads spend five times the fit's work waiting for each other.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from upcard_server.cli.output import print_data, say
     from upcard_server.cli.standings_view import COLUMNS, print_ratings
     from upcard_server.league.outside_results import read_results
