@@ -20,8 +20,8 @@ from upcard_server.ratings.fit import fit
 from upcard_server.ratings.results import Results
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan, create_league
+from upcard_server.store.models import League
 from upcard_server.store.queue import Order, Queue
-from upcard_server.store.tables import League
 
 SITTING = 5
 """The matches in one of a ladder's sittings."""

@@ -12,7 +12,7 @@ from upcard_server.records import MatchRecord
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan, create_league, load_plan
 from upcard_server.store.matches import PlayedMatch, read_matches, record_matches
-from upcard_server.store.tables import Entry, League, Stage
+from upcard_server.store.models import Entry, League, Stage
 
 BATCH = 5000
 

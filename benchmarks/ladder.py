@@ -18,7 +18,7 @@ from upcard_server.records import MatchRecord, Timing
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan, create_league
 from upcard_server.store.matches import PlayedMatch, record_matches
-from upcard_server.store.tables import League
+from upcard_server.store.models import League
 
 TIMING = Timing(0, 0, 0), Timing(0, 0, 0)
 

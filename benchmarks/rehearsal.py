@@ -26,7 +26,7 @@ import psutil
 from upcard_server.bots.bundle import pack
 from upcard_server.bots.resolve import resolve
 from upcard_server.bots.starters import write_starter
-from upcard_server.competition import contest, entrants, submissions
+from upcard_server.competition import entrants, state, submissions
 from upcard_server.competition.results import result_rows
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import list_leagues, load_plan
@@ -115,7 +115,7 @@ def rehearse(folder: Path, zips: dict[str, bytes], cut: int) -> bool:
                     sys.exit(f"The server has ended. The evidence is in {folder}.")
                 own, total = memory(server)
                 peaks = max(peaks[0], own), max(peaks[1], total)
-                stage: str = contest.required(db).phase
+                stage: str = state.required(db).phase
                 stage = "checked" if stage == "closed" and not submissions.waiting(db) else stage
                 if stage not in seen:
                     seen.add(stage)

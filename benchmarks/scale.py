@@ -10,7 +10,7 @@ from copying import CopiedLeague, Originals
 from measuring import UPCARD, Run, league, machine, run
 
 from upcard_server.league.settings import DEFAULT_GAMES
-from upcard_server.league.standings import settle
+from upcard_server.results.standings import finalize
 from upcard_server.store.database import Database
 
 
@@ -53,7 +53,7 @@ def reading(file: Path, originals: Originals, bots: int, size: int) -> dict[str,
         copied = CopiedLeague(db, originals, bots, size)
         copied.store(size)
         runs["standings, still running"] = run(UPCARD, "standings", *where, watch=True)
-        settle(db, copied.plan)
+        finalize(db, copied.plan)
     runs["standings, finished"] = run(UPCARD, "standings", *where, watch=True)
     listing = UPCARD, "matches", "--format", "json", *where
     runs["matches, first row"] = Run(first_row(*listing), 0)

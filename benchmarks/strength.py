@@ -54,16 +54,18 @@ def wilson(share: float, count: int, z: float = 1.96) -> tuple[float, float]:
     return (centre - half) / (1 + z * z / count), (centre + half) / (1 + z * z / count)
 
 
-def measure(contest: str, seeds: range) -> str:
+def measure(competition: str, seeds: range) -> str:
     search, greedy = Timed(load("search")), load("greedy")
-    if contest == "rdeep":
+    if competition == "rdeep":
         from rdeep import mirrored_deals
 
         wins = [won for seed in seeds for won in mirrored_deals(search, seed)]
         what = "deals of schnapsen against RdeepBot(16, 4)"
     else:
-        wins = [won for seed in seeds for won in mirrored_matches(search, greedy, contest, seed)]
-        what = f"matches of {contest} against greedy"
+        wins = [
+            won for seed in seeds for won in mirrored_matches(search, greedy, competition, seed)
+        ]
+        what = f"matches of {competition} against greedy"
     low, high = wilson(mean(wins), len(wins))
     return (
         f"{mean(wins):.1%} ({low:.1%} to {high:.1%}) of {len(wins)} {what}; "
@@ -75,13 +77,13 @@ def main() -> None:
     contests = [*GAMES, "rdeep"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("contests", nargs="*", default=contests, help=", ".join(contests))
-    parser.add_argument("--pairs", type=int, default=50, help="mirrored pairs in each contest")
+    parser.add_argument("--pairs", type=int, default=50, help="mirrored pairs in each competition")
     parser.add_argument("--seed", type=int, default=1000, help="the first pair's seed")
     options = parser.parse_args()
     if options.pairs < 1 or not set(options.contests) <= set(contests):
         parser.error(f"give at least one pair, and contests from: {', '.join(contests)}")
-    for contest in options.contests:
-        print(measure(contest, range(options.seed, options.seed + options.pairs)), flush=True)
+    for competition in options.contests:
+        print(measure(competition, range(options.seed, options.seed + options.pairs)), flush=True)
 
 
 if __name__ == "__main__":

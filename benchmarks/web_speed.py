@@ -16,7 +16,7 @@ import psutil
 from copying import CopiedLeague, Originals
 from measuring import UPCARD
 
-from upcard_server.league.standings import settle
+from upcard_server.results.standings import finalize
 from upcard_server.store.database import Database
 
 TRIVIAL = "/static/site.css"
@@ -104,7 +104,7 @@ def run(location: str, originals: Originals, bots: int, matches: int) -> None:
             stop.set()
             writer.join()
         league.store(spare)
-        settle(db, league.plan)
+        finalize(db, league.plan)
     show(f"{bots} bots, finished", measure(location, pages(matches)))
 
 

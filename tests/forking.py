@@ -20,7 +20,7 @@ LIBRARIES = [
     "sqlalchemy.dialects.sqlite",
     "sqlmodel",
     "typer",
-    "upcard_server.store.tables",
+    "upcard_server.store.models",
 ]
 
 # The command sets this too, but here that would be after NumPy has started its threads.

@@ -5,9 +5,9 @@ import re
 import typer
 
 from tests.harness import ROOT
-from upcard_server.cli.main import app
+from upcard_server.cli.main import create_app
 
-COMMANDS = typer.main.get_command(app).commands
+COMMANDS = typer.main.get_command(create_app()).commands
 
 
 def flags(command):

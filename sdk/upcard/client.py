@@ -16,7 +16,7 @@ from upcard.outbox import Outbox
 from upcard.results import DealResult, MatchResult, deal_result, match_result
 from upcard.turn import TURN_TYPES, Turn
 from upcard.v1 import referee_pb2 as pb
-from upcard.wire import shallow
+from upcard.wire import raw_messages
 from upcard.wire.codec import Memo, fixed32
 from upcard.wire.games import MOVE_BYTES
 
@@ -27,7 +27,7 @@ _HOLD_SECONDS = 0.002
 _ORPHAN_SECONDS = 5.0
 """How long a bot that is stuck in `choose` outlives its referee."""
 
-_request = Memo["Move | str", bytes](lambda move: shallow.answer(MOVE_BYTES[move])).__getitem__
+_request = Memo["Move | str", bytes](lambda move: raw_messages.answer(MOVE_BYTES[move])).__getitem__
 
 
 def run(
@@ -59,12 +59,12 @@ def run(
     import grpc
 
     outbox = Outbox()
-    hello = pb.Hello(token=token, protocol_version=shallow.PROTOCOL_VERSION, max_tables=tables)
+    hello = pb.Hello(token=token, protocol_version=raw_messages.PROTOCOL_VERSION, max_tables=tables)
     outbox.add(pb.PlayRequest(hello=hello).SerializeToString())
     outbox.flush()
     finished = threading.Event()
     with grpc.insecure_channel(address, options=[("grpc.enable_http_proxy", 0)]) as channel:
-        play: Any = channel.stream_stream(shallow.METHOD)
+        play: Any = channel.stream_stream(raw_messages.METHOD)
         responses = play(iter(outbox))
         responses.add_done_callback(lambda _: _exit_unless(finished))
         try:
@@ -87,7 +87,7 @@ def _play(
     on_match_end: Callable[[MatchResult], object] | None,
 ) -> None:
     for data in responses:
-        response = shallow.PlayResponse.FromString(data)
+        response = raw_messages.PlayResponse.FromString(data)
         if on_deal_end:
             for result in response.deal_results:
                 on_deal_end(deal_result(result))

@@ -13,7 +13,7 @@ from upcard.games.hurricane import Hurricane, HurricaneMove, HurricaneState, Hur
 from upcard.games.sixty_six import SixtySix, SixtySixMove, SixtySixState, SixtySixView
 from upcard.rng import TurnRandom
 from upcard.v1 import referee_pb2 as pb
-from upcard.wire import shallow
+from upcard.wire import raw_messages
 from upcard.wire.codec import Memo
 from upcard.wire.games import BY_FIELD, MOVES, read_move
 
@@ -163,7 +163,7 @@ TURN_TYPES = {kind._field: kind for kind in (SixtySixTurn, HurricaneTurn)}
 
 def parse_turn(data: bytes) -> Turn:
     """The turn in a serialized `Turn` message."""
-    message = shallow.Turn.FromString(data)
+    message = raw_messages.Turn.FromString(data)
     return TURN_TYPES[message.WhichOneof("view")](message)
 
 

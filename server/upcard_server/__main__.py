@@ -12,6 +12,10 @@ def main() -> None:
     gc.set_threshold(20_000)
     # NumPy's spare threads spin while they wait, on cores that the bots need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # gRPC reads these as it loads. It would log each failed handshake, and its own handling of
+    # forks crashes the processes that we start.
+    os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+    os.environ["GRPC_ENABLE_FORK_SUPPORT"] = "0"
     try:
         from upcard_server.cli.main import main as run
 

@@ -5,7 +5,7 @@ import zipfile
 import pytest
 
 from tests.bots.mutations import mutated
-from upcard_server.bots.field import resolve_field
+from upcard_server.bots.discover import resolve_field
 from upcard_server.bots.resolve import resolve
 from upcard_server.errors import InputError
 

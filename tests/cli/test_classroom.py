@@ -6,7 +6,7 @@ import zipfile
 import pytest
 
 from tests.harness import Upcard, require, wait_for
-from upcard_server.bots.field import resolve_field, resolve_or_excuse
+from upcard_server.bots.discover import resolve_field, resolve_or_stand_in
 
 BOT = "import upcard\nupcard.run(lambda turn: turn.legal_moves[0])\n"
 RUN = 'run = "python bot.py"\n'
@@ -81,7 +81,7 @@ def test_a_moodle_export_is_read_and_found_again_for_resume(tmp_path, as_zip):
     assert [bot.problem for bot in field[:3]] == [None] * 3
     assert "which is the bot: a.py, b.py" in field[3].problem
     for bot in field:
-        assert resolve_or_excuse(bot.source, tmp_path, bot.name).version == bot.version
+        assert resolve_or_stand_in(bot.source, tmp_path, bot.name).version == bot.version
 
 
 def test_folders_named_for_students_may_each_hold_a_lone_script(tmp_path):
@@ -103,7 +103,9 @@ def test_long_alike_borrowed_and_undecodable_names_are_told_apart(tmp_path):
     assert [bot.name for bot in field] == ["x" * 64, "x" * 62 + "~2", "y", "z\\udce9", "greedy"]
     for bot in field:
         assert bot.problem is None
-        assert resolve_or_excuse(bot.source.encode().decode(), tmp_path, "a").version == bot.version
+        assert (
+            resolve_or_stand_in(bot.source.encode().decode(), tmp_path, "a").version == bot.version
+        )
 
 
 def test_an_entry_that_plays_none_of_the_games_stays_in_the_field(tmp_path):

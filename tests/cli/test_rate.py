@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.harness import SHARED
-from upcard_server.cli.standings_view import COLUMNS
+from upcard_server.cli.views.standings import COLUMNS
 
 
 def test_ratings_are_within_one_elo_of_ordo(upcard):

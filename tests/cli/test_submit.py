@@ -13,11 +13,11 @@ import pytest
 
 from tests.harness import require, wait_for
 from tests.web.competition_site import CODE, competition_site
+from upcard_server.check.step import CheckStep
 from upcard_server.cli.submit_client import Client
 from upcard_server.competition import entrants, submissions
 from upcard_server.errors import InputError
-from upcard_server.league.check.step import Step
-from upcard_server.web.competition.shapes import EntrantDetail
+from upcard_server.web.competition.schemas import EntrantDetail
 
 
 @pytest.fixture
@@ -45,12 +45,12 @@ def test_a_bot_is_sent_followed_and_listed(upcard, tmp_path, monkeypatch, closed
                 finally:
                     command.kill()
 
-        said, status = submit(Step("builds", True, ""))
+        said, status = submit(CheckStep("builds", True, ""))
         assert (said.splitlines()[-1], status) == ("Version 1 passed, and is in play.", 0)
         data = submissions.archive(site.db, submissions.of_entrant(site.db, 1)[0])
         assert zipfile.ZipFile(io.BytesIO(data)).namelist() == ["bot.toml", "mine.py"]
 
-        said, status = submit(Step("says hello", False, "it [red]crashed", "Call upcard.run."))
+        said, status = submit(CheckStep("says hello", False, "it [red]crashed", "Call upcard.run."))
         assert status == 1
         for words in ("FAILED  says hello", "[red]crashed", "Fix: Call", "Version 1 stays in play"):
             assert words in said

@@ -10,21 +10,21 @@ import numpy as np
 import pytest
 
 from upcard.games import GAMES
+from upcard_server.audit.export import save_export
+from upcard_server.audit.verify import verify_database, verify_file
 from upcard_server.bots.bot import Bot
 from upcard_server.competition.ladder import Ladder
-from upcard_server.league.audit.export import save_export
-from upcard_server.league.audit.verify import verify_database, verify_file
-from upcard_server.league.live import current_standings
 from upcard_server.league.schedule import scheduled
-from upcard_server.league.standings import settle, standings, totals
 from upcard_server.records import DealRecord, Forfeit, MatchRecord, Reason, Timing, pack_deals
 from upcard_server.referee import decks
+from upcard_server.results.cache import current_standings
+from upcard_server.results.standings import finalize, standings, totals
 from upcard_server.store import leagues
 from upcard_server.store.database import Database
 from upcard_server.store.failures import DatabaseUnavailable
 from upcard_server.store.leagues import Plan, create_league, load_plan, set_excluded
 from upcard_server.store.matches import PlayedMatch, record_matches
-from upcard_server.store.tables import League, Stage
+from upcard_server.store.models import League, Stage
 
 SECRET = decks.new_secret("ladder")
 
@@ -168,7 +168,7 @@ def test_ratings_follow_a_disqualification_after_the_end(db, tmp_path):
     ladder = Ladder(db, 1, 30)
     ladder.sync(field(4))
     run(db, ladder, until_placed=True)
-    before = settle(db, ladder.plan)
+    before = finalize(db, ladder.plan)
     plan = load_plan(db, "L1")
     assert list(current_standings(db, plan).rows()) == list(before.rows())
 
@@ -203,7 +203,7 @@ def test_a_long_ladder_verifies_with_the_matches_of_excluded_entries(db, tmp_pat
     ladder = Ladder(db, 1, 10)
     ladder.sync(bots[-5:])
     run(db, ladder)
-    settle(db, ladder.plan)
+    finalize(db, ladder.plan)
     path = tmp_path / "ladder.jsonl"
     save_export(db, load_plan(db, "L1"), path)
     assert "private" not in path.read_text()

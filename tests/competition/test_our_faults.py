@@ -9,17 +9,17 @@ import pytest
 from tests.harness import require, wait_for
 from upcard_server.bots.archive import NoRoom
 from upcard_server.bots.bundle import pack
-from upcard_server.bots.field import resolve_field
+from upcard_server.bots.discover import resolve_field
 from upcard_server.bots.resolve import resolve
-from upcard_server.competition import checks, contest, entrants, submissions
+from upcard_server.check.step import CheckStep
+from upcard_server.competition import checks, entrants, state, submissions
 from upcard_server.competition.director import Director
 from upcard_server.competition.final import schedule_final
 from upcard_server.competition.settings import read_competition_file
 from upcard_server.errors import RefereeError
-from upcard_server.league.check.step import Step
-from upcard_server.league.jobs import Done
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import list_leagues
+from upcard_server.workers.jobs import Done
 
 FILE = """
 games = ["66"]
@@ -35,7 +35,7 @@ def db(upcard):
     upcard.bot("ada/bot", setup=f"# {upcard.folder}")
     upcard.write("ada/bot.toml", "run = 'python bot.py'\nbuild = 'no-such-compiler'")
     with Database(str(upcard.folder / "upcard.db"), create=True) as db:
-        contest.set_up(db, read_competition_file(upcard.folder / upcard.write("c.toml", FILE)))
+        state.set_up(db, read_competition_file(upcard.folder / upcard.write("c.toml", FILE)))
         entrants.invite(db, [entrants.Invited("Ada", "")])
         submissions.submit(db, 1, pack(resolve("ada", upcard.folder)))
         yield db
@@ -43,7 +43,7 @@ def db(upcard):
 
 def next_check(db, queue):
     queue.refresh()
-    return queue.next_job(contest.required(db))
+    return queue.next_job(state.required(db))
 
 
 def test_a_check_that_breaks_off_is_tried_again_for_a_while(db, monkeypatch):
@@ -51,7 +51,7 @@ def test_a_check_that_breaks_off_is_tried_again_for_a_while(db, monkeypatch):
     monkeypatch.setattr(time, "monotonic", lambda: clock[0])
     queue = checks.Checks(db, said.append)
     while submissions.waiting(db):
-        queue.hear(next_check(db, queue), Done(RefereeError("the sandbox cannot start")))
+        queue.handle(next_check(db, queue), Done(RefereeError("the sandbox cannot start")))
         assert next_check(db, queue) is None
         assert queue.idle == (clock[0] > checks.PATIENCE_SECONDS)
         clock[0] += 60
@@ -78,8 +78,8 @@ def test_the_host_hears_of_a_house_bot_that_fails(db, upcard):
     said = []
     queue = checks.Checks(db, said.append)
     while job := next_check(db, queue):
-        queue.hear(job, Step("clock", False, "too slow"))
-        queue.hear(job, Done())
+        queue.handle(job, CheckStep("clock", False, "too slow"))
+        queue.handle(job, Done())
     assert said == ["The house bot random failed its check, at clock: too slow"]
 
 
@@ -90,7 +90,7 @@ def test_play_waits_for_a_bot_that_passed_but_builds_no_longer(db, upcard, final
     for _, submission in submissions.waiting(db):
         submissions.record_check(db, submission.id, [])
     if final:
-        now = contest.required(db)
+        now = state.required(db)
         field = submissions.in_play(db)
         schedule_final(db, [submissions.bot_of(db, now, s.bundle, e.name) for e, s in field])
     said = []

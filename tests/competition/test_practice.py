@@ -14,15 +14,15 @@ import pytest
 
 from tests.harness import require, unavailable, wait_for
 from upcard.v1 import referee_pb2 as pb
-from upcard.wire import shallow
+from upcard.wire import raw_messages
 from upcard_server.bots.resolve import resolve
-from upcard_server.competition import contest, entrants, submissions
+from upcard_server.casual import practice_terms
+from upcard_server.competition import entrants, state, submissions
 from upcard_server.competition.practice import admission
 from upcard_server.competition.practice import server as practice
 from upcard_server.competition.practice.server import PracticeServer
 from upcard_server.competition.settings import read_competition_file
 from upcard_server.errors import InputError
-from upcard_server.league import dial
 from upcard_server.store.database import Database
 
 Code = grpc.StatusCode
@@ -39,7 +39,7 @@ def db(tmp_path_factory):
         'deadline = "2999-01-01T00:00:00+00:00"\n'
     )
     with Database(str(folder / "upcard.db"), create=True) as db:
-        contest.set_up(db, read_competition_file(file))
+        state.set_up(db, read_competition_file(file))
         submissions.enter_house_bots(db, [resolve("random", folder)])
         for _, submission in submissions.waiting(db):
             submissions.record_check(db, submission.id, [])
@@ -88,7 +88,7 @@ def dialled(port, token, first=None, **asked):
     if token or first:
         requests.put(first or pb.PlayRequest(hello=pb.Hello(token=token)).SerializeToString())
     with grpc.insecure_channel(f"127.0.0.1:{port}", [("grpc.enable_http_proxy", 0)]) as channel:
-        play = channel.stream_stream(shallow.METHOD, None, pb.PlayResponse.FromString)
+        play = channel.stream_stream(raw_messages.METHOD, None, pb.PlayResponse.FromString)
         metadata = [(f"upcard-{key}", str(value)) for key, value in asked.items()]
         try:
             yield play(iter(requests.get, None), metadata=metadata, timeout=100)
@@ -224,7 +224,7 @@ def test_streams_get_their_own_decks_and_places_and_leave_nothing(db, server, to
 
 
 def test_a_silent_connection_frees_its_place(db, token, monkeypatch):
-    monkeypatch.setattr(dial, "KEEPALIVE_MS", 1000)
+    monkeypatch.setattr(practice_terms, "KEEPALIVE_MS", 1000)
     with (
         PracticeServer(db, "127.0.0.1", 0, None) as server,
         Proxy(server.port) as proxy,
@@ -273,5 +273,5 @@ def test_a_server_that_cannot_listen_safely_says_why(db, server, tls):
     ],
 )
 def test_tls_is_used_off_loopback_or_when_asked_for(typed, address, secure):
-    remote = dial.Remote.named(typed, None)
+    remote = practice_terms.Remote.named(typed, None)
     assert (str(remote), remote.tls) == (address, secure)

@@ -6,13 +6,13 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from upcard_server.competition import contest, entrants, submissions
+from upcard_server.check.step import CheckStep
+from upcard_server.competition import entrants, state, submissions
 from upcard_server.competition.entrants import Invited
 from upcard_server.competition.refusal import Refused
 from upcard_server.competition.roster import read_roster
 from upcard_server.competition.settings import read_competition_file
 from upcard_server.errors import InputError
-from upcard_server.league.check.step import Step
 from upcard_server.store.database import Database
 
 FILE = 'time_zone = "europe/vienna"\ndeadline = 2999-07-01 18:00:00\njoin_code = "open sesame"\n'
@@ -25,9 +25,7 @@ def read(upcard, text):
 @pytest.fixture
 def db(upcard):
     with Database(str(upcard.folder / "upcard.db"), create=True) as db:
-        db.host_token = contest.set_up(
-            db, read(upcard, FILE + "uploads_per_hour = 4\nupload_mb = 1")
-        )
+        db.host_token = state.set_up(db, read(upcard, FILE + "uploads_per_hour = 4\nupload_mb = 1"))
         yield db
 
 
@@ -63,7 +61,7 @@ def test_a_mistake_in_the_file_is_named(upcard, text, words):
 
 def test_the_clock_cannot_change_under_a_ladder(upcard, db):
     with pytest.raises(InputError, match="cannot change"):
-        contest.set_up(db, read(upcard, FILE + "move_time = '5s'"))
+        state.set_up(db, read(upcard, FILE + "move_time = '5s'"))
 
 
 @pytest.mark.parametrize(
@@ -127,7 +125,7 @@ def test_the_last_good_version_stays_in_play_and_uploads_are_limited(db, one):
     with pytest.raises(Refused, match="still being checked"):
         submissions.submit(db, one, b"zip")
     for submission, passed in zip(sent, (True, True, False), strict=True):
-        submissions.record_check(db, submission.id, [Step("build", passed, "words", "fix")])
+        submissions.record_check(db, submission.id, [CheckStep("build", passed, "words", "fix")])
     assert [submission.number for _, submission in submissions.in_play(db)] == [2]
     assert submissions.of_entrant(db, one)[0].problem == "build: words\nfix"
     submissions.submit(db, one, b"zip")
@@ -136,20 +134,20 @@ def test_the_last_good_version_stays_in_play_and_uploads_are_limited(db, one):
 
 
 def test_an_upload_one_second_late_is_refused_with_the_deadline(db, one, monkeypatch):
-    monkeypatch.setattr(contest, "now", lambda: datetime(2999, 7, 1, 16, 0, 0, tzinfo=UTC))
+    monkeypatch.setattr(state, "now", lambda: datetime(2999, 7, 1, 16, 0, 0, tzinfo=UTC))
     submissions.submit(db, one, b"zip")
-    monkeypatch.setattr(contest, "now", lambda: datetime(2999, 7, 1, 16, 0, 1, tzinfo=UTC))
+    monkeypatch.setattr(state, "now", lambda: datetime(2999, 7, 1, 16, 0, 1, tzinfo=UTC))
     with pytest.raises(Refused, match="the deadline was 2999-07-01 18:00:00 Europe/Vienna"):
         submissions.submit(db, one, b"zip")
 
 
 def test_an_upload_that_arrived_in_time_may_be_stored_a_little_later(db, one, monkeypatch):
-    deadline, second = contest.required(db).settings.deadline, timedelta(seconds=1)
-    monkeypatch.setattr(contest, "now", lambda: deadline + 3 * second)
+    deadline, second = state.required(db).settings.deadline, timedelta(seconds=1)
+    monkeypatch.setattr(state, "now", lambda: deadline + 3 * second)
     assert submissions.submit(db, one, b"zip", deadline).submitted_at == deadline
     with pytest.raises(Refused, match="the deadline was"):
         submissions.submit(db, one, b"zip", deadline + second)
-    monkeypatch.setattr(contest, "now", lambda: deadline + 60 * second)
+    monkeypatch.setattr(state, "now", lambda: deadline + 60 * second)
     with pytest.raises(Refused, match="the deadline was"):
         submissions.submit(db, one, b"zip", deadline)
 

@@ -12,9 +12,9 @@ from contextlib import ExitStack, contextmanager
 import pytest
 
 from tests.harness import require, wait_for
-from upcard_server.bots.sandbox import view
+from upcard_server.bots.sandbox import mounts
 from upcard_server.cli.hosting import Hosting
-from upcard_server.competition import contest, entrants, submissions
+from upcard_server.competition import entrants, state, submissions
 from upcard_server.errors import InputError
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import list_leagues
@@ -85,7 +85,7 @@ def test_from_the_opening_to_the_results(upcard):
         wait_for(lambda: played(db, 0) and not submissions.waiting(db), 200)
         assert not any(path.stat().st_mode & 0o077 for path in upcard.folder.glob("upcard.db*"))
     with hosting(upcard, "2001-01-01"), Database(str(upcard.folder / "upcard.db")) as db:
-        wait_for(lambda: contest.current(db).phase == "finished", 200)
+        wait_for(lambda: state.current(db).phase == "finished", 200)
     check_results(upcard)
     upcard.run("verify", "Cup ladder")
     ladder, final = (
@@ -120,10 +120,10 @@ def test_on_postgresql_with_a_worker_and_the_server_killed_in_the_final(upcard, 
         with hosting(upcard, "2001-01-01", "--workers", *options):
             wait_for(lambda: played(db, 1), 200)
             worker.send_signal(signal.SIGSTOP)
-        assert contest.current(db).phase == "final"
+        assert state.current(db).phase == "final"
         worker.send_signal(signal.SIGCONT)
         with hosting(upcard, "2001-01-01", "--workers", *options):
-            wait_for(lambda: contest.current(db).phase == "finished", 200)
+            wait_for(lambda: state.current(db).phase == "finished", 200)
     check_results(upcard, *options)
     upcard.run("verify", "Cup ladder", *options)
 
@@ -138,8 +138,8 @@ def test_tokens_never_cross_a_network_in_the_clear(upcard):
 @pytest.mark.parametrize("secret", ["upcard.db", "cup.toml"])
 def test_a_secret_that_bots_could_read_is_refused(upcard, monkeypatch, secret):
     file = upcard.folder / upcard.write("cup.toml", FILE.format("2999-01-01"))
-    monkeypatch.setattr(view, "_shown", lambda: (upcard.folder / secret,))
+    monkeypatch.setattr(mounts, "_shown", lambda: (upcard.folder / secret,))
     with Database(str(upcard.folder / "upcard.db"), create=True) as db:
         with pytest.raises(InputError, match=f"{secret}, which sandboxed bots can read"):
             Hosting(file, 1, False).running(db, "127.0.0.1", 0, None).__enter__()
-        assert contest.current(db) is None
+        assert state.current(db) is None

@@ -1,12 +1,12 @@
 import pytest
 
 from tests.referee.rig import Rig
-from upcard_server.league.pool import Pool
+from upcard_server.workers.local_pool import LocalPool
 
 
 @pytest.fixture(scope="module")
 def _pool():
-    with Pool(1) as pool:
+    with LocalPool(1) as pool:
         yield pool
 
 

@@ -8,10 +8,10 @@ from pathlib import Path
 from tests.harness import Upcard
 from upcard.v1 import referee_pb2 as pb
 from upcard_server.bots.bot import Bot
-from upcard_server.league.jobs import Done, SeatReport, SittingJob
-from upcard_server.league.pool import Pool
 from upcard_server.records import MatchRecord
 from upcard_server.referee.decks import new_secret
+from upcard_server.workers.jobs import Done, SeatReport, SittingJob
+from upcard_server.workers.local_pool import LocalPool
 
 SECRET = new_secret("referee tests")
 
@@ -41,7 +41,7 @@ class Rig:
     @contextmanager
     def beside(self):
         """A second rig in the same folder, with a worker of its own."""
-        with Pool(1) as pool:
+        with LocalPool(1) as pool:
             yield Rig(pool, self.folder)
 
     def command(self, command, name="bot"):
@@ -67,7 +67,7 @@ class Rig:
         """What the sitting gave, which must be one record of each match."""
         news = []
         while not (news and isinstance(news[-1], Done)):
-            news += [item for _, item in self._pool.news(1)]
+            news += [item for _, item in self._pool.pending(1)]
         assert news[-1].error is None, news[-1].error
         played = Played(news)
         assert [(record.number, record.round) for record in played.records] == self._matches

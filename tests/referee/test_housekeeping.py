@@ -2,7 +2,7 @@
 
 import psutil
 
-from upcard_server.bots.log import MAX_BYTES
+from upcard_server.bots.process.log import MAX_BYTES
 
 
 def test_a_flood_of_output_is_capped_and_tamed_and_keeps_the_last_words(rig):
@@ -68,7 +68,7 @@ def test_an_error_in_our_rules_charges_no_bot(upcard):
         """
         import sys
 
-        if "upcard_server.league.worker" in sys.orig_argv:
+        if "upcard_server.workers.child" in sys.orig_argv:
             from upcard.games.sixty_six import scoring
 
             def after_stop(*_):

@@ -6,7 +6,7 @@ from google.protobuf import descriptor_pb2
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection_pb2, reflection_pb2_grpc
 
-from upcard_server.referee.service import Door
+from upcard_server.referee.listener import BotListener
 
 SERVICE = "upcard.v1.RefereeService"
 
@@ -14,7 +14,7 @@ SERVICE = "upcard.v1.RefereeService"
 @pytest.mark.parametrize("unix", [False, True])
 def test_the_referee_serves_health_and_reflection(unix):
     async def ask():
-        door = Door(unix)
+        door = BotListener(unix)
         await door.open()
         options = [("grpc.enable_http_proxy", 0)]
         async with grpc.aio.insecure_channel(door.address, options) as channel:

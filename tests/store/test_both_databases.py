@@ -12,14 +12,14 @@ from upcard_server.errors import InputError
 from upcard_server.league import schedule
 from upcard_server.league.entries import new_plan
 from upcard_server.league.settings import Settings
-from upcard_server.league.standings import settle
 from upcard_server.records import Forfeit, MatchRecord, Reason, Timing
+from upcard_server.results.standings import finalize
 from upcard_server.store import browse, leagues, matches, rated
 from upcard_server.store.browse import MatchFilter
 from upcard_server.store.bundles import load_bundle, save_bundle
 from upcard_server.store.database import Database
 from upcard_server.store.matches import PlayedMatch
-from upcard_server.store.tables import Log, now
+from upcard_server.store.models import Log, now
 
 TIMING = Timing(10, 1.0, 0.25), Timing(20, 5.0, 0.5)
 
@@ -118,7 +118,7 @@ def test_saved_ratings_replace_the_earlier_ones(db):
     plan = create(db)
     for played in (PLAYED[:2], PLAYED):
         matches.record_matches(db, 1, played)
-        table = settle(db, plan)
+        table = finalize(db, plan)
     with db.reading() as session:
         stored = sorted(leagues.stored_ratings(session, 1), key=lambda rating: rating.rank)
     assert [(r.bot, r.as_of, r.forfeits) for r in stored] == [(0, 4, 0), (1, 4, 2)]

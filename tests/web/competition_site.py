@@ -10,10 +10,10 @@ import httpx
 import uvicorn
 
 from tests.harness import wait_for
-from upcard_server.competition import contest
+from upcard_server.competition import state
 from upcard_server.competition.settings import CompetitionFile, CompetitionSettings
 from upcard_server.store.database import Database
-from upcard_server.store.tables import Competition, now
+from upcard_server.store.models import Competition, now
 from upcard_server.web.app import create_app
 
 CODE = "open sesame"
@@ -30,7 +30,7 @@ def competition_site(folder, **tls):
         Database(str(folder / "cup.db"), create=True) as db,
         socket.create_server(("127.0.0.1", 0)) as listener,
     ):
-        host = contest.set_up(db, CompetitionFile(settings, [], folder, CODE))
+        host = state.set_up(db, CompetitionFile(settings, [], folder, CODE))
         app = create_app(db, stored=False)
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         config = uvicorn.Config(app, loop="asyncio", ws="none", log_config=None, **tls)

@@ -8,7 +8,7 @@ import pytest
 
 from tests.harness import Upcard, wait_for
 from tests.web.conftest import copied_database, public, serving
-from upcard_server.league.history import match_row
+from upcard_server.results.matches import match_row
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import list_leagues, load_plan
 from upcard_server.store.matches import read_matches

@@ -9,14 +9,14 @@ from sqlmodel import select
 
 from tests.web.competition_site import API, CODE, competition_site, pass_the_deadline
 from upcard.v1 import referee_pb2 as pb
-from upcard_server.competition import contest, entrants, submissions
+from upcard_server.check.step import CheckStep
+from upcard_server.competition import entrants, state, submissions
 from upcard_server.competition.entrants import Invited
-from upcard_server.league.check.step import Step
-from upcard_server.league.standings import standings
 from upcard_server.records import Forfeit, MatchRecord, Reason, Timing, pack_deals
+from upcard_server.results.standings import standings
 from upcard_server.store.leagues import Plan, create_league, extend_league, finish_league, load_plan
 from upcard_server.store.matches import PlayedMatch, record_logs, record_matches
-from upcard_server.store.tables import Competition, Entry, Log, Stage, Submission
+from upcard_server.store.models import Competition, Entry, Log, Stage, Submission
 from upcard_server.web.competition import api, pages
 from upcard_server.web.competition.attempts import MAX_FAILURES
 from upcard_server.web.report import write_report
@@ -59,7 +59,7 @@ def enter(site):
     tokens = [person.token for person in entrants.invite(site.db, people)]
     for n in range(3):
         sent = submissions.submit(site.db, n + 1, f"private-{n}".encode())
-        submissions.record_check(site.db, sent.id, [Step("builds", True, f"private-{n}")])
+        submissions.record_check(site.db, sent.id, [CheckStep("builds", True, f"private-{n}")])
     return tokens
 
 
@@ -246,7 +246,7 @@ def test_the_public_gets_cards_when_they_are_spent_and_logs_never(fresh, tmp_pat
     assert "Ada" not in fresh.ask("GET", "/play").text
 
     pass_the_deadline(db)
-    create_league(db, Plan(contest.new_league(contest.required(db).settings, "final"), [], []))
+    create_league(db, Plan(state.new_league(state.required(db).settings, "final"), [], []))
     with db.writing() as session:
         session.get_one(Competition, 1).final_id = 2
     schedule(db, 2, "")

@@ -2,8 +2,8 @@
 
 from tests.web.competition_site import CODE, competition_site
 from tests.web.conftest import assert_accessible
+from upcard_server.check.step import CheckStep
 from upcard_server.competition import submissions
-from upcard_server.league.check.step import Step
 
 
 def test_join_upload_and_status(page, tmp_path):
@@ -23,7 +23,7 @@ def test_join_upload_and_status(page, tmp_path):
         page.set_input_files("[name=bot]", file)
         page.click("button:text-is('Upload')")
         page.wait_for_selector("#version-1 .tag.queued")
-        failure = Step("builds", False, "<script>alert(1)</script>", "Mend the build.")
+        failure = CheckStep("builds", False, "<script>alert(1)</script>", "Mend the build.")
         submissions.record_check(site.db, 1, [failure])
         page.wait_for_selector("#version-1 h3 .tag.failed")
         assert f"{failure.detail}\n{failure.fix}" in page.inner_text("#version-1")

@@ -8,7 +8,7 @@ import pytest
 from tests.games.positions import HURRICANE, SIXTY_SIX
 from upcard import Card, MalformedMove
 from upcard.v1 import referee_pb2 as pb
-from upcard.wire import shallow
+from upcard.wire import raw_messages
 from upcard.wire.codec import fixed32
 from upcard.wire.games import ANSWERS, MOVE_BYTES, read_answer
 
@@ -83,7 +83,7 @@ def test_damaged_bytes_are_a_move_or_malformed_and_nothing_else(game, text):
 @pytest.mark.parametrize("text", ["AH", "x" * 200])
 def test_answers_written_by_hand_join_into_one_request(text):
     ids = [1, (1 << 32) - 1]
-    data = b"".join(shallow.answer(MOVE_BYTES[text]) + fixed32(turn_id) for turn_id in ids)
+    data = b"".join(raw_messages.answer(MOVE_BYTES[text]) + fixed32(turn_id) for turn_id in ids)
     answers = [pb.Answer(turn_id=turn_id, move=pb.Move(notation=text)) for turn_id in ids]
     assert pb.PlayRequest.FromString(data) == pb.PlayRequest(answers=answers)
-    assert shallow.PlayRequest.FromString(data).answers[1].move == MOVE_BYTES[text]
+    assert raw_messages.PlayRequest.FromString(data).answers[1].move == MOVE_BYTES[text]

@@ -23,7 +23,7 @@ from upcard.games.match import Scoresheet
 from upcard.turn import parse_turn
 from upcard.v1 import card_pb2, hurricane_pb2, sixty_six_pb2
 from upcard.v1 import referee_pb2 as pb
-from upcard.wire import shallow
+from upcard.wire import raw_messages
 from upcard.wire.turns import TurnWriter
 
 MESSAGES = {
@@ -136,5 +136,5 @@ def test_a_closing_or_a_capture_by_seat_0_is_not_mistaken_for_none():
 def test_a_turn_with_thousands_of_captures_fits_in_a_message():
     state = hurricane("KC KD KH KS QC QD", "QH QS", table=write_cards(HURRICANE.cards[:32]))
     data = turn_bytes(HURRICANE, state)
-    assert 100_000 < len(data) < shallow.MAX_MESSAGE_BYTES
+    assert 100_000 < len(data) < raw_messages.MAX_MESSAGE_BYTES
     assert parse_turn(data).legal_moves == state.legal_moves()

@@ -10,11 +10,11 @@ from pathlib import Path
 from upcard_server.bots.bot import Bot
 from upcard_server.bots.cache import is_made, making
 from upcard_server.bots.files import PRODUCTS, folder_files, version_of
-from upcard_server.bots.log import CappedLog
 from upcard_server.bots.manifest import read_manifest
-from upcard_server.bots.process import BotProcess
+from upcard_server.bots.process.bot_process import BotProcess
+from upcard_server.bots.process.log import CappedLog
+from upcard_server.bots.sandbox.mounts import BOT_FOLDER
 from upcard_server.bots.sandbox.products import TooMuch, keep_products, open_to_all
-from upcard_server.bots.sandbox.view import BOT_FOLDER
 from upcard_server.errors import InputError
 
 BUILD_SECONDS = 600
@@ -143,9 +143,9 @@ async def _build(bot: Bot, command: str, seconds: float) -> None:
     process = BotProcess(bot, command, {}, CappedLog(), building=True)
     try:
         in_time = await process.wait(seconds)
-        if process.cell and process.status == 0 and not process.excess:
-            process.cell.end()
-            keep_products(process.cell.folders[BOT_FOLDER], bot.directory)
+        if process.sandbox and process.status == 0 and not process.excess:
+            process.sandbox.end()
+            keep_products(process.sandbox.folders[BOT_FOLDER], bot.directory)
     except TooMuch as error:
         raise BuildFailed(f"the build left {error}\n$ {command}") from None
     finally:

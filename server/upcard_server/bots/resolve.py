@@ -66,7 +66,7 @@ def _advice(typed: str, origin: Path) -> str:
     )
 
 
-def passed_over(typed: str, origin: Path) -> str | None:
+def shadowing_warning(typed: str, origin: Path) -> str | None:
     """A remark, if `typed` names a shipped bot although the user has a folder of that name."""
     folder = origin / typed
     if typed not in SHIPPED or not os.access(folder, os.R_OK) or not folder.is_dir():

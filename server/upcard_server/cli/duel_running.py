@@ -6,19 +6,19 @@ import time
 from collections.abc import Sequence
 
 from upcard_server.bots.bot import Bot
-from upcard_server.cli.duel_view import print_answer
 from upcard_server.cli.options import Format
-from upcard_server.cli.output import say
-from upcard_server.cli.progress import ProgressBar
+from upcard_server.cli.output import echo
 from upcard_server.cli.running import stoppable
+from upcard_server.cli.views.duel import print_answer
+from upcard_server.cli.views.progress import ProgressBar
 from upcard_server.league.duel import Duel
 from upcard_server.league.duel_report import report
-from upcard_server.league.pool import Pool
 from upcard_server.league.runner import Runner
-from upcard_server.league.standings import settle
 from upcard_server.ratings.sprt import mean_score
+from upcard_server.results.standings import finalize
 from upcard_server.store.database import Database
 from upcard_server.text import count
+from upcard_server.workers.local_pool import LocalPool
 
 _PREVIEW_SECONDS = 1
 
@@ -45,17 +45,22 @@ class _DuelBar(ProgressBar):
 
 
 def run_duel(
-    db: Database, location: str, pool: Pool, duel: Duel, bots: Sequence[Bot | None], form: Format
+    db: Database,
+    location: str,
+    pool: LocalPool,
+    duel: Duel,
+    bots: Sequence[Bot | None],
+    form: Format,
 ) -> None:
     """Play what the verdict still needs, then print it."""
     league, (new, old) = duel.plan.league, duel.plan.names
     cap = count(league.options["duel"]["matches"], "match")
-    say(f"{league.name} (L{league.id}): {new} against {old}, for at most {cap}", stderr=True)
-    say(f"secret's hash {league.secret_hash}", "dim", stderr=True)
+    echo(f"{league.name} (L{league.id}): {new} against {old}, for at most {cap}", stderr=True)
+    echo(f"secret's hash {league.secret_hash}", "dim", stderr=True)
     if any(bots):
         with stoppable(duel.plan, location) as stop, _DuelBar(duel) as bar:
             duel.play(Runner(db, pool, bots, bar, stop))
     if not league.finished_at:
-        settle(db, duel.plan)
-    say(f"secret        {league.secret.hex()}", "dim", stderr=True)
+        finalize(db, duel.plan)
+    echo(f"secret        {league.secret.hex()}", "dim", stderr=True)
     print_answer(report(db, duel), form, location)

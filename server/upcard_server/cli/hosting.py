@@ -7,11 +7,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from upcard_server.bots.bundle import pack
-from upcard_server.bots.field import resolve_field
+from upcard_server.bots.discover import resolve_field
 from upcard_server.bots.sandbox import require_sandbox
 from upcard_server.bots.sandbox.warm import warm_languages
-from upcard_server.cli.output import say
-from upcard_server.competition import contest, submissions
+from upcard_server.cli.output import echo
+from upcard_server.competition import state, submissions
 from upcard_server.competition.director import Director
 from upcard_server.competition.practice.server import PracticeServer
 from upcard_server.competition.settings import read_competition_file
@@ -41,7 +41,7 @@ class Hosting:
             _keep_private(db.label)
         settings = self._file.settings
         with PracticeServer(db, host, practice_port, tls) as practice:
-            token = contest.set_up(db, self._file)
+            token = state.set_up(db, self._file)
             _tell(f"{settings.name}: the deadline is {settings.in_words(settings.deadline)}.")
             _tell(f"Practice with `upcard connect` is on port {practice.port}.")
             if not self._remote:
@@ -62,4 +62,4 @@ def _keep_private(database: str) -> None:
 
 
 def _tell(words: str) -> None:
-    say(words, stderr=True)
+    echo(words, stderr=True)

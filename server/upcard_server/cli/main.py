@@ -5,69 +5,67 @@ from __future__ import annotations
 import io
 import os
 import sys
+from collections.abc import Collection
+from importlib import import_module
 from typing import Annotated, NoReturn
 
 import typer
 
-from upcard_server.cli import (
-    audit,
-    check,
-    connect,
-    duel,
-    evidence,
-    host,
-    play,
-    rate,
-    report,
-    results,
-    resume,
-    sandbox,
-    serve,
-    starters,
-    submit,
-    worker,
-)
 from upcard_server.errors import InputError, RefereeError
 from upcard_server.text import printable
 
 BAD_INPUT = 2
 OUR_FAULT = 3
 
-app = typer.Typer(
-    help="Pit card-game bots against each other. To see it work: upcard league",
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-)
-for _command in (
-    play.league,
-    duel.duel,
-    resume.resume,
-    results.standings,
-    results.matches,
-    results.leagues,
-    rate.rate,
-    evidence.replay,
-    evidence.logs,
-    evidence.reproduce,
-    serve.serve,
-    worker.worker,
-    check.check,
-    submit.submit,
-    connect.connect,
-    audit.verify,
-    audit.export,
-    report.report,
-    sandbox.sandbox,
-    starters.new,
-    starters.proto,
-):
-    app.command()(_command)
-app.add_typer(host.app, name="host")
+COMMANDS = {
+    "league": "Play a round robin, and print the standings.",
+    "duel": "Play mirrored pairs until it is clear whether NEW is better than OLD.",
+    "resume": "Play what a league or a duel is missing.",
+    "standings": "Print a league's standings.",
+    "matches": "List a league's matches, in schedule order.",
+    "leagues": "List the stored leagues.",
+    "rate": "Print standings for results that were played elsewhere.",
+    "replay": "Print a match move by move, and any forfeit's evidence.",
+    "logs": "Print what a bot printed, sitting by sitting.",
+    "reproduce": "Give a stored turn to a bot again, for debugging.",
+    "serve": "Show leagues in a browser, play against bots there, or host a competition.",
+    "worker": "Run builds, checks and sittings from a PostgreSQL database's queue.",
+    "check": "Test a bot against the protocol, and say what to fix.",
+    "submit": "Send a bot to a competition, and follow its check.",
+    "connect": "Play unrated matches against a competition's house bots.",
+    "verify": "Check a league's secret, decks, moves and ratings.",
+    "export": "Write a finished league to one file that anyone can verify.",
+    "report": "Write a league's pages as a static site.",
+    "sandbox": "Check the sandbox, and fetch the packages that builds in it may use.",
+    "new": "Write a working bot to start from.",
+    "proto": "Write the protocol's .proto files, for a bot in any language.",
+    "host": "Manage a competition's entrants, and get its results.",
+}
+"""Each is the function, or the group, of that name in the file of that name in `commands/`."""
 
 
-@app.callback(invoke_without_command=True)
+def create_app(loaded: Collection[str] = COMMANDS) -> typer.Typer:
+    """The command line. Commands that are not `loaded` are only listed, and cost no imports."""
+    app = typer.Typer(
+        help="Pit card-game bots against each other. To see it work: upcard league",
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    app.callback(invoke_without_command=True)(_root)
+    for name, summary in COMMANDS.items():
+        if name not in loaded:
+            app.command(name, help=summary)(lambda: None)
+            continue
+        command = getattr(import_module(f"upcard_server.cli.commands.{name}"), name)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name, help=summary)
+        else:
+            app.command(name, help=f"{summary}\n\n{command.__doc__ or ''}")(command)
+    return app
+
+
 def _root(
     context: typer.Context,
     version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
@@ -94,6 +92,7 @@ def main() -> None:
             encoding = "utf-8" if stream.encoding == "ascii" else None
             stream.reconfigure(encoding=encoding, errors="backslashreplace")
     try:
+        app = create_app([word for word in sys.argv[1:] if not word.startswith("-")][:1])
         status = app(standalone_mode=False, prog_name="upcard")
         sys.stdout.flush()
     except InputError as error:

@@ -29,6 +29,9 @@ LeagueArgument = Annotated[
     str | None,
     typer.Argument(metavar="LEAGUE", help="A league's name or id. Default: the latest."),
 ]
+MatchArgument = Annotated[
+    str, typer.Argument(metavar="MATCH", help="An id from `upcard matches`, such as L1-17.")
+]
 Games = Annotated[
     list[str] | None,
     typer.Option("--game", metavar="GAME", help="May be repeated. Default: 66 and hurricane."),

@@ -28,7 +28,7 @@ def console(stderr: bool = False) -> Console:
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
 
 
-def say(text: str = "", style: str | None = None, stderr: bool = False) -> None:
+def echo(text: str = "", style: str | None = None, stderr: bool = False) -> None:
     """Print a line."""
     console(stderr).print(Text(printable(text), style=style or ""))
 
@@ -75,7 +75,7 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
             padded.append(gap + cell if name.startswith(">") else cell + gap)
         return "  ".join(padded).rstrip()
 
-    say(line(headings), "dim")
+    echo(line(headings), "dim")
     for row in chain(sample, cells):
         sys.stdout.write(line(row) + "\n")
 

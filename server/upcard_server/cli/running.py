@@ -12,19 +12,19 @@ import typer
 from upcard_server.bots.bot import Bot
 from upcard_server.bots.bundle import pack
 from upcard_server.cli.options import Format
-from upcard_server.cli.output import command, console, say
-from upcard_server.cli.precision_view import print_ending, print_next_stage, print_one_sided
-from upcard_server.cli.progress import ProgressBar
+from upcard_server.cli.output import command, console, echo
 from upcard_server.cli.signals import stop_on_signals
-from upcard_server.cli.standings_view import print_standings
+from upcard_server.cli.views.precision import print_ending, print_next_stage, print_one_sided
+from upcard_server.cli.views.progress import ProgressBar
+from upcard_server.cli.views.standings import print_standings
 from upcard_server.errors import InputError
-from upcard_server.league.pools import Workers, open_pool
 from upcard_server.league.precision import Precision
 from upcard_server.league.runner import Runner, Stopped
-from upcard_server.league.standings import settle, standings
+from upcard_server.results.standings import finalize, standings
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan, extend_league, load_plan
 from upcard_server.text import count
+from upcard_server.workers.pool import Pool, open_pool
 
 
 @contextmanager
@@ -35,7 +35,7 @@ def stoppable(plan: Plan, location: str) -> Iterator[threading.Event]:
     def farewell() -> None:
         # After SIGHUP there may be no terminal to write to.
         with suppress(OSError):
-            say(f"Stopped. What is stored is safe; to play the rest: {resume}", stderr=True)
+            echo(f"Stopped. What is stored is safe; to play the rest: {resume}", stderr=True)
 
     def last_words() -> None:
         console(stderr=True).show_cursor()
@@ -53,20 +53,20 @@ def announce(plan: Plan) -> None:
     """Say what is about to be played, and commit to the secret."""
     league = plan.league
     field = f"{count(len(plan.entries), 'bot')}, {count(plan.size, 'match')}"
-    say(f"{league.name} (L{league.id}): {field} of {' and '.join(league.games)}", stderr=True)
-    say(f"secret's hash {league.secret_hash}", "dim", stderr=True)
+    echo(f"{league.name} (L{league.id}): {field} of {' and '.join(league.games)}", stderr=True)
+    echo(f"secret's hash {league.secret_hash}", "dim", stderr=True)
 
 
-def remote_pool(db: Database, bots: Sequence[Bot | None]) -> Workers:
+def remote_pool(db: Database, bots: Sequence[Bot | None]) -> Pool:
     """The database's workers, once it is clear that these bots can be sent to them."""
     for bot in bots:
         if bot and bot.folder is None and bot.problem is None:
             pack(bot)
-    return open_pool(db, 0, remote=True, say=lambda words: say(words, stderr=True))
+    return open_pool(db, 0, remote=True, log=lambda words: echo(words, stderr=True))
 
 
 def run_league(
-    db: Database, location: str, pool: Workers, plan: Plan, bots: Sequence[Bot | None], form: Format
+    db: Database, location: str, pool: Pool, plan: Plan, bots: Sequence[Bot | None], form: Format
 ) -> None:
     """Play what is missing, and on to any precision asked for. Then print the standings."""
     announce(plan)
@@ -75,14 +75,14 @@ def run_league(
         runner.play(plan)
         if goal := Precision.of(plan):
             _play_to_precision(db, runner, plan, goal)
-    table = settle(db, plan)
+    table = finalize(db, plan)
     # Another command may have added matches meanwhile, and then the secret must wait for those.
     plan = load_plan(db, f"L{plan.league.id}")
     if plan.league.finished_at:
-        say(f"secret        {plan.league.secret.hex()}", "dim", stderr=True)
+        echo(f"secret        {plan.league.secret.hex()}", "dim", stderr=True)
     print_standings(plan, table, form, location)
     if form is Format.TABLE:
-        say(f"\nEvery match: {command(location, 'matches', f'L{plan.league.id}')}")
+        echo(f"\nEvery match: {command(location, 'matches', f'L{plan.league.id}')}")
 
 
 def _play_to_precision(db: Database, runner: Runner, plan: Plan, goal: Precision) -> None:

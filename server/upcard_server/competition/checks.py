@@ -7,20 +7,20 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from upcard_server.bots.archive import NoRoom
+from upcard_server.check.step import CheckStep
 from upcard_server.competition import submissions
-from upcard_server.competition.contest import Contest
+from upcard_server.competition.state import CompetitionState
 from upcard_server.errors import InputError
-from upcard_server.league.check.job import CheckJob
-from upcard_server.league.check.step import Step
-from upcard_server.league.jobs import Done, Job
 from upcard_server.store.database import Database
 from upcard_server.store.failures import DatabaseUnavailable
-from upcard_server.store.tables import Entrant, Submission
+from upcard_server.store.models import Entrant, Submission
+from upcard_server.workers.check_job import CheckJob
+from upcard_server.workers.jobs import Done, Job
 
 PATIENCE_SECONDS = 600
 """How long a check that we break off is tried again, so that the host has time to act."""
 _LONGEST_PAUSE = 60
-_OUR_FAULT = Step(
+_OUR_FAULT = CheckStep(
     "server",
     False,
     "the server could not check this submission, through no fault of yours",
@@ -32,7 +32,7 @@ _OUR_FAULT = Step(
 class _Check:
     entrant: Entrant
     submission: Submission
-    steps: list[Step] = field(default_factory=list)
+    steps: list[CheckStep] = field(default_factory=list)
     failing_since: float | None = None
     not_before: float = 0.0
 
@@ -44,8 +44,8 @@ class _Check:
 class Checks:
     """Hands out checks, oldest first, and records how they end."""
 
-    def __init__(self, db: Database, say: Callable[[str], None]) -> None:
-        self._db, self._say = db, say
+    def __init__(self, db: Database, log: Callable[[str], None]) -> None:
+        self._db, self._log = db, log
         self._waiting: dict[int, _Check] = {}
         """By the submission's id."""
         self._running: dict[int, _Check] = {}
@@ -65,23 +65,23 @@ class Checks:
             if submission.id not in running
         }
 
-    def next_job(self, contest: Contest) -> Job | None:
+    def next_job(self, competition: CompetitionState) -> Job | None:
         """The next check, if there is one. What is not even a bot fails on the spot."""
-        settings, moment = contest.settings, time.monotonic()
+        settings, moment = competition.settings, time.monotonic()
         for check in [check for check in self._waiting.values() if check.not_before <= moment]:
             del self._waiting[check.submission.id]
             try:
-                bot = submissions.bot_of(self._db, contest, check.submission.bundle, check.name)
+                bot = submissions.bot_of(self._db, competition, check.submission.bundle, check.name)
             except (DatabaseUnavailable, NoRoom):
                 raise
             except InputError as error:
-                self._record(check, [Step("files", False, str(error))])
+                self._record(check, [CheckStep("files", False, str(error))])
                 continue
             games = tuple(filter(bot.plays, settings.games))
             if not games:
                 fix = f"List one of {', '.join(settings.games)} under `games` in bot.toml."
                 words = "the bot plays none of this competition's games"
-                self._record(check, [Step("files", False, words, fix)])
+                self._record(check, [CheckStep("files", False, words, fix)])
                 continue
             submissions.mark_checking(self._db, check.submission.id)
             job = CheckJob(bot, games, settings.move_time_ms, settings.reserve_ms)
@@ -89,9 +89,9 @@ class Checks:
             return job
         return None
 
-    def hear(self, job: Job, item: object) -> None:
+    def handle(self, job: Job, item: object) -> None:
         """Take in one piece of a check's news."""
-        if isinstance(item, Step):
+        if isinstance(item, CheckStep):
             self._running[id(job)].steps.append(item)
         elif isinstance(item, Done):
             check = self._running.pop(id(job))
@@ -106,14 +106,14 @@ class Checks:
         failing = moment - check.failing_since
         give_up = failing >= PATIENCE_SECONDS
         then = "is given up" if give_up else "will be tried again"
-        self._say(f"The check of {check.name} broke off, and {then}: {str(error) or repr(error)}")
+        self._log(f"The check of {check.name} broke off, and {then}: {str(error) or repr(error)}")
         if give_up:
             self._record(check, [_OUR_FAULT])
         else:
             check.steps, check.not_before = [], moment + min(1 + failing, _LONGEST_PAUSE)
             self._waiting[check.submission.id] = check
 
-    def _record(self, check: _Check, steps: Sequence[Step]) -> None:
+    def _record(self, check: _Check, steps: Sequence[CheckStep]) -> None:
         problem = submissions.record_check(self._db, check.submission.id, steps)
         if problem and check.entrant.house:
-            self._say(f"The house bot {check.entrant.name} failed its check, at {problem}")
+            self._log(f"The house bot {check.entrant.name} failed its check, at {problem}")

@@ -11,21 +11,20 @@ import traceback
 from collections.abc import Callable
 
 from upcard_server.bots.bot import Bot
-from upcard_server.competition import contest as contests
-from upcard_server.competition import entrants, submissions
+from upcard_server.competition import entrants, state, submissions
 from upcard_server.competition.checks import Checks
-from upcard_server.competition.contest import Contest
 from upcard_server.competition.final import schedule_final
 from upcard_server.competition.ladder import Ladder
 from upcard_server.competition.sittings import LadderSittings, no_longer_builds
+from upcard_server.competition.state import CompetitionState
 from upcard_server.errors import InputError
-from upcard_server.league.check.job import CheckJob
-from upcard_server.league.pools import Workers, open_pool
-from upcard_server.league.recording import store_news
 from upcard_server.league.runner import Runner, Stopped, Watcher
-from upcard_server.league.standings import settle
+from upcard_server.results.standings import finalize
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan, load_plan
+from upcard_server.workers.check_job import CheckJob
+from upcard_server.workers.pool import Pool, open_pool
+from upcard_server.workers.recording import store_events
 
 _POLL_SECONDS = 0.2
 _REFRESH_SECONDS = 1.0
@@ -44,10 +43,10 @@ class _FinalWatcher(Watcher):
 
 
 class Director:
-    """Works in a thread of its own while it is entered. `say` is told what the host should know."""
+    """Works in a thread of its own while it is entered. `log` is told what the host should know."""
 
-    def __init__(self, db: Database, jobs: int, remote: bool, say: Callable[[str], None]) -> None:
-        self._db, self._jobs, self._remote, self._say = db, jobs, remote, say
+    def __init__(self, db: Database, jobs: int, remote: bool, log: Callable[[str], None]) -> None:
+        self._db, self._jobs, self._remote, self._log = db, jobs, remote, log
         self._stop = threading.Event()
         self._thread = threading.Thread(target=self._run, name="director")
         self.healthy = True
@@ -72,25 +71,25 @@ class Director:
             except Exception as error:
                 self.healthy = False
                 words = str(error) if isinstance(error, InputError) else traceback.format_exc()
-                self._say(f"Play has stopped, and starts again in {_RESTART_SECONDS} s: {words}")
+                self._log(f"Play has stopped, and starts again in {_RESTART_SECONDS} s: {words}")
                 self._stop.wait(_RESTART_SECONDS)
 
     def _direct(self) -> None:
-        contest = contests.required(self._db)
-        if contest.phase == "finished":
+        competition = state.required(self._db)
+        if competition.phase == "finished":
             return
-        with open_pool(self._db, self._jobs, self._remote, self._say) as pool:
-            if contest.final_id is None:
-                ladder = self._play_ladder(pool, contest)
-                settle(self._db, ladder.plan)
-                schedule_final(self._db, self._finalists(contest, ladder))
-            self._play_final(pool, contests.required(self._db))
+        with open_pool(self._db, self._jobs, self._remote, self._log) as pool:
+            if competition.final_id is None:
+                ladder = self._play_ladder(pool, competition)
+                finalize(self._db, ladder.plan)
+                schedule_final(self._db, self._finalists(competition, ladder))
+            self._play_final(pool, state.required(self._db))
 
-    def _play_ladder(self, pool: Workers, contest: Contest) -> Ladder:
+    def _play_ladder(self, pool: Pool, competition: CompetitionState) -> Ladder:
         """Check submissions and play the ladder, until the deadline leaves nothing more to do."""
-        checks = Checks(self._db, self._say)
-        sittings = LadderSittings(self._db, contest, not self._remote, self._say)
-        cut, refresh_at, closed, grow = contest.settings.final_cut, 0.0, False, True
+        checks = Checks(self._db, self._log)
+        sittings = LadderSittings(self._db, competition, not self._remote, self._log)
+        cut, refresh_at, closed, grow = competition.settings.final_cut, 0.0, False, True
         while not self._stop.is_set():
             fresh = time.monotonic() >= refresh_at
             if fresh:
@@ -102,46 +101,46 @@ class Director:
             while pool.busy < pool.size:
                 # After the deadline, ratings matter only for the cut.
                 grow = not closed or (cut is not None and not sittings.ladder.placed)
-                job = checks.next_job(contest) or sittings.next_job(grow)
+                job = checks.next_job(competition) or sittings.next_job(grow)
                 if job is None:
                     break
                 pool.submit(job)
             if fresh and closed and checks.idle and sittings.idle and pool.size:
                 return sittings.ladder
-            news = pool.news(_POLL_SECONDS)
-            sittings.stored(store_news(self._db, news))
+            news = pool.events(_POLL_SECONDS)
+            sittings.stored(store_events(self._db, news))
             for job, item in news:
-                (checks if isinstance(job, CheckJob) else sittings).hear(job, item)
-        store_news(self._db, pool.stop())
+                (checks if isinstance(job, CheckJob) else sittings).handle(job, item)
+        store_events(self._db, pool.stop())
         raise Stopped
 
     def _has_closed(self) -> bool:
-        if not contests.required(self._db).sealed:
+        if not state.required(self._db).sealed:
             return False
         # An upload that was let in at the last moment holds this lock until it is stored.
         with self._db.writing() as session:
-            return contests.locked(session)[1].sealed
+            return state.locked(session)[1].sealed
 
-    def _finalists(self, contest: Contest, ladder: Ladder) -> list[Bot]:
+    def _finalists(self, competition: CompetitionState, ladder: Ladder) -> list[Bot]:
         """The house bots, and the entrants who make the cut."""
         field = {entrant.name: (entrant, sent) for entrant, sent in submissions.in_play(self._db)}
         ranked = map(entrants.owner_of, ladder.best(len(ladder.plan.entries)))
         people = [name for name in ranked if name in field and not field[name][0].house]
-        cut = people[contest.settings.final_cut or len(people) :]
+        cut = people[competition.settings.final_cut or len(people) :]
         return [
-            submissions.bot_of(self._db, contest, sent.bundle, name)
+            submissions.bot_of(self._db, competition, sent.bundle, name)
             for name, (_, sent) in field.items()
             if name not in cut
         ]
 
-    def _play_final(self, pool: Workers, contest: Contest) -> None:
-        plan = load_plan(self._db, f"L{contest.final_id}")
-        self._say(f"The final is under way: {len(plan.entries)} bots, {plan.size:,} matches.")
+    def _play_final(self, pool: Pool, competition: CompetitionState) -> None:
+        plan = load_plan(self._db, f"L{competition.final_id}")
+        self._log(f"The final is under way: {len(plan.entries)} bots, {plan.size:,} matches.")
         self.healthy = True
         bots = [
-            submissions.bot_of(self._db, contest, submissions.bundle_of(entry), entry.name)
+            submissions.bot_of(self._db, competition, submissions.bundle_of(entry), entry.name)
             for entry in plan.entries
         ]
         Runner(self._db, pool, bots, _FinalWatcher(plan), self._stop).play(plan)
-        settle(self._db, plan)
-        self._say("The final is over. `upcard host results` gives a row for every entrant.")
+        finalize(self._db, plan)
+        self._log("The final is over. `upcard host results` gives a row for every entrant.")

@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 from sqlmodel import Session, col, func, select
 
-from upcard_server.competition.contest import Contest, locked
 from upcard_server.competition.refusal import Refused
+from upcard_server.competition.state import CompetitionState, locked
 from upcard_server.competition.tokens import code_hash, new_token, token_hash
 from upcard_server.errors import InputError, did_you_mean
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import load_plan, set_excluded
-from upcard_server.store.tables import Competition, Entrant
+from upcard_server.store.models import Competition, Entrant
 from upcard_server.text import checked_name
 
 MAX_NAME = 56
@@ -79,7 +79,7 @@ def invite(db: Database, people: Sequence[Invited]) -> list[Invited]:
     """Enter all who are new, or none. Inviting somebody again changes nothing."""
     invited = []
     with db.writing() as session:
-        _, contest = locked(session)
+        _, competition = locked(session)
         for name, email, _ in people:
             known = by_name(session, name)
             if known and (known.house or known.email.casefold() != email.casefold()):
@@ -87,7 +87,7 @@ def invite(db: Database, people: Sequence[Invited]) -> list[Invited]:
                     "taken",
                     f'"{name}" is entered with another email. Change the name or the email.',
                 )
-            token = None if known else _enter(session, contest, name, email)
+            token = None if known else _enter(session, competition, name, email)
             invited.append(Invited(name, email, token))
     return invited
 
@@ -96,15 +96,15 @@ def join(db: Database, code: str, name: str) -> str:
     """Sign up with the join code. Gives the new entrant's token."""
     digest = code_hash(code)
     with db.writing() as session:
-        row, contest = locked(session)
-        if not contest.can_join:
+        row, competition = locked(session)
+        if not competition.can_join:
             raise Refused("forbidden", "sign-up is not open. Ask the host for a token.")
         if not hmac.compare_digest(row.join_code_hash or "", digest):
             raise Refused("forbidden", "that is not the join code. Ask the host for it.")
         name = entrant_name(name)
         if by_name(session, name):
             raise Refused("taken", f'the name "{name}" is taken. Choose another.')
-        return _enter(session, contest, name, "")
+        return _enter(session, competition, name, "")
 
 
 def everyone(db: Database) -> list[Entrant]:
@@ -144,10 +144,10 @@ def reissue(db: Database, entrant_id: int) -> str:
 def set_disqualified(db: Database, entrant_id: int, disqualified: bool) -> None:
     """Take the entrant's matches out of the ratings, or put them back."""
     with db.writing() as session:
-        _, contest = locked(session)
+        _, competition = locked(session)
         entrant = _get(session, entrant_id)
         entrant.disqualified = disqualified
-    for league_id in filter(None, (contest.ladder_id, contest.final_id)):
+    for league_id in filter(None, (competition.ladder_id, competition.final_id)):
         entries = load_plan(db, f"L{league_id}").entries
         theirs = [entry.position for entry in entries if owner_of(entry.name) == entrant.name]
         # Their older versions stay out, as they were.
@@ -171,8 +171,8 @@ def _get(session: Session, entrant_id: int) -> Entrant:
     return entrant
 
 
-def _enter(session: Session, contest: Contest, name: str, email: str) -> str:
-    most = contest.settings.max_entrants
+def _enter(session: Session, competition: CompetitionState, name: str, email: str) -> str:
+    most = competition.settings.max_entrants
     if (session.scalar(select(func.count()).where(~col(Entrant.house))) or 0) >= most:
         raise Refused(
             "forbidden", f"all {most:,} places are taken. The host can raise max_entrants."

@@ -10,16 +10,16 @@ from contextlib import contextmanager
 import numpy as np
 
 from upcard_server.bots.bot import Bot
-from upcard_server.competition.contest import new_entries
 from upcard_server.competition.entrants import owner_of
 from upcard_server.competition.estimate import Estimate
+from upcard_server.competition.state import new_entries
 from upcard_server.league.schedule import last_round, pairings
-from upcard_server.league.standings import standings
+from upcard_server.results.standings import standings
 from upcard_server.store import leagues
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan
+from upcard_server.store.models import Entry, Stage
 from upcard_server.store.rated import tallies
-from upcard_server.store.tables import Entry, Stage
 
 FIRST_OPPONENTS = 3
 """How many place a version."""

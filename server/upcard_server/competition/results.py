@@ -7,11 +7,11 @@ from typing import Any
 from sqlmodel import col, select
 
 from upcard_server.competition import entrants
-from upcard_server.competition.contest import required
-from upcard_server.league.standings import standings
+from upcard_server.competition.state import required
+from upcard_server.results.standings import standings
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import load_plan
-from upcard_server.store.tables import Entrant, Submission
+from upcard_server.store.models import Entrant, Submission
 
 _FIGURES = ("rank", "elo", "low", "high", "wins", "draws", "losses", "forfeits")
 PUBLIC_COLUMNS = ("entrant", "house", "status", "version", "game", *_FIGURES)
@@ -25,8 +25,8 @@ def result_rows(db: Database, for_host: bool) -> list[dict[str, Any]]:
     "unrated", "checking", "failed", "no submission" or "disqualified". Only the host's rows have
     the email, and the problem with the latest submission.
     """
-    contest, rated = required(db), {}
-    for stage, league_id in (("ladder", contest.ladder_id), ("final", contest.final_id)):
+    competition, rated = required(db), {}
+    for stage, league_id in (("ladder", competition.ladder_id), ("final", competition.final_id)):
         if league_id is not None:
             for row in standings(db, load_plan(db, f"L{league_id}")).rows():
                 rated[entrants.owner_of(row["bot"]), row["game"]] = {"status": stage, **row}
@@ -49,9 +49,9 @@ def result_rows(db: Database, for_host: bool) -> list[dict[str, Any]]:
             "version": passed.get(entrant.id),
             "problem": problem,
         }
-        for game in contest.settings.games:
+        for game in competition.settings.games:
             rows.append(base | {"game": game} | rated.get((entrant.name, game), {}))
-    games = contest.settings.games
+    games = competition.settings.games
     rows.sort(
         key=lambda r: (games.index(r["game"]), "rank" not in r, r["status"], r.get("rank", 0))
     )

@@ -10,14 +10,14 @@ from dataclasses import replace
 from upcard_server.bots.bot import Bot
 from upcard_server.bots.build import BuildFailed, is_ready
 from upcard_server.competition import submissions
-from upcard_server.competition.contest import Contest
 from upcard_server.competition.ladder import Ladder
+from upcard_server.competition.state import CompetitionState
 from upcard_server.league import schedule
-from upcard_server.league.jobs import BuildJob, Done, Job, SittingJob, WorkerLost
-from upcard_server.league.recording import sitting_job
 from upcard_server.league.schedule import Block, Pairing
 from upcard_server.store.database import Database
 from upcard_server.store.matches import stored_numbers
+from upcard_server.workers.jobs import BuildJob, Done, Job, SittingJob, WorkerLost
+from upcard_server.workers.recording import sitting_job
 
 _PAUSE_SECONDS = 2
 """After a fault of ours, so that one which keeps coming back does not take the whole machine."""
@@ -36,10 +36,10 @@ class LadderSittings:
     """The ladder's matches that are scheduled and not yet stored."""
 
     def __init__(
-        self, db: Database, contest: Contest, local: bool, say: Callable[[str], None]
+        self, db: Database, competition: CompetitionState, local: bool, log: Callable[[str], None]
     ) -> None:
-        self._db, self._contest, self._local, self._say = db, contest, local, say
-        self.ladder = Ladder(db, contest.ladder_id, contest.settings.ladder_matches)
+        self._db, self._state, self._local, self._log = db, competition, local, log
+        self.ladder = Ladder(db, competition.ladder_id, competition.settings.ladder_matches)
         plan = self.ladder.plan
         self._stored = stored_numbers(db, plan.league.id, plan.size)
         self._blocks = deque(schedule.blocks(plan, self._stored, 1))
@@ -91,19 +91,19 @@ class LadderSittings:
             if number < len(self._stored):
                 self._stored[number] = 1
 
-    def hear(self, job: Job, item: object) -> None:
+    def handle(self, job: Job, item: object) -> None:
         """Take in one piece of news, after its matches have been stored."""
         if isinstance(job, BuildJob) and isinstance(item, BuildFailed):
             self._write_off([job.bot], str(item))
             if self._bots[job.bot.name].problem is None:
-                self._say(f"The ladder waits: {no_longer_builds(job.bot, str(item))}")
+                self._log(f"The ladder waits: {no_longer_builds(job.bot, str(item))}")
                 self._resume_at = time.monotonic() + _REBUILD_SECONDS
         if not isinstance(item, Done):
             return
         del self._running[id(job)]
         if item.error:
             words = str(item.error) or repr(item.error)
-            self._say(f"A sitting of the ladder will be played again: {words}")
+            self._log(f"A sitting of the ladder will be played again: {words}")
             self._resume_at = time.monotonic() + _PAUSE_SECONDS
         if item.error and isinstance(job, SittingJob):
             if not isinstance(item.error, WorkerLost):
@@ -132,5 +132,5 @@ class LadderSittings:
 
     def _bot(self, name: str, bundle: str) -> Bot:
         if name not in self._bots:
-            self._bots[name] = submissions.bot_of(self._db, self._contest, bundle, name)
+            self._bots[name] = submissions.bot_of(self._db, self._state, bundle, name)
         return self._bots[name]

@@ -13,14 +13,14 @@ from sqlmodel import Session, col, func, select
 from upcard_server.bots.bot import Bot
 from upcard_server.bots.bundle import pack, unpack
 from upcard_server.bots.sandbox import sandboxed
-from upcard_server.competition.contest import Contest, locked, required
+from upcard_server.check.step import CheckStep
 from upcard_server.competition.entrants import by_name, entrant_name, name_key
 from upcard_server.competition.refusal import Refused
+from upcard_server.competition.state import CompetitionState, locked, required
 from upcard_server.errors import InputError
-from upcard_server.league.check.step import Step
 from upcard_server.store.bundles import add_bundle, bundle_hash, load_bundle
 from upcard_server.store.database import Database
-from upcard_server.store.tables import Entrant, Entry, Submission, now
+from upcard_server.store.models import Entrant, Entry, Submission, now
 from upcard_server.text import count, printable
 
 MAX_SUBMISSIONS = 200
@@ -38,9 +38,9 @@ def ladder_name(entrant: Entrant, submission: Submission) -> str:
 
 def may_submit(db: Database, entrant_id: int) -> None:
     """Raise `Refused` if an upload would be, so that it need not be read."""
-    contest = required(db)
+    competition = required(db)
     with db.reading() as session:
-        _check_allowed(session, contest, entrant_id)
+        _check_allowed(session, competition, entrant_id)
 
 
 def submit(
@@ -49,9 +49,9 @@ def submit(
     """Store a zip and queue its check. It counts as made when it `arrived` in full, or else now."""
     with db.writing() as session:
         # Under the lock, so that the final cannot start between the check and the storing.
-        _, contest = locked(session)
-        _check_allowed(session, contest, entrant_id, arrived)
-        limit = contest.settings.upload_mb
+        _, competition = locked(session)
+        _check_allowed(session, competition, entrant_id, arrived)
+        limit = competition.settings.upload_mb
         if len(data) > limit * 10**6:
             raise Refused("too_large", f"an upload may be at most {limit} MB. Leave more out.")
         if not data:
@@ -89,10 +89,10 @@ def archive(db: Database, submission: Submission) -> bytes:
     return load_bundle(db, submission.bundle)
 
 
-def bot_of(db: Database, contest: Contest, bundle: str, name: str) -> Bot:
+def bot_of(db: Database, competition: CompetitionState, bundle: str, name: str) -> Bot:
     """A submitted zip as a bot, always sandboxed. Raises `InputError` if it is no bot."""
-    most = contest.settings.upload_mb * UNPACKED_FACTOR * 10**6
-    return sandboxed(unpack(load_bundle(db, bundle), name, most), contest.limits)
+    most = competition.settings.upload_mb * UNPACKED_FACTOR * 10**6
+    return sandboxed(unpack(load_bundle(db, bundle), name, most), competition.limits)
 
 
 def bundle_of(entry: Entry) -> str:
@@ -118,9 +118,11 @@ def in_play(db: Database) -> list[tuple[Entrant, Submission]]:
 
 def house_bots(db: Database) -> list[Bot]:
     """The house bots that have passed their checks, sandboxed like any other."""
-    contest = required(db)
+    competition = required(db)
     return [
-        bot_of(db, contest, s.bundle, entrant.name) for entrant, s in in_play(db) if entrant.house
+        bot_of(db, competition, s.bundle, entrant.name)
+        for entrant, s in in_play(db)
+        if entrant.house
     ]
 
 
@@ -130,7 +132,7 @@ def mark_checking(db: Database, submission_id: int) -> None:
         session.get_one(Submission, submission_id).status = "checking"
 
 
-def record_check(db: Database, submission_id: int, steps: Sequence[Step]) -> str | None:
+def record_check(db: Database, submission_id: int, steps: Sequence[CheckStep]) -> str | None:
     """Pass or fail the submission. Gives its problem, if it has one."""
     failed = next((step for step in steps if step.passed is False), None)
     with db.writing() as session:
@@ -142,7 +144,7 @@ def record_check(db: Database, submission_id: int, steps: Sequence[Step]) -> str
     return submission.problem
 
 
-def _as_json(step: Step) -> dict[str, Any]:
+def _as_json(step: CheckStep) -> dict[str, Any]:
     fields: dict[str, Any] = asdict(step)
     return {key: printable(v) if isinstance(v, str) else v for key, v in fields.items()}
 
@@ -160,13 +162,16 @@ def _add(session: Session, entrant_id: int, data: bytes) -> Submission:
 
 
 def _check_allowed(
-    session: Session, contest: Contest, entrant_id: int, arrived: datetime | None = None
+    session: Session,
+    competition: CompetitionState,
+    entrant_id: int,
+    arrived: datetime | None = None,
 ) -> None:
-    settings, earlier = contest.settings, _of(session, entrant_id)
-    if settings.opens and contest.phase == "upcoming":
+    settings, earlier = competition.settings, _of(session, entrant_id)
+    if settings.opens and competition.phase == "upcoming":
         raise Refused("forbidden", f"submissions open at {settings.in_words(settings.opens)}.")
-    in_time = arrived is not None and arrived <= settings.deadline and not contest.sealed
-    if contest.phase != "open" and not in_time:
+    in_time = arrived is not None and arrived <= settings.deadline and not competition.sealed
+    if competition.phase != "open" and not in_time:
         raise Refused("forbidden", f"the deadline was {settings.in_words(settings.deadline)}.")
     if session.get_one(Entrant, entrant_id).disqualified:
         raise Refused("forbidden", "you have been disqualified. Ask the host why.")

@@ -1,1 +1,1 @@
-"""What to play, running it, and recording it."""
+"""Settings, the schedule, and what to play next."""

@@ -23,7 +23,7 @@ from upcard_server.ratings.sprt import Hypotheses, SequentialTest, Verdict
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan, extend_league
 from upcard_server.store.matches import MATCH
-from upcard_server.store.tables import Stage
+from upcard_server.store.models import Stage
 from upcard_server.text import MAX_NAME
 
 
@@ -32,7 +32,7 @@ def is_duel(plan: Plan) -> bool:
     return "duel" in plan.league.options
 
 
-def told_apart(new: Bot, old: Bot) -> list[Bot]:
+def with_distinct_names(new: Bot, old: Bot) -> list[Bot]:
     """The two bots, under different names."""
     if new.name != old.name:
         return [new, old]

@@ -14,9 +14,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from upcard_server.errors import InputError
 from upcard_server.league.duel import Duel, half_points, seat_of_new
-from upcard_server.league.history import match_id
 from upcard_server.ratings.sprt import Verdict, elo_interval, mean_score
 from upcard_server.records import MatchRecord, unpack_deals
+from upcard_server.results.matches import match_id
 from upcard_server.store.database import Database
 from upcard_server.store.matches import MATCH, read_matches
 
@@ -33,7 +33,7 @@ class _Loss(NamedTuple):
 
 
 @dataclass
-class _Tally:
+class _GamePairs:
     """One game's pairs."""
 
     joint: NDArray[np.float64] = field(default_factory=lambda: np.zeros((3, 3)))
@@ -52,7 +52,7 @@ class _Tally:
 def report(db: Database, duel: Duel) -> dict[str, Any]:
     """The row that users get as JSON or CSV. It covers the pairs that count, and no others."""
     plan, test = duel.plan, duel.test
-    games: defaultdict[str, _Tally] = defaultdict(_Tally)
+    games: defaultdict[str, _GamePairs] = defaultdict(_GamePairs)
     forfeits: Counter[tuple[int, str]] = Counter()
     examples: dict[tuple[int, str], int] = {}
     played_out = np.zeros(5)

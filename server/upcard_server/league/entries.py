@@ -7,7 +7,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from upcard_server.bots.bot import Bot
-from upcard_server.bots.field import excused_from, resolve_or_excuse
+from upcard_server.bots.discover import forfeiting_if_unplayable, resolve_or_stand_in
 from upcard_server.bots.limits import Limits
 from upcard_server.bots.resolve import resolve
 from upcard_server.bots.sandbox import require_sandbox, sandboxed
@@ -23,7 +23,7 @@ from upcard_server.referee.decks import new_secret, secret_hash
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan, extend_league
 from upcard_server.store.matches import stored_numbers
-from upcard_server.store.tables import Entry, League
+from upcard_server.store.models import Entry, League
 
 
 def new_plan(bots: Sequence[Bot], settings: Settings, gauntlet: int | None = None) -> Plan:
@@ -93,7 +93,7 @@ def reopen(db: Database, plan: Plan, added: Sequence[Bot]) -> tuple[Plan, list[B
         given.get((entry.name, entry.version)) or _find(entry) if entry.position in needed else None
         for entry in grown.entries
     ]
-    bots = [bot and excused_from(plan.league.games, bot) for bot in bots]
+    bots = [bot and forfeiting_if_unplayable(plan.league.games, bot) for bot in bots]
     if limits := sandbox_of(plan.league):
         if any(bots):
             require_sandbox(db.label)
@@ -139,7 +139,7 @@ def _with_newcomers(plan: Plan, bots: Sequence[Bot]) -> Plan:
 def _find(entry: Entry) -> Bot:
     where = f"{entry.source} in {entry.origin}"
     fix = f'or say where a copy is with --add "{entry.name}=BOT", or start a new league.'
-    bot = resolve_or_excuse(entry.source, Path(entry.origin), entry.name)
+    bot = resolve_or_stand_in(entry.source, Path(entry.origin), entry.name)
     # One that was broken in the same way when it entered goes on forfeiting.
     if (bot.problem and bot.version != entry.version) or not (bot.folder or bot.directory).is_dir():
         raise InputError(

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 
 from upcard_server.league import schedule
 from upcard_server.league.settings import MAX_LEAGUE_MATCHES
-from upcard_server.league.standings import Standings, totals
 from upcard_server.ratings.fit import PROVISIONAL_UNDER
+from upcard_server.results.standings import Standings, totals
 from upcard_server.store.leagues import Plan
-from upcard_server.store.tables import Rating, Stage
+from upcard_server.store.models import Rating, Stage
 
 # Each stage starts every bot again, so it should be worth that. But an early width is a rough
 # guide, so it should not be trusted far.

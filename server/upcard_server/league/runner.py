@@ -11,12 +11,12 @@ from upcard_server.bots.bot import Bot
 from upcard_server.bots.build import BotChanged, BuildFailed, is_ready
 from upcard_server.errors import RefereeError
 from upcard_server.league import schedule
-from upcard_server.league.jobs import BuildJob, Done, Job, SeatReport, SittingJob, WorkerLost
-from upcard_server.league.pools import Workers
-from upcard_server.league.recording import sitting_job, store_news
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan
 from upcard_server.store.matches import stored_numbers
+from upcard_server.workers.jobs import BuildJob, Done, Job, SeatReport, SittingJob, WorkerLost
+from upcard_server.workers.pool import Pool
+from upcard_server.workers.recording import sitting_job, store_events
 
 _POLL_SECONDS = 0.1
 _MAX_LOSSES = 5
@@ -51,7 +51,7 @@ class Runner:
     def __init__(
         self,
         db: Database,
-        pool: Workers,
+        pool: Pool,
         bots: Sequence[Bot | None],
         watcher: Watcher,
         stop: threading.Event,
@@ -100,7 +100,7 @@ class Runner:
                     self._pool.submit(job)
                 if not self._pool.busy:
                     return
-                news = self._pool.news(_POLL_SECONDS)
+                news = self._pool.events(_POLL_SECONDS)
                 self._store(news)
                 for job, item in news:
                     self._react(job, item)
@@ -116,7 +116,7 @@ class Runner:
         return self._positions[bot.name, bot.version]
 
     def _store(self, news: Iterable[tuple[Job, object]]) -> None:
-        numbers = store_news(self._db, news)
+        numbers = store_events(self._db, news)
         for number in numbers:
             self._stored[number] = 1
         if numbers:

@@ -12,7 +12,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from upcard_server.store.leagues import Plan
-from upcard_server.store.tables import Entry, Stage
+from upcard_server.store.models import Entry, Stage
 
 MAX_SITTING = 10_000
 """The most matches in one sitting."""

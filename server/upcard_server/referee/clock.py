@@ -6,7 +6,7 @@ import asyncio
 from time import monotonic
 from typing import TypeVar
 
-from upcard_server.bots.load import LoadMeter
+from upcard_server.bots.process.cpu_wait import LoadMeter
 
 T = TypeVar("T")
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from upcard_server.bots.process import BotProcess
+from upcard_server.bots.process.bot_process import BotProcess
 from upcard_server.records import Reason
 
 _REFUSED_MEMORY = re.compile(
@@ -26,12 +26,12 @@ class Fault(Exception):
 
 def blame_memory(fault: Fault, process: BotProcess | None) -> None:
     """Name the cause of a fault that came of the sandbox's limit on memory."""
-    if not process or not process.cell:
+    if not process or not process.sandbox:
         return
     process.check_memory()
     if process.excess:
         fault.reason, fault.detail = Reason.MEMORY, process.excess
     elif fault.reason is Reason.CRASH and _REFUSED_MEMORY.search(fault.detail):
-        limit = process.cell.limits.memory_mb
+        limit = process.sandbox.limits.memory_mb
         asked = f"asked for more memory than it could have; the limit is {limit:,} MB"
         fault.reason, fault.detail = Reason.MEMORY, f"{asked}\n{fault.detail}"

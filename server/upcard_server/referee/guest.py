@@ -20,7 +20,7 @@ _NOBODY = Bot("guest", "", "", Path(), "", Path())
 class Guest(Player):
     """Connects once, by an address and a token that `invite` is given. It cannot be restarted."""
 
-    bound = False
+    forfeits_unstarted = False
 
     def __init__(
         self, seat: int, terms: Terms, invite: Callable[[str, str], None], timed: bool
@@ -32,23 +32,23 @@ class Guest(Player):
     async def start(self) -> int:
         if self._seated:
             raise Fault(Reason.CRASH, "its connection ended while this match was open")
-        self._invite(self._door.address, self._door.issue_token())
+        self._invite(self._listener.address, self._listener.issue_token())
         try:
-            self._seated = await asyncio.wait_for(self._door.arrivals.get(), START_SECONDS)
+            self._seated = await asyncio.wait_for(self._listener.arrivals.get(), START_SECONDS)
         except TimeoutError:
             raise Fault(Reason.NO_START, f"no hello within {START_SECONDS} s") from None
         self._stream = self._seated
         return self._stream.max_tables
 
     async def dismiss(self, fault: Fault) -> None:
-        # No later process will hear of the matches that ended before the fault.
+        # No later process will handle of the matches that ended before the fault.
         if self._stream:
-            self._stream.send(self.news)
-            self.news = []
+            self._stream.send(self.pending)
+            self.pending = []
         await super().dismiss(fault)
 
     async def close(self) -> None:
-        # After a fault, too, its dismissal must get out before the door shuts.
+        # After a fault, too, its dismissal must get out before the listener shuts.
         if not self.running:
             await self._let_go(1)
         await super().close()

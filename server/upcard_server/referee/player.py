@@ -7,13 +7,13 @@ from typing import Any
 
 from upcard_server.bots.bot import Bot
 from upcard_server.bots.build import check_unchanged
-from upcard_server.bots.log import CappedLog
-from upcard_server.bots.process import BotProcess
+from upcard_server.bots.process.bot_process import BotProcess
+from upcard_server.bots.process.log import CappedLog
 from upcard_server.records import Reason
 from upcard_server.referee import responses
 from upcard_server.referee.clock import Stopwatch
 from upcard_server.referee.faults import Fault, blame_memory
-from upcard_server.referee.service import Door
+from upcard_server.referee.listener import BotListener
 from upcard_server.referee.stream import Stream
 from upcard_server.referee.table import Table, Terms
 from upcard_server.text import printable
@@ -32,13 +32,13 @@ class SlowStart(Fault):
 class Player:
     """A bot in a seat. Its process may be replaced many times."""
 
-    bound = True
+    forfeits_unstarted = True
     """Whether it answers for matches that have not begun, if it drops out."""
 
     def __init__(self, bot: Bot, seat: int, terms: Terms, unix: bool = False) -> None:
         self.bot, self.seat, self._terms = bot, seat, terms
         self.log = CappedLog()
-        self.news: list[bytes] = []
+        self.pending: list[bytes] = []
         """Serialized responses that go out with the next turns, so that an idle bot stays idle."""
         self.owed: dict[int, Table] = {}
         """The unanswered turns by id, oldest first."""
@@ -46,7 +46,7 @@ class Player:
         """Forfeits since its last answer."""
         self.rival: Player | None = None
         """The other seat, to be paused while this one is slow to answer."""
-        self._door = Door(unix or bot.sandbox is not None)
+        self._listener = BotListener(unix or bot.sandbox is not None)
         self._process: BotProcess | None = None
         self._stream: Stream | None = None
         self._paused = False
@@ -61,7 +61,7 @@ class Player:
 
     async def open(self) -> None:
         """Start listening for the bot."""
-        await self._door.open()
+        await self._listener.open()
 
     async def start(self) -> int:
         """Start a process and wait for its hello. Gives the tables it can take. Raises `Fault`."""
@@ -71,21 +71,24 @@ class Player:
         if self._process:
             self.log.note("started again")
         self._pause_rival()
-        env = {"UPCARD_ADDRESS": self._door.address, "UPCARD_TOKEN": self._door.issue_token()}
+        env = {
+            "UPCARD_ADDRESS": self._listener.address,
+            "UPCARD_TOKEN": self._listener.issue_token(),
+        }
         process = self._process = BotProcess(self.bot, self.bot.command, env, self.log)
         watch = Stopwatch(START_SECONDS, process.pid)
         while watch.used < START_SECONDS and process.status is None:
-            self._stream = await watch.tick(self._door.arrivals)
+            self._stream = await watch.tick(self._listener.arrivals)
             if self._stream:
                 return self._stream.max_tables
             self._pause_rival()
         slow = process.status is None
         detail = f"no hello within {START_SECONDS} s" if slow else f"{process.ending()} at start-up"
-        if process.status == 0 and not self._door.suspicion:
+        if process.status == 0 and not self._listener.handshake_error:
             detail += ", without calling the referee (in Python: upcard.run(choose))"
-        reason, suspicion = Reason.NO_START, self._door.suspicion
-        if suspicion:
-            reason, detail = suspicion.reason, f"{suspicion.detail}; {detail}"
+        reason, handshake_error = Reason.NO_START, self._listener.handshake_error
+        if handshake_error:
+            reason, detail = handshake_error.reason, f"{handshake_error.detail}; {detail}"
         process.kill()
         if process.excess:
             reason, detail = Reason.MEMORY, f"{process.excess}, at start-up"
@@ -104,7 +107,7 @@ class Player:
         assert self._stream
         if self._paused:
             self._resume()
-        parts, self.news = self.news, []
+        parts, self.pending = self.pending, []
         owed = self.owed = dict(enumerate(tables, self._last_id + 1))
         self._last_id += len(tables)
         parts += [responses.turn(turn_id, table.turn()) for turn_id, table in owed.items()]
@@ -146,7 +149,7 @@ class Player:
     async def finish(self) -> None:
         """Tell the bot that its matches are over, and give it a moment to exit."""
         if self._stream:
-            self._stream.send(self.news)
+            self._stream.send(self.pending)
             self._end_stream(responses.FINISHED)
             await self._let_go(EXIT_SECONDS)
 
@@ -157,7 +160,7 @@ class Player:
             await self._let_go(0.1)
         if self._process:
             self._process.kill()
-        await self._door.close()
+        await self._listener.close()
 
     def evidence(self) -> str:
         """The log so far, capped for one forfeit."""
@@ -167,14 +170,14 @@ class Player:
 
     def _pause_rival(self) -> None:
         rival = self.rival
-        if rival and rival._process and rival._process.cell:
+        if rival and rival._process and rival._process.sandbox:
             rival._paused = True
-            rival._process.cell.pause()
+            rival._process.sandbox.pause()
 
     def _resume(self) -> None:
         self._paused = False
-        if self._process and self._process.cell:
-            self._process.cell.resume()
+        if self._process and self._process.sandbox:
+            self._process.sandbox.resume()
 
     async def _let_go(self, seconds: float) -> None:
         assert self._process

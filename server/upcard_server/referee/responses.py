@@ -5,7 +5,7 @@ from __future__ import annotations
 from upcard.games.base import Points
 from upcard.v1 import referee_pb2 as pb
 from upcard.wire.codec import Memo, embedder, fixed32, fixed32_tag, headers
-from upcard.wire.shallow import PROTOCOL_VERSION
+from upcard.wire.raw_messages import PROTOCOL_VERSION
 from upcard.wire.turns import TurnWriter
 from upcard_server.records import MatchRecord, Reason
 from upcard_server.referee.faults import Fault

@@ -182,7 +182,7 @@ class Sitting:
 
     def _forfeit_all(self, player: Player, fault: Fault) -> None:
         forfeit = Forfeit(player.seat, fault.reason, fault.detail, log=player.evidence())
-        if not player.bound:
+        if not player.forfeits_unstarted:
             self._unopened.clear()
         while self._open or self._unopened:
             table = self._open.pop(0) if self._open else self._new_table()
@@ -196,10 +196,10 @@ class Sitting:
 
     def _announce_deal(self, writer: TurnWriter, points: Points) -> None:
         for player in self.players:
-            player.news.append(responses.deal_result(writer, player.seat, points))
+            player.pending.append(responses.deal_result(writer, player.seat, points))
 
     def _report(self, table: Table) -> None:
         record = table.record()
         self._on_record(record)
         for player in self.players:
-            player.news.append(responses.match_result(table.match_id, player.seat, record))
+            player.pending.append(responses.match_result(table.match_id, player.seat, record))

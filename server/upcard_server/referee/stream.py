@@ -10,7 +10,7 @@ from typing import Any
 import grpc
 from google.protobuf.message import DecodeError
 
-from upcard.wire import shallow
+from upcard.wire import raw_messages
 from upcard_server.records import Reason
 from upcard_server.referee.faults import Fault
 
@@ -24,13 +24,13 @@ def parse_request(data: Any) -> Any:
     """The `PlayRequest` that `read` gave, with its moves left as bytes. Raises `Fault`."""
     if data is grpc.aio.EOF:
         raise Fault(Reason.CRASH, "closed its stream")
-    if len(data) > shallow.MAX_MESSAGE_BYTES:
-        limit = shallow.MAX_MESSAGE_BYTES
+    if len(data) > raw_messages.MAX_MESSAGE_BYTES:
+        limit = raw_messages.MAX_MESSAGE_BYTES
         raise Fault(
             Reason.PROTOCOL, f"sent a message of {len(data):,} bytes; the limit is {limit:,}"
         )
     try:
-        return shallow.PlayRequest.FromString(data)
+        return raw_messages.PlayRequest.FromString(data)
     except (DecodeError, UnicodeDecodeError):
         raise Fault(Reason.PROTOCOL, "sent a message that is not a PlayRequest") from None
 

@@ -13,7 +13,7 @@ from upcard_server.records import Reason
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan, read_plan
 from upcard_server.store.matches import MATCH
-from upcard_server.store.tables import Entry, League, Log, Match, Rating
+from upcard_server.store.models import Entry, League, Log, Match, Rating
 
 Result = Literal["win", "draw", "loss", "forfeit"]
 _POSITIONS = range(2**31)

@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy.dialects import postgresql, sqlite
 
 from upcard_server.store.database import Database
-from upcard_server.store.tables import Bundle
+from upcard_server.store.models import Bundle
 
 
 def bundle_hash(data: bytes) -> str:

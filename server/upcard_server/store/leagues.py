@@ -14,7 +14,7 @@ from sqlmodel import Session, col, func, select
 
 from upcard_server.errors import InputError
 from upcard_server.store.database import Database
-from upcard_server.store.tables import Entry, League, Match, Rating, Stage, now
+from upcard_server.store.models import Entry, League, Match, Rating, Stage, now
 
 
 @dataclass(frozen=True)

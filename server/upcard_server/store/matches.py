@@ -12,7 +12,7 @@ from sqlmodel import SQLModel, col, select
 from upcard_server.errors import InputError
 from upcard_server.records import Forfeit, MatchRecord, Reason, Timing
 from upcard_server.store.database import Database
-from upcard_server.store.tables import Log
+from upcard_server.store.models import Log
 
 MATCH = SQLModel.metadata.tables["match"]
 RECORD = SQLModel.metadata.tables["record"]

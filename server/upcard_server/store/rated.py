@@ -12,7 +12,7 @@ from sqlmodel import Session, col
 
 from upcard_server.records import Reason
 from upcard_server.store.matches import MATCH
-from upcard_server.store.tables import Entry
+from upcard_server.store.models import Entry
 
 _HALF_POINTS = sa.case((MATCH.c.winner == 0, 2), (MATCH.c.winner == 1, 0), else_=1)
 """Those of the bot in seat 0."""

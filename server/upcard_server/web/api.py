@@ -6,15 +6,15 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, HTTPException, Query
 
-from upcard_server.league.audit.export import export_lines
-from upcard_server.league.history import match_id, match_row
-from upcard_server.league.live import current_standings
-from upcard_server.league.secrecy import has_private_logs, is_revealed, shows_deals
+from upcard_server.audit.export import export_lines
+from upcard_server.results.cache import current_standings
+from upcard_server.results.matches import match_id, match_row
+from upcard_server.results.visibility import has_private_logs, is_revealed, shows_deals
 from upcard_server.store.browse import find_matches, move_times
 from upcard_server.store.leagues import LeagueSummary, Plan, list_leagues, load_plan, played
 from upcard_server.store.matches import MATCH, PlayedMatch, read_matches
-from upcard_server.store.tables import Entry
-from upcard_server.web import shapes
+from upcard_server.store.models import Entry
+from upcard_server.web import schemas
 from upcard_server.web.charts import history_points
 from upcard_server.web.context import Db
 from upcard_server.web.download import Download
@@ -24,17 +24,17 @@ MAX_PAGE_SIZE = 500
 
 router = APIRouter(
     prefix="/api/v1",
-    responses={"4XX": {"model": shapes.Problem, "description": "Refused"}},
+    responses={"4XX": {"model": schemas.Problem, "description": "Refused"}},
     generate_unique_id_function=lambda route: route.name,
 )
 
 
-@router.get("/leagues", response_model=list[shapes.League], summary="Every league, oldest first")
+@router.get("/leagues", response_model=list[schemas.League], summary="Every league, oldest first")
 def get_leagues(db: Db) -> list[dict[str, Any]]:
     return [_league_row(summary) for summary in list_leagues(db)]
 
 
-@router.get("/leagues/{league}", response_model=shapes.LeagueDetail, summary="One league")
+@router.get("/leagues/{league}", response_model=schemas.LeagueDetail, summary="One league")
 def get_league(db: Db, plan: ThePlan) -> dict[str, Any]:
     with db.reading() as session:
         count = played(session, plan.league.id)
@@ -50,7 +50,7 @@ def get_league(db: Db, plan: ThePlan) -> dict[str, Any]:
 
 @router.get(
     "/leagues/{league}/standings",
-    response_model=list[shapes.Standing],
+    response_model=list[schemas.Standing],
     summary="The ratings of each game, best first",
 )
 def get_standings(db: Db, plan: ThePlan) -> list[dict[str, Any]]:
@@ -59,7 +59,7 @@ def get_standings(db: Db, plan: ThePlan) -> list[dict[str, Any]]:
 
 @router.get(
     "/leagues/{league}/bots/{position}",
-    response_model=shapes.Bot,
+    response_model=schemas.Bot,
     summary="One bot's record, forfeits and move times",
 )
 def get_bot(db: Db, plan: ThePlan, position: ThePosition) -> dict[str, Any]:
@@ -87,7 +87,7 @@ def get_bot(db: Db, plan: ThePlan, position: ThePosition) -> dict[str, Any]:
     }
 
 
-@router.get("/leagues/{league}/matches", response_model=shapes.MatchPage, summary="Find matches")
+@router.get("/leagues/{league}/matches", response_model=schemas.MatchPage, summary="Find matches")
 def get_matches(
     db: Db,
     plan: ThePlan,
@@ -117,7 +117,7 @@ def get_export(db: Db, plan: ThePlan) -> Download:
     return Download(export_lines(db, plan), f"L{plan.league.id}.jsonl.gz")
 
 
-@router.get("/matches/{match}", response_model=shapes.MatchDetail, summary="A match and its deals")
+@router.get("/matches/{match}", response_model=schemas.MatchDetail, summary="A match and its deals")
 def get_match(db: Db, found: TheMatch) -> dict[str, Any]:
     plan, match = found
     revealed = shows_deals(db, plan, match.record)
@@ -130,11 +130,11 @@ def _ms(seconds: float) -> float:
 
 def _league_row(summary: LeagueSummary) -> dict[str, Any]:
     row = summary.row()
-    return {name: row[name] for name in shapes.League.model_fields}
+    return {name: row[name] for name in schemas.League.model_fields}
 
 
 def _entry_row(entry: Entry) -> dict[str, Any]:
-    return {name: getattr(entry, name) for name in shapes.Entry.model_fields}
+    return {name: getattr(entry, name) for name in schemas.Entry.model_fields}
 
 
 def _match_row(

@@ -11,8 +11,8 @@ from fastapi.staticfiles import StaticFiles
 
 from upcard import __version__
 from upcard_server.bots.bot import Bot
-from upcard_server.league.live import warm_up
-from upcard_server.league.lounge import Lounge
+from upcard_server.casual.browser_tables import BrowserTables
+from upcard_server.results.cache import warm_up
 from upcard_server.store.database import Database
 from upcard_server.web import api, health, play, routes
 from upcard_server.web.competition.setup import add_competition, open_competition
@@ -41,7 +41,7 @@ def create_app(
         for name in TEMPLATES.list_templates(["html"]):
             TEMPLATES.get_template(name)
         # A stored league names commands to run, which only this machine's users may set off.
-        with closing(Lounge(db, list(bots), stored=stored and loopback)) as app.state.lounge:
+        with closing(BrowserTables(db, list(bots), stored=stored and loopback)) as app.state.tables:
             yield
 
     app = FastAPI(

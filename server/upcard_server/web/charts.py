@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from upcard_server.store.tables import Rating
+from upcard_server.store.models import Rating
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ from typing import Any
 from upcard.games import GAMES
 from upcard.games.cards import Card
 from upcard.games.hurricane import Hurricane, HurricaneMove
-from upcard_server.league.story import DealStory, Step, tell
-from upcard_server.league.story.scene import Scene
 from upcard_server.records import DealRecord, Forfeit
+from upcard_server.replay.scene import Scene
+from upcard_server.replay.story import DealStory, ToldMove, tell
 
 Json = dict[str, Any]
 
@@ -61,7 +61,7 @@ def _deal(story: DealStory, names: Sequence[str]) -> Json:
     }
 
 
-def _frame(step: Step, before: Scene, names: Sequence[str]) -> Json:
+def _frame(step: ToldMove, before: Scene, names: Sequence[str]) -> Json:
     """A move. If it wins cards, `scene` has them still on the table and `after` has them gone."""
     said = f"{names[step.seat]} {step.words}" + ("" if step.words.endswith("!") else ".")
     frame: Json = {"seat": step.seat, "words": " ".join([said, *step.then])}

@@ -8,7 +8,7 @@ from sqlmodel import col, func, select
 
 from upcard_server.errors import InputError
 from upcard_server.store.leagues import list_leagues
-from upcard_server.store.tables import Entrant, League, Submission
+from upcard_server.store.models import Entrant, League, Submission
 from upcard_server.web.context import Db
 
 router = APIRouter(include_in_schema=False)

@@ -8,8 +8,8 @@ from dataclasses import asdict
 
 from fastapi import HTTPException
 
-from upcard_server.league.secrecy import has_private_logs, is_revealed
-from upcard_server.league.standings import Standings, totals
+from upcard_server.results.standings import Standings, totals
+from upcard_server.results.visibility import has_private_logs, is_revealed
 from upcard_server.store.browse import MatchFilter, find_matches, latest_log, move_times, winners
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import LeagueSummary, Plan, load_plan

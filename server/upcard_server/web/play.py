@@ -12,9 +12,9 @@ from pydantic import BaseModel, Field
 
 from upcard.games import GAMES, Move
 from upcard.games.hurricane import HurricaneMove
+from upcard_server.casual.browser_match import SEAT, BrowserMatch, OutOfTurn
+from upcard_server.casual.browser_tables import BrowserTables, TablesFull
 from upcard_server.errors import InputError
-from upcard_server.league.exhibition import SEAT, Exhibition, OutOfTurn
-from upcard_server.league.lounge import Lounge, LoungeFull
 from upcard_server.web.context import SiteLinks
 from upcard_server.web.frames import frames
 from upcard_server.web.render import render
@@ -25,22 +25,22 @@ _POLL_SECONDS = 0.025
 _POLLS = 800
 
 
-def _lounge(request: Request) -> Lounge:
-    lounge: Lounge = request.app.state.lounge
-    return lounge
+def _tables(request: Request) -> BrowserTables:
+    tables: BrowserTables = request.app.state.tables
+    return tables
 
 
-TheLounge = Annotated[Lounge, Depends(_lounge)]
+TheTables = Annotated[BrowserTables, Depends(_tables)]
 
 
-def _table(table_id: str, lounge: TheLounge) -> Exhibition:
-    table = lounge.table(table_id)
+def _table(table_id: str, tables: TheTables) -> BrowserMatch:
+    table = tables.table(table_id)
     if table is None:
         raise HTTPException(404, "This table has closed. Start a new game.")
     return table
 
 
-TheTable = Annotated[Exhibition, Depends(_table)]
+TheTable = Annotated[BrowserMatch, Depends(_table)]
 
 
 class Choice(BaseModel):
@@ -51,19 +51,19 @@ class Choice(BaseModel):
 
 
 @router.get("", response_class=HTMLResponse)
-def lobby(lounge: TheLounge, links: SiteLinks) -> str:
-    return render("play.html", links, section="Play", bots=lounge.opponents(), games=list(GAMES))
+def lobby(tables: TheTables, links: SiteLinks) -> str:
+    return render("play.html", links, section="Play", bots=tables.opponents(), games=list(GAMES))
 
 
 @router.post("")
 def sit_down(
-    lounge: TheLounge, bot: Annotated[str, Form()], game: Annotated[str, Form()]
+    tables: TheTables, bot: Annotated[str, Form()], game: Annotated[str, Form()]
 ) -> RedirectResponse:
     try:
-        return RedirectResponse(f"/play/{lounge.open(bot, game)}", 303)
+        return RedirectResponse(f"/play/{tables.open(bot, game)}", 303)
     except InputError as error:
         raise HTTPException(400, str(error)) from None
-    except LoungeFull:
+    except TablesFull:
         raise HTTPException(429, "Every table is taken. Try again in a few minutes.") from None
 
 
@@ -105,8 +105,8 @@ def move(table: TheTable, choice: Choice) -> None:
 
 
 @router.post("/{table_id}/leave")
-def leave(table_id: str, lounge: TheLounge) -> RedirectResponse:
-    lounge.leave(table_id)
+def leave(table_id: str, tables: TheTables) -> RedirectResponse:
+    tables.leave(table_id)
     return RedirectResponse("/play", 303)
 
 

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from upcard.games import GAMES
-from upcard_server.league.history import deals_of, match_id
-from upcard_server.league.secrecy import has_private_logs, shows_deals
+from upcard_server.results.matches import deals_of, match_id
+from upcard_server.results.visibility import has_private_logs, shows_deals
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan
 from upcard_server.store.matches import MATCH, PlayedMatch, read_matches

@@ -8,9 +8,9 @@ from dataclasses import asdict
 from itertools import chain, combinations, permutations
 from pathlib import Path
 
-from upcard_server.league.audit.export import save_export
-from upcard_server.league.secrecy import is_revealed
-from upcard_server.league.standings import Standings, standings
+from upcard_server.audit.export import save_export
+from upcard_server.results.standings import Standings, standings
+from upcard_server.results.visibility import is_revealed
 from upcard_server.store.browse import MatchFilter, find_matches, numbered_matches
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import LeagueSummary, Plan, load_plan

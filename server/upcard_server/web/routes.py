@@ -5,7 +5,7 @@ from __future__ import annotations
 from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse
 
-from upcard_server.league.live import current_standings
+from upcard_server.results.cache import current_standings
 from upcard_server.store.leagues import list_leagues, load_plan
 from upcard_server.web import pages
 from upcard_server.web.context import Db, SiteLinks

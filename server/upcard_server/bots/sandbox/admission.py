@@ -11,8 +11,8 @@ from pathlib import Path
 from upcard_server.bots.bot import Bot
 from upcard_server.bots.cache import cache_folder
 from upcard_server.bots.limits import Limits
-from upcard_server.bots.sandbox.cell import Cell, SandboxError
-from upcard_server.bots.sandbox.view import shown_folder
+from upcard_server.bots.sandbox.bubblewrap import Sandbox, SandboxError
+from upcard_server.bots.sandbox.mounts import shown_folder
 from upcard_server.errors import InputError
 
 _TRIAL_SECONDS = 60
@@ -36,16 +36,16 @@ def require_sandbox(database: str | None = None, secrets: Iterable[Path] = ()) -
             )
     trial = Bot("trial", "", "", Path("/"), "", Path("/"), sandbox=Limits())
     try:
-        cell = Cell(trial, [sys.executable, "-c", "import upcard"], {})
+        sandbox = Sandbox(trial, [sys.executable, "-c", "import upcard"], {})
     except SandboxError as error:
         raise InputError(str(error)) from None
     try:
-        said = cell.popen.communicate(timeout=_TRIAL_SECONDS)[0].decode(errors="replace")
+        said = sandbox.popen.communicate(timeout=_TRIAL_SECONDS)[0].decode(errors="replace")
     except subprocess.TimeoutExpired:
         said = f"no end after {_TRIAL_SECONDS} s"
     finally:
-        cell.close()
-    if cell.popen.returncode:
+        sandbox.close()
+    if sandbox.popen.returncode:
         raise InputError(
             f"Upcard's Python does not run in the sandbox ({said.strip()[-300:]}). "
             f"Let every user read the files in {sys.prefix} and {sys.base_prefix} (chmod -R a+rX)."

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from upcard_server.bots.cache import cache_folder, is_made, making
-from upcard_server.bots.sandbox.view import shown_folder
+from upcard_server.bots.sandbox.mounts import shown_folder
 
 
 @dataclass(frozen=True)

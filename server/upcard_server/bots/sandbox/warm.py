@@ -36,7 +36,7 @@ export {env}
 """
 
 
-def obstacle(name: str) -> str | None:
+def warm_and_check(name: str) -> str | None:
     """Warm the language's cache. Gives why its starter does not build in the sandbox, or None."""
     with tempfile.TemporaryDirectory(prefix="upcard-") as scratch:
         try:

@@ -11,15 +11,15 @@ from urllib.parse import unquote
 
 from grpc import StatusCode
 
-from upcard.wire import shallow
-from upcard_server.competition import contest, entrants, submissions
+from upcard.wire import raw_messages
+from upcard_server.casual import practice_terms
+from upcard_server.competition import entrants, state, submissions
 from upcard_server.errors import did_you_mean
-from upcard_server.league import dial
-from upcard_server.league.guest_job import GuestJob
 from upcard_server.referee.decks import new_secret
 from upcard_server.referee.faults import Fault
 from upcard_server.referee.stream import parse_request
 from upcard_server.store.database import Database
+from upcard_server.workers.guest_job import GuestJob
 
 TABLES = 16
 """The most matches that a dropped connection can cost."""
@@ -45,8 +45,10 @@ async def read_hello(context: Any) -> Any:
     if not request.HasField("hello") or request.answers:
         detail = "start with a request that holds a hello and nothing else."
         raise CallRefused(StatusCode.INVALID_ARGUMENT, detail)
-    if request.hello.protocol_version > shallow.PROTOCOL_VERSION:
-        detail = f"this server speaks protocol versions up to {shallow.PROTOCOL_VERSION}. Use one."
+    if request.hello.protocol_version > raw_messages.PROTOCOL_VERSION:
+        detail = (
+            f"this server speaks protocol versions up to {raw_messages.PROTOCOL_VERSION}. Use one."
+        )
         raise CallRefused(StatusCode.FAILED_PRECONDITION, detail)
     return request.hello
 
@@ -65,15 +67,17 @@ def admit(db: Database, token: str) -> int | None:
 
 def job_for(db: Database, asked: Mapping[str, str]) -> tuple[GuestJob, tuple[str, ...]]:
     """The sitting that the call's metadata ask for, and all the games on offer."""
-    settings = contest.required(db).settings
-    game = _choice(asked, dial.GAME, "game", list(settings.games))
-    seat = _number(asked, dial.SEAT, 1, secrets.randbelow(2))
-    matches = _number(asked, dial.MATCHES, dial.MAX_MATCHES, dial.DEFAULT_MATCHES)
+    settings = state.required(db).settings
+    game = _choice(asked, practice_terms.GAME, "game", list(settings.games))
+    seat = _number(asked, practice_terms.SEAT, 1, secrets.randbelow(2))
+    matches = _number(
+        asked, practice_terms.MATCHES, practice_terms.MAX_MATCHES, practice_terms.DEFAULT_MATCHES
+    )
     house = {bot.name: bot for bot in submissions.house_bots(db) if bot.plays(game)}
     if not house:
         detail = f"no house bot is ready to play {game}. Try again later, or ask the host."
         raise CallRefused(StatusCode.FAILED_PRECONDITION, detail)
-    bot = house[_choice(asked, dial.OPPONENT, f"house bot for {game}", list(house))]
+    bot = house[_choice(asked, practice_terms.OPPONENT, f"house bot for {game}", list(house))]
     clock = settings.move_time_ms, settings.reserve_ms
     job = GuestJob(game, bot, seat, matches, new_secret(), *clock, timed=True, tables=TABLES)
     return job, settings.games

@@ -16,14 +16,14 @@ from urllib.parse import quote
 import grpc
 from grpc import StatusCode
 
-from upcard.wire import shallow
+from upcard.wire import raw_messages
+from upcard_server.casual import practice_terms
 from upcard_server.competition.practice.admission import CallRefused, admit, job_for, read_hello
 from upcard_server.competition.practice.sitting import relay, run_sitting
 from upcard_server.errors import InputError
-from upcard_server.league import dial
-from upcard_server.league.guest_job import Invitation
-from upcard_server.referee.service import start_server
+from upcard_server.referee.listener import start_server
 from upcard_server.store.database import Database
+from upcard_server.workers.guest_job import Invitation
 
 MAX_STREAMS = 8
 MAX_STREAMS_EACH = 2
@@ -39,7 +39,7 @@ class PracticeServer:
     """Serves from a thread of its own while it is entered. `tls` is a certificate and its key."""
 
     def __init__(self, db: Database, host: str, port: int, tls: tuple[Path, Path] | None) -> None:
-        if tls is None and not dial.is_loopback(host):
+        if tls is None and not practice_terms.is_loopback(host):
             raise InputError(
                 f"practice on {host} would send tokens in the clear. "
                 "Give a TLS certificate and its key, or listen on 127.0.0.1."
@@ -79,14 +79,14 @@ class PracticeServer:
 
     async def _listen(self) -> grpc.aio.Server:
         options = [
-            *dial.keepalive(),
+            *practice_terms.keepalive(),
             ("grpc.so_reuseport", 0),
-            ("grpc.max_receive_message_length", shallow.MAX_MESSAGE_BYTES),
+            ("grpc.max_receive_message_length", raw_messages.MAX_MESSAGE_BYTES),
             ("grpc.http2.max_ping_strikes", 0),
             ("grpc.max_connection_idle_ms", 60_000),
         ]
         server = grpc.aio.server(options=options, maximum_concurrent_rpcs=MAX_CALLS)
-        address = dial.joined(self._host, self.port)
+        address = practice_terms.joined(self._host, self.port)
         try:
             # gRPC does not say why it cannot bind.
             family = socket.AF_INET6 if ":" in self._host else socket.AF_INET
@@ -119,11 +119,11 @@ class PracticeServer:
         who = await asyncio.to_thread(admit, self._db, hello.token)
         job, games = await asyncio.to_thread(job_for, self._db, dict(context.invocation_metadata()))
         terms = {
-            dial.GAME: job.game,
-            dial.GAMES: ",".join(games),
-            dial.OPPONENT: job.bot.name,
-            dial.SEAT: str(job.guest_seat),
-            dial.MATCHES: str(job.matches),
+            practice_terms.GAME: job.game,
+            practice_terms.GAMES: ",".join(games),
+            practice_terms.OPPONENT: job.bot.name,
+            practice_terms.SEAT: str(job.guest_seat),
+            practice_terms.MATCHES: str(job.matches),
         }
         await context.send_initial_metadata([(k, quote(v, ",")) for k, v in terms.items()])
         if not job.matches:

@@ -13,11 +13,11 @@ import grpc
 from grpc import StatusCode
 
 from upcard.v1 import referee_pb2 as pb
-from upcard.wire import shallow
+from upcard.wire import raw_messages
 from upcard_server.competition.practice.admission import CallRefused
-from upcard_server.league.guest_job import GuestJob, Invitation
-from upcard_server.league.jobs import Done
-from upcard_server.league.pool import Pool
+from upcard_server.workers.guest_job import GuestJob, Invitation
+from upcard_server.workers.jobs import Done
+from upcard_server.workers.local_pool import LocalPool
 
 WRITE_SECONDS = 30
 
@@ -27,10 +27,10 @@ _log = logging.getLogger(__name__)
 def run_sitting(job: GuestJob, invited: Future[Invitation | None], stop: threading.Event) -> None:
     """Run the job in a worker until it is over or unwanted. Its records are thrown away."""
     try:
-        with Pool(1) as pool:
+        with LocalPool(1) as pool:
             pool.submit(job)
             while pool.busy and not stop.is_set():
-                for _, news in pool.news(0.1):
+                for _, news in pool.events(0.1):
                     if isinstance(news, Invitation):
                         invited.set_result(news)
                     elif error := news.error if isinstance(news, Done) else None:
@@ -51,7 +51,7 @@ async def relay(context: Any, hello: Any, invited: Future[Invitation | None]) ->
     ours = pb.Hello(token=invitation.token, max_tables=hello.max_tables)
     options = [("grpc.enable_http_proxy", 0)]
     async with grpc.aio.insecure_channel(invitation.address, options) as channel:
-        call: Any = channel.stream_stream(shallow.METHOD)()
+        call: Any = channel.stream_stream(raw_messages.METHOD)()
         await call.write(pb.PlayRequest(hello=ours).SerializeToString())
         requests = asyncio.create_task(_pass_requests(context, call))
         try:

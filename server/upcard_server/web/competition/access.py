@@ -6,21 +6,21 @@ from typing import Annotated
 
 from fastapi import Depends, HTTPException, Path, Request
 
-from upcard_server.competition import contest, entrants, submissions
-from upcard_server.competition.contest import Contest
+from upcard_server.competition import entrants, state, submissions
 from upcard_server.competition.entrants import Caller
 from upcard_server.competition.refusal import Refused
+from upcard_server.competition.state import CompetitionState
 from upcard_server.store.database import Database
-from upcard_server.store.tables import Entrant, Submission
+from upcard_server.store.models import Entrant, Submission
 from upcard_server.web.context import Db
 
 COOKIE = "upcard_token"
 _CHALLENGE = {"WWW-Authenticate": "Bearer"}
 
 
-def the_contest(db: Db) -> Contest:
+def the_competition(db: Db) -> CompetitionState:
     """The competition, without which none of its routes answers."""
-    found = contest.current(db)
+    found = state.current(db)
     if found is None:
         raise HTTPException(404, "This site has no competition.")
     return found
@@ -58,7 +58,7 @@ def _caller(request: Request, db: Db) -> Caller:
     return holder(request, db, token)
 
 
-TheContest = Annotated[Contest, Depends(the_contest)]
+TheCompetition = Annotated[CompetitionState, Depends(the_competition)]
 TheCaller = Annotated[Caller, Depends(_caller)]
 
 

@@ -8,27 +8,27 @@ from fastapi.responses import Response
 from sqlmodel import col, select
 
 from upcard_server.competition import entrants, submissions
-from upcard_server.competition.contest import Contest
 from upcard_server.competition.refusal import Refused
+from upcard_server.competition.state import CompetitionState
 from upcard_server.store.database import Database
-from upcard_server.store.tables import Entrant, Submission
-from upcard_server.web.competition import shapes
+from upcard_server.store.models import Entrant, Submission
+from upcard_server.web.competition import schemas
 
 
-def terms(contest: Contest) -> shapes.Competition:
+def terms(competition: CompetitionState) -> schemas.Competition:
     """What anybody may know."""
-    return shapes.Competition(
-        **asdict(contest.settings),
-        phase=contest.phase,
-        can_join=contest.can_join,
-        ladder=f"L{contest.ladder_id}",
-        final=f"L{contest.final_id}" if contest.final_id else None,
+    return schemas.Competition(
+        **asdict(competition.settings),
+        phase=competition.phase,
+        can_join=competition.can_join,
+        ladder=f"L{competition.ladder_id}",
+        final=f"L{competition.final_id}" if competition.final_id else None,
     )
 
 
-def submission(row: Submission) -> shapes.Submission:
+def submission(row: Submission) -> schemas.Submission:
     """One upload, and how its check went."""
-    return shapes.Submission(**row.model_dump(), submitted=row.submitted_at, sha256=row.bundle)
+    return schemas.Submission(**row.model_dump(), submitted=row.submitted_at, sha256=row.bundle)
 
 
 def code(db: Database, row: Submission) -> Response:
@@ -38,21 +38,21 @@ def code(db: Database, row: Submission) -> Response:
     return Response(submissions.archive(db, row), headers=headers, media_type="application/zip")
 
 
-def entrant(db: Database, row: Entrant) -> shapes.EntrantDetail:
+def entrant(db: Database, row: Entrant) -> schemas.EntrantDetail:
     """One entrant in full."""
     theirs, refusal = submissions.of_entrant(db, row.id), None
     try:
         submissions.may_submit(db, row.id)
     except Refused as error:
         refusal = str(error)
-    return shapes.EntrantDetail(
+    return schemas.EntrantDetail(
         **_summary(row, [(s.number, s.status) for s in theirs]).model_dump(),
         submissions=[submission(s) for s in theirs],
         refusal=refusal,
     )
 
 
-def everyone(db: Database) -> list[shapes.Entrant]:
+def everyone(db: Database) -> list[schemas.Entrant]:
     """All entrants and house bots, by name."""
     query = select(Submission.entrant_id, Submission.number, Submission.status)
     statuses: dict[int, list[tuple[int, str]]] = {}
@@ -62,8 +62,8 @@ def everyone(db: Database) -> list[shapes.Entrant]:
     return [_summary(row, statuses.get(row.id, [])) for row in entrants.everyone(db)]
 
 
-def _summary(row: Entrant, newest_first: list[tuple[int, str]]) -> shapes.Entrant:
+def _summary(row: Entrant, newest_first: list[tuple[int, str]]) -> schemas.Entrant:
     good = next((number for number, status in newest_first if status == "passed"), None)
     latest, status = newest_first[0] if newest_first else (None, None)
     in_play = None if row.disqualified else good
-    return shapes.Entrant(**row.model_dump(), in_play=in_play, latest=latest, status=status)
+    return schemas.Entrant(**row.model_dump(), in_play=in_play, latest=latest, status=status)

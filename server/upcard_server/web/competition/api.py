@@ -9,20 +9,20 @@ from fastapi.responses import Response
 
 from upcard_server.competition import entrants
 from upcard_server.competition.results import result_rows
-from upcard_server.web.competition import access, answers, evidence, shapes, uploads
+from upcard_server.web.competition import access, answers, evidence, schemas, uploads
 from upcard_server.web.competition.access import (
     HOST_ONLY,
     Myself,
     Readable,
-    TheContest,
+    TheCompetition,
     TheSubmission,
 )
 from upcard_server.web.context import Db
-from upcard_server.web.shapes import Problem
+from upcard_server.web.schemas import Problem
 
 router = APIRouter(
     prefix="/api/v1/competition",
-    dependencies=[Depends(access.the_contest)],
+    dependencies=[Depends(access.the_competition)],
     responses={"4XX": {"model": Problem, "description": "Refused"}},
     generate_unique_id_function=lambda route: route.name,
 )
@@ -31,22 +31,22 @@ _ZIP = {"content": {"application/zip": {"schema": {"type": "string", "format": "
 
 
 @router.get("", summary="The competition's terms and phase")
-def get_competition(contest: TheContest) -> shapes.Competition:
-    return answers.terms(contest)
+def get_competition(competition: TheCompetition) -> schemas.Competition:
+    return answers.terms(competition)
 
 
-@router.get("/results", response_model=list[shapes.Result], summary="Every entrant's result")
-def get_results(request: Request, contest: TheContest) -> Any:
-    return request.app.state.results.rows(contest.phase)
+@router.get("/results", response_model=list[schemas.Result], summary="Every entrant's result")
+def get_results(request: Request, competition: TheCompetition) -> Any:
+    return request.app.state.results.rows(competition.phase)
 
 
 @router.post("/join", status_code=201, summary="Sign up with the join code")
-def join(request: Request, db: Db, application: shapes.Application) -> shapes.Token:
-    return shapes.Token(token=access.join(request, db, application.code, application.name))
+def join(request: Request, db: Db, application: schemas.Application) -> schemas.Token:
+    return schemas.Token(token=access.join(request, db, application.code, application.name))
 
 
 @router.get("/me", summary="The token's entrant, with their submissions")
-def get_me(db: Db, me: Myself) -> shapes.EntrantDetail:
+def get_me(db: Db, me: Myself) -> schemas.EntrantDetail:
     return answers.entrant(db, me)
 
 
@@ -56,17 +56,17 @@ def get_me(db: Db, me: Myself) -> shapes.EntrantDetail:
     summary="Submit the zip in the body, as the token's entrant",
     openapi_extra={"requestBody": _ZIP},
 )
-async def submit(request: Request, db: Db, me: Myself) -> shapes.Submission:
+async def submit(request: Request, db: Db, me: Myself) -> schemas.Submission:
     return answers.submission(await uploads.receive(request, db, me, as_form=False))
 
 
 @router.get("/entrants/{entrant}", summary="An entrant, for themselves or the host")
-def get_entrant(db: Db, owner: Readable) -> shapes.EntrantDetail:
+def get_entrant(db: Db, owner: Readable) -> schemas.EntrantDetail:
     return answers.entrant(db, owner)
 
 
 @router.get("/entrants/{entrant}/submissions/{number}", summary="One of their submissions")
-def get_submission(submission: TheSubmission) -> shapes.Submission:
+def get_submission(submission: TheSubmission) -> schemas.Submission:
     return answers.submission(submission)
 
 
@@ -82,20 +82,20 @@ def get_code(db: Db, submission: TheSubmission) -> Response:
 
 @router.get("/entrants/{entrant}/logs", summary="What their bots printed")
 def get_logs(
-    db: Db, contest: TheContest, owner: Readable, page: evidence.Page = 1
-) -> list[shapes.Log]:
-    return evidence.logs(db, contest, owner, page)
+    db: Db, competition: TheCompetition, owner: Readable, page: evidence.Page = 1
+) -> list[schemas.Log]:
+    return evidence.logs(db, competition, owner, page)
 
 
 @router.get("/entrants/{entrant}/forfeits", summary="Their forfeits, with the evidence")
 def get_forfeits(
-    db: Db, contest: TheContest, owner: Readable, page: evidence.Page = 1
-) -> list[shapes.Evidence]:
-    return evidence.forfeits(db, contest, owner, page)
+    db: Db, competition: TheCompetition, owner: Readable, page: evidence.Page = 1
+) -> list[schemas.Evidence]:
+    return evidence.forfeits(db, competition, owner, page)
 
 
 @router.get("/entrants", dependencies=HOST_ONLY, summary="For the host: every entrant")
-def get_entrants(db: Db) -> list[shapes.Entrant]:
+def get_entrants(db: Db) -> list[schemas.Entrant]:
     return answers.everyone(db)
 
 
@@ -122,7 +122,7 @@ def reinstate(db: Db, owner: Readable) -> None:
 @router.get(
     "/host/results",
     dependencies=HOST_ONLY,
-    response_model=list[shapes.HostResult],
+    response_model=list[schemas.HostResult],
     summary="For the host: the results, with emails and problems",
 )
 def get_host_results(db: Db) -> Any:

@@ -11,10 +11,10 @@ from sqlalchemy.orm import aliased
 from sqlmodel import col, select
 
 from upcard.v1 import referee_pb2
-from upcard_server.competition.contest import Contest
+from upcard_server.competition.state import CompetitionState
 from upcard_server.store.database import Database
-from upcard_server.store.tables import Entrant, Entry, Log, Match, Record
-from upcard_server.web.competition import shapes
+from upcard_server.store.models import Entrant, Entry, Log, Match, Record
+from upcard_server.web.competition import schemas
 
 PAGE_SIZE = 20
 
@@ -23,12 +23,14 @@ Page = Annotated[int, Query(ge=1, le=1_000_000, description=f"Of {PAGE_SIZE}, ne
 _OTHER = aliased(Entry)
 
 
-def logs(db: Database, contest: Contest, entrant: Entrant, page: int) -> list[shapes.Log]:
+def logs(
+    db: Database, competition: CompetitionState, entrant: Entrant, page: int
+) -> list[schemas.Log]:
     """The sittings in which their bots printed something."""
     query = _theirs(select(Log, Entry.name, _OTHER.name), Log, Log.bot, Log.opponent)
-    query = query.where(Log.text != "", _owned(contest, entrant)).order_by(col(Log.id).desc())
+    query = query.where(Log.text != "", _owned(competition, entrant)).order_by(col(Log.id).desc())
     return [
-        shapes.Log(
+        schemas.Log(
             match=f"L{log.league_id}-{log.first_number}",
             game=log.game,
             bot=bot,
@@ -40,7 +42,9 @@ def logs(db: Database, contest: Contest, entrant: Entrant, page: int) -> list[sh
     ]
 
 
-def forfeits(db: Database, contest: Contest, entrant: Entrant, page: int) -> list[shapes.Evidence]:
+def forfeits(
+    db: Database, competition: CompetitionState, entrant: Entrant, page: int
+) -> list[schemas.Evidence]:
     """The matches that their bots forfeited, and none that an opponent did."""
     first = col(Match.forfeit_seat) == 0
     offender = sa.case((first, Match.bot0), else_=Match.bot1)
@@ -49,11 +53,11 @@ def forfeits(db: Database, contest: Contest, entrant: Entrant, page: int) -> lis
     query = (
         _theirs(select(Match, Record, Entry.name, _OTHER.name), Match, offender, other)
         .join(Record, same)
-        .where(col(Match.forfeit_reason).is_not(None), _owned(contest, entrant))
+        .where(col(Match.forfeit_reason).is_not(None), _owned(competition, entrant))
         .order_by(col(Match.league_id).desc(), col(Match.number).desc())
     )
     return [
-        shapes.Evidence(
+        schemas.Evidence(
             match=f"L{match.league_id}-{match.number}",
             game=match.game,
             bot=bot,
@@ -76,10 +80,12 @@ def _theirs(query: Any, table: Any, bot: Any, opponent: Any) -> Any:
     )
 
 
-def _owned(contest: Contest, entrant: Entrant) -> sa.ColumnElement[bool]:
+def _owned(competition: CompetitionState, entrant: Entrant) -> sa.ColumnElement[bool]:
     prefix = f"{entrant.name} #"
     return sa.and_(
-        col(Entry.league_id).in_([contest.ladder_id, contest.final_id or contest.ladder_id]),
+        col(Entry.league_id).in_(
+            [competition.ladder_id, competition.final_id or competition.ladder_id]
+        ),
         (col(Entry.name) == entrant.name) | (sa.func.substr(Entry.name, 1, len(prefix)) == prefix),
     )
 

@@ -16,7 +16,7 @@ from upcard_server.web.competition.access import (
     Myself,
     Readable,
     TheCaller,
-    TheContest,
+    TheCompetition,
     TheSubmission,
 )
 from upcard_server.web.competition.results import as_csv
@@ -27,7 +27,7 @@ HOME = "/competition"
 
 router = APIRouter(
     prefix=HOME,
-    dependencies=[Depends(access.the_contest)],
+    dependencies=[Depends(access.the_competition)],
     include_in_schema=False,
     default_response_class=HTMLResponse,
 )
@@ -52,22 +52,24 @@ def _signed_in(request: Request, response: Response, token: str) -> Response:
 
 
 @router.get("")
-def _front(request: Request, db: Db, contest: TheContest) -> str:
+def _front(request: Request, db: Db, competition: TheCompetition) -> str:
     token = request.cookies.get(COOKIE)
     caller = entrants.identify(db, token) if token else None
-    return _page(request, "front", contest=contest, caller=caller)
+    return _page(request, "front", competition=competition, caller=caller)
 
 
 @router.get("/results.csv")
-def _results(request: Request, contest: TheContest) -> Response:
-    return as_csv(request.app.state.results.rows(contest.phase), PUBLIC_COLUMNS)
+def _results(request: Request, competition: TheCompetition) -> Response:
+    return as_csv(request.app.state.results.rows(competition.phase), PUBLIC_COLUMNS)
 
 
 @router.post("/join")
-def _join(request: Request, db: Db, contest: TheContest, code: Typed, name: Typed) -> Response:
+def _join(
+    request: Request, db: Db, competition: TheCompetition, code: Typed, name: Typed
+) -> Response:
     token = access.join(request, db, code, name)
     caller = access.holder(request, db, token)
-    page = _page(request, "joined", contest=contest, caller=caller, token=token)
+    page = _page(request, "joined", competition=competition, caller=caller, token=token)
     return _signed_in(request, HTMLResponse(page), token)
 
 
@@ -93,10 +95,10 @@ async def _upload(request: Request, db: Db, me: Myself) -> Response:
 
 @router.get("/entrants/{entrant}")
 def _entrant(
-    request: Request, db: Db, contest: TheContest, caller: TheCaller, owner: Readable
+    request: Request, db: Db, competition: TheCompetition, caller: TheCaller, owner: Readable
 ) -> str:
     entrant = answers.entrant(db, owner)
-    return _page(request, "entrant", contest=contest, caller=caller, entrant=entrant)
+    return _page(request, "entrant", competition=competition, caller=caller, entrant=entrant)
 
 
 @router.get("/entrants/{entrant}/submissions/{number}/code")
@@ -106,27 +108,29 @@ def _code(db: Db, submission: TheSubmission) -> Response:
 
 @router.get("/entrants/{entrant}/logs")
 def _logs(
-    request: Request, db: Db, contest: TheContest, owner: Readable, page: evidence.Page = 1
+    request: Request, db: Db, competition: TheCompetition, owner: Readable, page: evidence.Page = 1
 ) -> str:
-    rows = evidence.logs(db, contest, owner, page)
+    rows = evidence.logs(db, competition, owner, page)
     more = len(rows) == evidence.PAGE_SIZE
-    return _page(request, "logs", contest=contest, entrant=owner, rows=rows, page=page, more=more)
+    return _page(
+        request, "logs", competition=competition, entrant=owner, rows=rows, page=page, more=more
+    )
 
 
 @router.get("/entrants/{entrant}/forfeits")
 def _forfeits(
-    request: Request, db: Db, contest: TheContest, owner: Readable, page: evidence.Page = 1
+    request: Request, db: Db, competition: TheCompetition, owner: Readable, page: evidence.Page = 1
 ) -> str:
-    rows = evidence.forfeits(db, contest, owner, page)
+    rows = evidence.forfeits(db, competition, owner, page)
     more = len(rows) == evidence.PAGE_SIZE
     return _page(
-        request, "forfeits", contest=contest, entrant=owner, rows=rows, page=page, more=more
+        request, "forfeits", competition=competition, entrant=owner, rows=rows, page=page, more=more
     )
 
 
 @router.get("/host", dependencies=HOST_ONLY)
-def _host(request: Request, db: Db, contest: TheContest) -> str:
-    return _page(request, "host", contest=contest, entrants=answers.everyone(db))
+def _host(request: Request, db: Db, competition: TheCompetition) -> str:
+    return _page(request, "host", competition=competition, entrants=answers.everyone(db))
 
 
 @router.get("/host/results.csv", dependencies=HOST_ONLY)

@@ -12,9 +12,9 @@ from typing import Any
 
 from fastapi.responses import Response
 
-from upcard_server.competition.contest import Phase
 from upcard_server.competition.results import result_rows
-from upcard_server.league.live import PATIENCE, REST
+from upcard_server.competition.state import Phase
+from upcard_server.results.cache import PATIENCE, REST
 from upcard_server.store.database import Database
 from upcard_server.text import csv_cell, printable
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from fastapi import FastAPI
 
-from upcard_server.competition import contest
+from upcard_server.competition import state
 from upcard_server.errors import InputError
 from upcard_server.web.competition import api, pages
 from upcard_server.web.competition.attempts import Attempts
@@ -27,7 +27,7 @@ def open_competition(app: FastAPI) -> None:
     """As the server starts: link to the competition, if there is one, and make room for uploads."""
     # The pages explain a database that cannot be used.
     with suppress(InputError):
-        if found := contest.current(app.state.db):
+        if found := state.current(app.state.db):
             app.state.links.competition = True
             limit = found.settings.upload_mb * 10**6
             app.state.body_limits[f"{api.router.prefix}/submissions"] = limit

@@ -14,7 +14,7 @@ from starlette.requests import ClientDisconnect
 
 from upcard_server.competition import submissions
 from upcard_server.store.database import Database
-from upcard_server.store.tables import Entrant, Submission, now
+from upcard_server.store.models import Entrant, Submission, now
 
 MAX_AT_ONCE = 2
 MAX_SECONDS = 300

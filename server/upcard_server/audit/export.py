@@ -1,0 +1,63 @@
+"""Writes a finished league as one JSON Lines file."""
+
+from __future__ import annotations
+
+import gzip
+import json
+from collections.abc import Iterator
+from contextlib import nullcontext
+from pathlib import Path
+
+from upcard_server.audit.claims import NONSENSE, header_fields
+from upcard_server.errors import InputError
+from upcard_server.results.matches import match_row
+from upcard_server.results.standings import standings
+from upcard_server.results.visibility import has_private_logs
+from upcard_server.store.database import Database
+from upcard_server.store.leagues import Plan
+from upcard_server.store.matches import read_matches
+from upcard_server.store.saving import saving
+
+
+def export_lines(db: Database, plan: Plan) -> Iterator[bytes]:
+    """The export's lines, each with its newline. An unfinished league is refused at the call."""
+    if plan.league.finished_at is None:
+        raise InputError(
+            f"{plan.league.name} is not finished, and its secret would give away the cards to "
+            f"come. Let it end, or run `upcard resume L{plan.league.id}`, then export it."
+        )
+    return _lines(db, plan)
+
+
+def _lines(db: Database, plan: Plan) -> Iterator[bytes]:
+    try:
+        yield _line(header_fields(plan, standings(db, plan).rows()))
+        for match in read_matches(db, plan.league.id):
+            row = match_row(plan, match, deals=True)
+            if row["forfeit"] and has_private_logs(plan.league):
+                # It may quote an entrant's code or log, which only they may read.
+                row["forfeit"]["detail"] = ""
+            yield _line({"id": row["id"], "round": match.record.round} | row)
+    except NONSENSE:
+        raise InputError(
+            f"{plan.league.name} has damaged rows. `upcard verify L{plan.league.id}` names them."
+        ) from None
+
+
+def _line(row: object) -> bytes:
+    return json.dumps(row, separators=(",", ":")).encode() + b"\n"
+
+
+def save_export(db: Database, plan: Plan, path: Path) -> int:
+    """Write the export to a file, whole or not at all. Returns the number of matches."""
+    lines, written = export_lines(db, plan), 0
+    packed = path.name.lower().endswith(".gz")
+    with (
+        saving(path, db, "--out") as file,
+        # With no name and no time in it, the same league always packs to the same bytes.
+        gzip.GzipFile("", "wb", 6, file, mtime=0) if packed else nullcontext(file) as out,
+    ):
+        for line in lines:
+            out.write(line)
+            written += 1
+    return written - 1

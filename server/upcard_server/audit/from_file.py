@@ -1,0 +1,137 @@
+"""Reads a league's claims from an export, which anybody may have written."""
+
+from __future__ import annotations
+
+import codecs
+import gzip
+import io
+import json
+import re
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from upcard.games import GAMES
+from upcard_server.audit.claims import (
+    FORMAT,
+    MAX_HEADER,
+    MAX_LINE,
+    VERSION,
+    Claims,
+    Damaged,
+    Found,
+    Header,
+    MatchClaim,
+)
+from upcard_server.errors import InputError
+
+MAX_BLANK_LINES = 100
+"""In a row."""
+MAX_MARKS = 20_000
+"""Commas and opening brackets in a match's line: it is they that make it slow to parse."""
+
+_BROKEN = (EOFError, zlib.error, gzip.BadGzipFile, UnicodeError)
+
+
+@contextmanager
+def file_claims(path: Path) -> Iterator[Claims]:
+    """What the file says. Raises `InputError` unless it is an export that this release knows."""
+    with path.open("rb") as raw:
+        stream: Any = gzip.GzipFile(fileobj=raw) if raw.peek(2)[:2] == b"\x1f\x8b" else raw
+        try:
+            wide = stream.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+            lines = _Lines(io.TextIOWrapper(stream, "utf-16" if wide else "utf-8-sig", "replace"))
+            first = _parse(lines.read(MAX_HEADER))
+        except (Damaged, *_BROKEN) as error:
+            raise _no_export(path, str(error)) from None
+        header = _header(path, first)
+        yield Claims(header, _matches(lines, header.id), file_size=path.stat().st_size)
+
+
+class _Lines:
+    def __init__(self, text: IO[str]) -> None:
+        self._text = text
+        self.number = 0
+
+    def read(self, limit: int) -> str:
+        """The next line that is not blank, or "" at the end."""
+        for _ in range(MAX_BLANK_LINES + 1):
+            self.number += 1
+            try:
+                line = self._text.readline(limit + 1)
+            except _BROKEN:
+                raise Damaged("the file is cut short or corrupt") from None
+            if len(line) > limit:
+                raise Damaged(f"a line has over {limit:,} characters")
+            if not line.isspace():
+                return line
+            # Blanks draw on the line's allowance, or they could be made as long as one likes.
+            limit -= len(line)
+        raise Damaged(f"over {MAX_BLANK_LINES} lines in a row are blank")
+
+
+def _parse(line: str) -> Any:
+    try:
+        return json.loads(line, object_pairs_hook=_object)
+    except Damaged:
+        raise
+    except (ValueError, RecursionError):
+        raise Damaged("it is not JSON Lines" if line else "it is empty") from None
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    fields = dict(pairs)
+    if len(fields) < len(pairs):
+        # Readers differ on which one counts, so one could be checked and the other shown.
+        raise Damaged("a field is given twice")
+    return fields
+
+
+def _no_export(path: Path, why: str) -> InputError:
+    return InputError(
+        f"{path} is not a league's export: {why}. Make one with `upcard export`, "
+        "or give a database with --db."
+    )
+
+
+def _header(path: Path, first: Any) -> Header:
+    if not isinstance(first, dict) or first.get("format") != FORMAT:
+        raise _no_export(path, "its first line is no header")
+    version = first.get("version")
+    if type(version) is not int or version < 1:
+        raise _no_export(path, "its header has no version")
+    if version > VERSION:
+        raise InputError(f"{path} is from a newer release. Upgrade Upcard to verify it.")
+    try:
+        header = Header.of(first)
+    except Damaged as error:
+        raise InputError(f"{path}: its header is unusable: {error}. Export it again.") from None
+    for game in header.games:
+        if game not in GAMES:
+            raise InputError(
+                f"{path} has the game {game!r}, which may be from a newer release. "
+                "Upgrade Upcard to verify it."
+            )
+    return header
+
+
+def _matches(lines: _Lines, league: str) -> Iterator[Found]:
+    own_id = re.compile(f"{league}-([1-9][0-9]{{0,11}})")
+    try:
+        while line := lines.read(MAX_LINE):
+            if sum(map(line.count, ",[{")) > MAX_MARKS:
+                raise Damaged(f"a line has over {MAX_MARKS:,} commas and brackets")
+            label, number = f"line {lines.number}", None
+            try:
+                row = _parse(line)
+                found = own_id.fullmatch(str(row.get("id"))) if isinstance(row, dict) else None
+                if not found:
+                    raise Damaged(f"it has no id of a match of {league}")
+                label, number = found[0], int(found[1])
+                yield Found(label, number, MatchClaim.of(row))
+            except Damaged as error:
+                yield Found(label, number, error)
+    except Damaged as error:
+        yield Found(f"line {lines.number}", None, Damaged(f"{error}, so the rest was not read"))

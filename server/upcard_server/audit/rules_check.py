@@ -1,0 +1,133 @@
+"""Plays one claimed match again from the secret, and says where it differs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
+
+from google.protobuf.message import DecodeError
+
+from upcard.games import GAMES
+from upcard.games.base import AnyGame, AnyState, IllegalMove
+from upcard.games.cards import Card, MalformedMove
+from upcard.games.match import Scoresheet
+from upcard.v1 import referee_pb2 as pb
+from upcard_server.audit.claims import DealClaim, Found, MatchClaim
+from upcard_server.referee import decks
+
+
+class _Differs(Exception):
+    """The first thing in a match that the rules do not bear out."""
+
+
+@lru_cache(maxsize=1024)
+def _deck(secret: bytes, game: str, round_: int, deal: int) -> tuple[Card, ...]:
+    return tuple(decks.deck(secret, GAMES[game], round_, deal))
+
+
+@lru_cache(maxsize=4096)
+def _move(game: str, text: str) -> Any:
+    return GAMES[game].parse_move(text)
+
+
+def deck_problems(secret: bytes, match: MatchClaim) -> Iterator[str]:
+    """Each deck and dealer that the secret does not give."""
+    dealer = decks.first_dealer(secret, GAMES[match.game], match.round)
+    for number, deal in enumerate(match.deals, 1):
+        if deal.deck != list(map(str, _deck(secret, match.game, match.round, number))):
+            yield f"the deck of deal {number} is not the one that the secret gives"
+        if deal.dealer != dealer:
+            yield f"deal {number} should be dealt by seat {dealer}"
+        dealer = 1 - dealer
+
+
+def play_problem(secret: bytes, match: MatchClaim, found: Found) -> str | None:
+    """The first thing wrong with the moves or the result, when played on the true decks."""
+    game = GAMES[match.game]
+    sheet = Scoresheet(game, decks.first_dealer(secret, game, match.round))
+    try:
+        unfinished = _play_deals(secret, game, sheet, match)
+        _check_result(match, sheet, unfinished)
+        _check_counts(match, found)
+        if found.turn:
+            _check_turn(match, found.turn, unfinished)
+    except _Differs as error:
+        return str(error)
+    return None
+
+
+def _play_deals(
+    secret: bytes, game: AnyGame, sheet: Scoresheet, match: MatchClaim
+) -> AnyState | None:
+    """Enter the deals on the sheet. Returns the last one if it was cut short."""
+    for number, deal in enumerate(match.deals, 1):
+        if sheet.over:
+            raise _Differs(f"deal {number} comes after the match was over")
+        state = game.deal(_deck(secret, game.name, match.round, number), sheet.dealer)
+        _play_moves(game, state, deal, number)
+        if not state.outcome and not (match.forfeit and number == len(match.deals)):
+            raise _Differs(f"deal {number} stops before its end")
+        points = state.outcome.points if state.outcome else (0, 0)
+        if deal.points != list(points):
+            raise _Differs(f"deal {number} scores {_pair(points)}, not {_pair(deal.points)}")
+        if not state.outcome:
+            return state
+        sheet.record(points)
+    return None
+
+
+def _play_moves(game: AnyGame, state: AnyState, deal: DealClaim, number: int) -> None:
+    for index, played in enumerate(deal.moves, 1):
+        try:
+            if not state.outcome and played.seat != state.to_move:
+                raise IllegalMove(f"it was seat {state.to_move}'s turn")
+            state.play(_move(game.name, played.move))
+        except (IllegalMove, MalformedMove) as error:
+            raise _Differs(f"deal {number}, move {index}: {error}") from None
+
+
+def _check_result(match: MatchClaim, sheet: Scoresheet, unfinished: AnyState | None) -> None:
+    winner = sheet.winner
+    if match.forfeit:
+        if sheet.over:
+            raise _Differs("it was played to its end, so it cannot have been forfeited")
+        if unfinished is None:
+            raise _Differs("the deal in which it was forfeited is missing")
+        if match.forfeit.bot not in match.bots:
+            raise _Differs(f"it is forfeited by {match.forfeit.bot}, who did not play in it")
+        winner = 1 - match.bots.index(match.forfeit.bot)
+    elif not sheet.over:
+        raise _Differs(f"it stops at {_pair(sheet.score)}, before its end")
+    if match.score != list(sheet.score):
+        raise _Differs(f"the score is {_pair(sheet.score)}, not {_pair(match.score)}")
+    name = None if winner is None else match.bots[winner]
+    if match.winner != name:
+        raise _Differs(f"the winner is {name or 'nobody'}, not {match.winner or 'nobody'}")
+
+
+def _check_counts(match: MatchClaim, found: Found) -> None:
+    seats = [played.seat for deal in match.deals for played in deal.moves]
+    if match.moves != len(seats):
+        raise _Differs(f"it has {len(seats)} moves, not {match.moves}")
+    counts = seats.count(0), seats.count(1)
+    if found.moves_by_seat not in (None, counts):
+        raise _Differs(f"the seats made {_pair(counts)} moves, not {_pair(found.moves_by_seat)}")
+
+
+def _check_turn(match: MatchClaim, data: bytes, unfinished: AnyState | None) -> None:
+    if not match.forfeit or unfinished is None:
+        raise _Differs("it has a forfeit's turn, but no forfeit")
+    try:
+        turn = pb.Turn.FromString(data)
+    except (DecodeError, TypeError):
+        raise _Differs("the turn of its forfeit cannot be read") from None
+    seat = match.bots.index(match.forfeit.bot)
+    if turn.seat != seat or unfinished.to_move != seat:
+        raise _Differs(f"it is forfeited by {match.forfeit.bot}, whose turn it was not")
+    if (turn.deal, len(turn.history)) != (len(match.deals), len(match.deals[-1].moves)):
+        raise _Differs("its moves do not end at the turn of its forfeit")
+
+
+def _pair(figures: Any) -> str:
+    return "-".join(map(str, figures))

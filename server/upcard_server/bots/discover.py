@@ -1,0 +1,200 @@
+"""The bots that a command line names, where a folder or zip may stand for all the bots in it."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from upcard_server.bots.archive import NoRoom, unpacked
+from upcard_server.bots.bot import Bot
+from upcard_server.bots.files import script_files
+from upcard_server.bots.manifest import find_manifest
+from upcard_server.bots.resolve import SHIPPED, from_folder, from_script, resolve
+from upcard_server.errors import InputError
+from upcard_server.text import MAX_NAME, printable
+
+MAX_MEMBERS = 2000
+MAX_WRAPPERS = 4
+"""How many zips and folders may be around a member's bot."""
+
+# Moodle's folders and Canvas's files. Whatever they hold, somebody handed it in.
+_HANDED_IN = re.compile(r"_\d+_assignsubmission_|^[^_]+_(LATE_)?\d+_\d+_")
+_OTHER_ARCHIVES = (".rar", ".7z", ".tar", ".gz", ".tgz")
+_PROJECT_FOLDERS = {"src", "lib", "test", "tests"}
+
+
+def resolve_field(typed: Iterable[str], origin: Path, games: Sequence[str] = ()) -> list[Bot]:
+    """The bots, in the order given, and by file name within a folder.
+
+    One stranger's entry must not keep the others from playing, so a member that is broken, or
+    that plays none of `games`, gets a stand-in.
+    """
+    field: list[Bot] = []
+    labels: dict[int, str] = {}
+    for text in typed:
+        members = [] if text in SHIPPED else _members(origin / text, text)
+        if not members:
+            field.append(resolve(text, origin))
+        for path in members:
+            label = labels[len(field)] = _label(path)
+            source = f"{text.rstrip('/')}/{printable(path.name)}"
+            field.append(
+                forfeiting_if_unplayable(games, _member_or_stand_in(path, source, origin, label))
+            )
+    return _with_distinct_names(field, labels)
+
+
+def resolve_or_stand_in(source: str, origin: Path, name: str) -> Bot:
+    """The bot, or if it is too broken to try, a stand-in that forfeits and says why."""
+    try:
+        return resolve(source, origin)
+    except NoRoom:
+        raise
+    except InputError as error:
+        holder, _, member = source.rpartition("/")
+        try:
+            members = _members(origin / holder, holder) if holder else []
+        except InputError:
+            members = []
+        for path in members:
+            if printable(path.name) == member:
+                return _member_or_stand_in(path, source, origin, name)
+        return _stand_in(name, source, origin, str(error))
+
+
+def forfeiting_if_unplayable(games: Sequence[str], bot: Bot) -> Bot:
+    """The bot, made to forfeit these games if it plays none of them."""
+    if not games or any(map(bot.plays, games)):
+        return bot
+    problem = f"it plays only {', '.join(bot.games or ())}. Change `games` in bot.toml."
+    return replace(bot, games=None, problem=problem)
+
+
+def _stand_in(name: str, source: str, origin: Path, problem: str) -> Bot:
+    version = hashlib.sha256(printable(problem).encode()).hexdigest()
+    return Bot(name, version, source, origin, "", origin, problem=printable(problem))
+
+
+def _members(path: Path, typed: str) -> list[Path]:
+    try:
+        folder = unpacked(path, typed) if _is_zip(path) else path
+        if find_manifest(folder):
+            return []
+        paths = _listed(folder)
+    except (OSError, ValueError):
+        return []
+    sure = {
+        path
+        for path in paths
+        if _is_zip(path) or (_HANDED_IN.search(path.name) and path.suffix.lower() != ".py")
+    }
+    folders = {p for p in paths if p.is_dir() and not os.path.lexists(p / "__init__.py")}
+    if len({*sure, *folders, *filter(_is_script, paths)}) > MAX_MEMBERS:
+        raise InputError(
+            f"{typed}: a folder may hold at most {MAX_MEMBERS:,} bots. Split the field."
+        )
+    scripts = _main_scripts(paths)
+    if not sure and len(scripts) < 2 and not _are_entries(folders):
+        return []
+    unreadable = (path for path in paths if path.suffix.lower() in _OTHER_ARCHIVES)
+    return sorted({*sure, *scripts, *folders, *unreadable})
+
+
+def _are_entries(folders: set[Path]) -> bool:
+    """Whether subfolders are people's entries, and not one bot's project without its bot.toml."""
+    inside = [_listed(folder) for folder in folders if os.access(folder, os.R_OK | os.X_OK)]
+    if any(path.name.lower() == "bot.toml" for paths in inside for path in paths):
+        return True
+    entries = sum(any(_is_script(path) or _is_zip(path) for path in paths) for paths in inside)
+    return entries > 1 and not any(folder.name in _PROJECT_FOLDERS for folder in folders)
+
+
+def _member_or_stand_in(path: Path, source: str, origin: Path, label: str) -> Bot:
+    try:
+        return _member(path, source, origin, label)
+    except NoRoom:
+        raise
+    except InputError as error:
+        return _stand_in(label, source, origin, str(error))
+    except OSError as error:
+        return _stand_in(label, source, origin, f"{source}: cannot be read ({error.strerror}).")
+
+
+def _member(path: Path, source: str, origin: Path, label: str) -> Bot:
+    """The one bot in what somebody handed in, however it is wrapped."""
+    for _ in range(MAX_WRAPPERS + 1):
+        if _is_script(path):
+            return from_script(Path(os.path.normpath(path)), label, source, origin)
+        if _is_zip(path):
+            path = unpacked(path, source)
+        if not path.is_dir():
+            raise InputError(f"{source}: not a zip or a .py file. Hand in one of those.")
+        inside = [] if find_manifest(path) else _candidates(path)
+        if len(inside) > 1:
+            names = ", ".join(found.name for found in inside[:3])
+            raise InputError(f"{source}: there is no bot.toml to say which is the bot: {names}.")
+        if not inside:
+            return from_folder(path, label, source, origin)
+        path = inside[0]
+    raise InputError(f"{source}: the bot is wrapped too deep. Zip the bot's own folder.")
+
+
+def _candidates(folder: Path) -> list[Path]:
+    paths = _listed(folder)
+    folders = [path for path in paths if path.is_dir()]
+    scripts = _main_scripts(paths)
+    return (
+        [path for path in folders if find_manifest(path)]
+        or [path for path in paths if _is_zip(path)]
+        or [path for path in scripts if path.name.lower() == "bot.py"]
+        or scripts
+        or (folders if len(folders) == 1 else [])
+    )
+
+
+def _listed(folder: Path) -> list[Path]:
+    return sorted(
+        path
+        for path in folder.iterdir()
+        if not path.name.startswith((".", "_", "test_"))
+        or (_HANDED_IN.search(path.name) and not path.name.startswith("."))
+    )
+
+
+def _main_scripts(paths: Sequence[Path]) -> list[Path]:
+    scripts = [path for path in paths if _is_script(path)]
+    imported = {file for script in scripts for file in script_files(script) if file != script}
+    return [script for script in scripts if script not in imported]
+
+
+def _is_zip(path: Path) -> bool:
+    return path.suffix.lower() == ".zip" and path.is_file()
+
+
+def _is_script(path: Path) -> bool:
+    return path.suffix.lower() == ".py" and path.is_file()
+
+
+def _label(path: Path) -> str:
+    name = (path.name if path.is_dir() else path.stem).partition("_assignsubmission_")[0]
+    return " ".join(printable(name).split())[:MAX_NAME].strip() or "unnamed"
+
+
+def _with_distinct_names(field: list[Bot], labels: dict[int, str]) -> list[Bot]:
+    """Entries made from one starter tend to keep its name, so those go by their file names."""
+    uses = Counter(bot.name for bot in field)
+    clashing = [n for n in labels if uses[field[n].name] > 1]
+    taken = {bot.name for n, bot in enumerate(field) if n not in clashing}
+    for n in clashing:
+        name, number = labels[n], 1
+        while name in taken:
+            number += 1
+            name = f"{labels[n][: MAX_NAME - len(str(number)) - 1]}~{number}"
+        taken.add(name)
+        field[n] = replace(field[n], name=name)
+    return field

@@ -1,0 +1,1 @@
+"""A bot's running processes: all that depends on the operating system."""

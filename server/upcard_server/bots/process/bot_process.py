@@ -1,0 +1,157 @@
+"""One running command of a bot's: its environment, its output and its end."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+import re
+import shlex
+import signal
+import subprocess
+import sys
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from upcard_server.bots.bot import Bot
+from upcard_server.bots.process.log import CappedLog
+from upcard_server.bots.process.process_tree import descendants, kill_all
+from upcard_server.bots.sandbox.bubblewrap import Sandbox
+
+_POLL_SECONDS = 0.003
+_WATCH_SECONDS = 0.05
+_CHUNK = 65_536
+
+
+def shell_words(bot: Bot, command: str) -> list[str]:
+    """The argument list that runs one of the bot's commands."""
+    if bot.own_python:
+        command = re.sub(r"^python3?(?=\s)", lambda _: shlex.quote(sys.executable), command)
+    return ["/bin/sh", "-c", command]
+
+
+def environment(bot: Bot, extra: Mapping[str, str]) -> dict[str, str]:
+    """The user's environment, less Upcard's own settings, plus `extra`."""
+    assert not bot.sandbox, "a sandboxed bot starts only through BotProcess"
+    env = {key: value for key, value in os.environ.items() if not key.startswith("UPCARD_")}
+    paths = [str(Path(sys.executable).parent), env.get("PATH", os.defpath)]
+    env["PATH"] = os.pathsep.join(paths if bot.own_python else paths[::-1])
+    # gRPC libraries would send even loopback traffic to a proxy, and each has its own way out.
+    for key in ("no_grpc_proxy", "no_proxy", "NO_PROXY"):
+        env[key] = ",".join(filter(None, ["127.0.0.1,localhost", env.get(key)]))
+    # A fixed hash seed, so that a bot which iterates over a set plays the same each time.
+    env.setdefault("PYTHONHASHSEED", "0")
+    return {**env, "PYTHONUNBUFFERED": "1", **extra}
+
+
+class BotProcess:
+    """A command in a session of its own, with its stdout and stderr going to a log."""
+
+    def __init__(
+        self, bot: Bot, command: str, env: Mapping[str, str], log: CappedLog, building: bool = False
+    ) -> None:
+        self._log, self._log_start = log, log.written
+        self.sandbox = (
+            Sandbox(bot, shell_words(bot, command), env, building) if bot.sandbox else None
+        )
+        self._building = building
+        self.excess: str | None = None
+        """How much memory it used, in words, if it was ended for that."""
+        self._popen = (
+            self.sandbox.popen
+            if self.sandbox
+            else subprocess.Popen(
+                shell_words(bot, command),
+                cwd=bot.directory,
+                env=environment(bot, env),
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                start_new_session=True,
+            )
+        )
+        assert self._popen.stdout
+        self._output = self._popen.stdout
+        self.pid = self._popen.pid
+        os.set_blocking(self._output.fileno(), False)
+        asyncio.get_running_loop().add_reader(self._output, self._read)
+        if self.sandbox:
+            self._watch()
+
+    @property
+    def status(self) -> int | None:
+        """The exit status, negative for a signal; None while it runs."""
+        return self._popen.poll()
+
+    def ending(self) -> str:
+        """How it ended, in words."""
+        if self.excess:
+            return self.excess
+        status = self.status or 0
+        # A shell reports a child's death by signal as 128 plus the signal's number.
+        number = -status if status < 0 else status - 128
+        if number in tuple(signal.Signals):
+            return f"was killed by {signal.Signals(number).name}"
+        return f"exited with status {status}"
+
+    def last_words(self, lines: int = 20, limit: int = 2000) -> str:
+        """The end of what this process has printed."""
+        self.drain()
+        return self._log.last_words(self._log_start, lines, limit)
+
+    def drain(self) -> None:
+        """Bring the log up to date."""
+        # A pipe holds 1 MB at most; a bot that never stops printing must not keep us here.
+        for _ in range(16):
+            if self._output.closed or not self._read():
+                break
+
+    async def wait(self, seconds: float) -> bool:
+        """Whether it exits within that time."""
+        loop = asyncio.get_running_loop()
+        deadline = loop.time() + seconds
+        while self.status is None and loop.time() < deadline:
+            await asyncio.sleep(_POLL_SECONDS)
+        return self.status is not None
+
+    def kill(self) -> None:
+        """End it, with its children, and collect its last output."""
+        if self._output.closed:
+            return
+        if self.sandbox:
+            self.sandbox.close()
+        family = descendants(self.pid) if self.status is None else []
+        if not self.sandbox:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self.pid, signal.SIGKILL)
+        kill_all(family)
+        self._popen.wait()
+        self.drain()
+        asyncio.get_running_loop().remove_reader(self._output)
+        self._output.close()
+
+    def check_memory(self) -> None:
+        """End a sandboxed process that is over its limit, and set `excess`."""
+        if self.sandbox and not self.excess:
+            self.excess = self.sandbox.excess_memory()
+            if self.excess:
+                self.sandbox.end()
+                self._log.note(self.excess)
+
+    def _watch(self) -> None:
+        if self.sandbox and self.status is None:
+            if not self._building:
+                self.sandbox.restrain()
+            self.check_memory()
+            asyncio.get_running_loop().call_later(_WATCH_SECONDS, self._watch)
+
+    def _read(self) -> bool:
+        try:
+            data = os.read(self._output.fileno(), _CHUNK)
+        except BlockingIOError:
+            return False
+        if data:
+            self._log.write(data)
+        else:
+            asyncio.get_running_loop().remove_reader(self._output)
+        return bool(data)

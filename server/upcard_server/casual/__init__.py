@@ -1,0 +1,1 @@
+"""Unrated play: a person in a browser, or a bot that practises from another machine."""

@@ -1,0 +1,117 @@
+"""The tables at which people play bots: who can be played, how many at once, and for how long."""
+
+from __future__ import annotations
+
+import secrets
+import threading
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from upcard.games import GAMES
+from upcard_server.bots.bot import Bot
+from upcard_server.bots.resolve import resolve
+from upcard_server.casual.browser_match import BrowserMatch
+from upcard_server.errors import InputError
+from upcard_server.store.browse import latest_entries
+from upcard_server.store.database import Database
+from upcard_server.store.models import Entry
+
+MAX_TABLES = 8
+IDLE_SECONDS = 600
+UNWATCHED_SECONDS = 60
+"""An open page asks for news more often than this."""
+_MAX_STORED_BOTS = 50
+
+
+class TablesFull(Exception):
+    """Every table is taken."""
+
+
+class BrowserTables:
+    """`stored` adds the bots of the latest leagues, as their files are now, to those given."""
+
+    def __init__(
+        self, db: Database, bots: Sequence[Bot], stored: bool, idle_seconds: float = IDLE_SECONDS
+    ) -> None:
+        self._db, self._stored, self._idle_seconds = db, stored, idle_seconds
+        self._bots = {bot.name: bot for bot in bots}
+        self._tables: dict[str, BrowserMatch] = {}
+        self._lock, self._closed = threading.Lock(), threading.Event()
+        threading.Thread(target=self._sweep, daemon=True).start()
+
+    def opponents(self) -> dict[str, list[str]]:
+        """The games of each bot on offer. A browser gives its name, never a path or a command."""
+        given = {name: list(filter(bot.plays, GAMES)) for name, bot in self._bots.items()}
+        return given | {name: entry.games for name, entry in self._entries().items()}
+
+    def open(self, name: str, game: str) -> str:
+        """Start a match. Gives the table's id, which nobody else can guess."""
+        bot = self._bots.get(name) or self._stored_bot(name)
+        if game not in GAMES or not bot.plays(game):
+            raise InputError(f"{bot.name} does not play that game. Choose another.")
+        self._make_room()
+        with self._lock:
+            if len(self._tables) >= MAX_TABLES or self._closed.is_set():
+                raise TablesFull
+            table_id = secrets.token_urlsafe(16)
+            self._tables[table_id] = BrowserMatch(bot, game)
+        return table_id
+
+    def table(self, table_id: str) -> BrowserMatch | None:
+        """The table, unless it has expired."""
+        table = self._tables.get(table_id)
+        if table:
+            table.watched = time.monotonic()
+        return table
+
+    def leave(self, table_id: str) -> None:
+        """Close a table."""
+        with self._lock:
+            table = self._tables.pop(table_id, None)
+        if table:
+            table.close()
+
+    def close(self) -> None:
+        """Close every table."""
+        self._closed.set()
+        for table_id in list(self._tables):
+            self.leave(table_id)
+
+    def _make_room(self) -> None:
+        """A table that is finished, or whose page was closed, stays until its place is wanted."""
+        tables, long_ago = list(self._tables.items()), time.monotonic() - UNWATCHED_SECONDS
+        spare = [
+            (table.playing, table.watched, table_id)
+            for table_id, table in tables
+            if not table.playing or table.watched < long_ago
+        ]
+        if len(tables) >= MAX_TABLES and spare:
+            self.leave(min(spare)[2])
+
+    def _sweep(self) -> None:
+        while not self._closed.wait(self._idle_seconds / 20):
+            for table_id, table in list(self._tables.items()):
+                if time.monotonic() - table.moved > self._idle_seconds:
+                    self.leave(table_id)
+
+    def _entries(self) -> dict[str, Entry]:
+        if not self._stored:
+            return {}
+        found: dict[str, Entry] = {}
+        for entry, league in latest_entries(self._db, 10 * _MAX_STORED_BOTS):
+            # A bot that was not trusted in its league is not trusted here either.
+            trusted = not (league.options.get("sandbox") or league.options.get("competition"))
+            if trusted and entry.name not in self._bots and len(found) < _MAX_STORED_BOTS:
+                found.setdefault(entry.name, entry)
+        return found
+
+    def _stored_bot(self, name: str) -> Bot:
+        entry = self._entries().get(name)
+        if entry is None:
+            raise InputError("There is no such bot. Choose one from the list.")
+        try:
+            return replace(resolve(entry.source, Path(entry.origin)), name=entry.name)
+        except InputError:
+            raise InputError(f"{entry.name}'s files are gone. Choose another bot.") from None

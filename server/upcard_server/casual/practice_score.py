@@ -1,0 +1,76 @@
+"""Keeps the score of practice, from the responses that pass on their way to the bot."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from upcard.v1 import referee_pb2 as pb
+
+
+@dataclass
+class PracticeScore:
+    """How practice at one game has gone so far."""
+
+    game: str
+    opponent: str
+    wins: int = 0
+    draws: int = 0
+    losses: int = 0
+    dropped: int = 0
+    """Matches that were open when a stream ended, and so have no result."""
+    forfeits: Counter[str] = field(default_factory=Counter)
+    """The losses that the bot forfeited, by reason."""
+    details: dict[str, str] = field(default_factory=dict)
+    """What went wrong, the first time for each reason."""
+
+    @property
+    def played(self) -> int:
+        """How many matches have a result."""
+        return self.wins + self.draws + self.losses
+
+    def forfeit(self, reason: str, detail: str) -> None:
+        """Count a match that was lost by the bot's fault."""
+        self.losses += 1
+        self.forfeits[reason] += 1
+        self.details.setdefault(reason, detail)
+
+
+class Scorer:
+    """Reads one stream's responses as they pass."""
+
+    def __init__(self, tally: PracticeScore) -> None:
+        self.tally = tally
+        self.open: set[int] = set()
+        """The matches that have had a turn, and no result yet."""
+        self.results = 0
+        self.dismissal = pb.Dismissal()
+
+    def handle(self, response: pb.PlayResponse) -> None:
+        """Count the results in one response."""
+        self.open.update(turn.match_id for turn in response.turns)
+        for result in response.match_results:
+            self.open.discard(result.match_id)
+            self.results += 1
+            if result.verdict == pb.VERDICT_WIN:
+                self.tally.wins += 1
+            elif result.verdict == pb.VERDICT_DRAW:
+                self.tally.draws += 1
+            elif result.forfeit:
+                self.tally.forfeit(reason_of(result.forfeit), result.detail)
+            else:
+                self.tally.losses += 1
+        if response.HasField("dismissal"):
+            self.dismissal = response.dismissal
+
+    def charge(self, reason: str, detail: str) -> None:
+        """A fault that ends the stream forfeits one open match, whose result is never sent."""
+        if self.open:
+            self.open.pop()
+            self.tally.forfeit(reason, detail)
+
+
+def reason_of(fault: int) -> str:
+    """A fault on the wire as a forfeit's reason."""
+    known = fault in pb.Fault.values()
+    return pb.Fault.Name(fault).removeprefix("FAULT_").lower() if known else "unknown"

@@ -1,0 +1,136 @@
+"""The bot under check: one process at a time, and the time that its moves have taken."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from itertools import count
+
+from upcard.games import GAMES
+from upcard.v1 import referee_pb2 as pb
+from upcard_server.bots.bot import Bot
+from upcard_server.check.tables import CheckTable
+from upcard_server.records import Reason
+from upcard_server.referee.decks import new_secret
+from upcard_server.referee.faults import Fault
+from upcard_server.referee.player import EXIT_SECONDS, Player, SlowStart
+from upcard_server.referee.table import Table, Terms
+
+MOST_TABLES = 256
+# The same decks every time, so that a failure comes back until it is fixed.
+_SECRET = new_secret("upcard check")
+
+
+class NoHello(Fault):
+    """The bot's program ran, but was not let in."""
+
+
+class _WatchedPlayer(Player):
+    """A player that also tells what a league has no use for."""
+
+    @property
+    def called(self) -> bool:
+        """Whether the bot got as far as opening a stream."""
+        return self._listener.handshake_error is not None
+
+    def bad_ending(self) -> str | None:
+        """What is wrong with how the process has ended, if anything."""
+        process = self._process
+        assert process
+        if process.status is None:
+            return f"was still running {EXIT_SECONDS} s after its dismissal"
+        return f"{process.ending()}\n{process.last_words()}".strip() if process.status else None
+
+
+class Candidate:
+    """Starts the bot, asks it for moves and judges them. Whatever it does wrong is a `Fault`."""
+
+    def __init__(self, bot: Bot, move_time_ms: int, reserve_ms: int) -> None:
+        self.bot, self.move_time_ms, self.reserve_ms = bot, move_time_ms, reserve_ms
+        self.new_id = count(1).__next__
+        self.max_tables = 1
+        self.times: dict[str, list[float]] = defaultdict(list)
+        """By game, the seconds of each move that was asked for on its own."""
+        self.slowest = 0.0
+        self._player: _WatchedPlayer | None = None
+        self._game = ""
+
+    def terms(self, game: str) -> Terms:
+        """The terms of the check's matches."""
+        return Terms(GAMES[game], _SECRET, self.move_time_ms, self.reserve_ms)
+
+    def table(self, game: str, round_: int, seat: int = 0) -> CheckTable:
+        """A new match."""
+        return CheckTable(self.terms(game), self.new_id(), round_, seat)
+
+    async def start(self, game: str, unix: bool = False) -> None:
+        """Start a new process, in place of any other."""
+        await self.close()
+        player = self._player = _WatchedPlayer(self.bot, 0, self.terms(game), unix=unix)
+        self._game = game
+        await player.open()
+        try:
+            self.max_tables = await player.start()
+        except Fault as fault:
+            if isinstance(fault, SlowStart) or player.called:
+                raise NoHello(fault.reason, fault.detail) from None
+            raise
+        player.welcome(min(self.max_tables, MOST_TABLES))
+
+    async def ready(self, game: str) -> None:
+        """Start a process for this game, unless one is running."""
+        if not (self._player and self._player.running and self._game == game):
+            await self.start(game)
+
+    async def ask(self, *tables: CheckTable) -> None:
+        """Get and play one move at each table. They must all have the bot in the same seat."""
+        player = self._player
+        assert player
+        player.seat = tables[0].seat
+        for table in tables:
+            player.pending += table.pending
+            table.pending, table.times = [], []
+        try:
+            await player.ask(list(tables), _judge)
+        except Fault as fault:
+            await player.dismiss(fault)
+            if len(tables) > 1:
+                answered = len(tables) - len(player.owed)
+                fault.detail = f"answered {answered} of {len(tables)} turns: {fault.detail}"
+            else:
+                fault.detail = f"{_place(tables[0])}: {fault.detail}"
+            raise
+        finally:
+            times = [seconds for table in tables for seconds in table.times]
+            self.slowest = max([self.slowest, *times])
+            if len(tables) == 1:
+                self.times[self._game] += times
+
+    def leave(self, *tables: CheckTable) -> None:
+        """Tell the bot, along with its next turn, that these matches are over."""
+        assert self._player
+        for table in tables:
+            self._player.pending += [*table.pending, table.result()]
+
+    async def finish(self) -> None:
+        """Dismiss the bot as at the end of a sitting, and see that it exits."""
+        assert self._player
+        await self._player.finish()
+        if ending := self._player.bad_ending():
+            raise Fault(Reason.CRASH, ending)
+
+    async def close(self) -> None:
+        """Leave nothing running."""
+        player, self._player = self._player, None
+        if player:
+            await player.close()
+
+
+def _judge(table: Table, move: bytes) -> None:
+    objection = table.answer(move)
+    if objection is not None:
+        raise Fault(Reason.ILLEGAL, f"illegal move: {objection}")
+
+
+def _place(table: CheckTable) -> str:
+    turn = pb.Turn.FromString(table.shown)
+    return f"seat {turn.seat}, deal {turn.deal}, move {len(turn.history) + 1}"

@@ -1,0 +1,136 @@
+"""The steps of a check in order: what each depends on, and the fix if it fails."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
+
+from upcard.games import GAMES
+from upcard_server.bots.build import BuildFailed, prepare
+from upcard_server.check import trials
+from upcard_server.check.candidate import Candidate, NoHello
+from upcard_server.check.positions import MID_MATCH, RARE
+from upcard_server.check.step import CheckStep
+from upcard_server.records import Reason
+from upcard_server.referee.faults import Fault
+from upcard_server.text import count
+
+_BUILD_FIX = "Install what is missing or correct the error, until the build command works by hand."
+_START_FIX = (
+    "Correct the error, or the command that starts the bot. It must connect to UPCARD_ADDRESS "
+    "and keep running; a Python bot does so by calling upcard.run(choose)."
+)
+_HELLO_FIX = (
+    "Before any slow work, call RefereeService.Play at UPCARD_ADDRESS, without TLS, and send a "
+    "request that holds only a hello, with UPCARD_TOKEN as its token."
+)
+_CLOCK_FIX = "Answer every turn within turn.move_time_ms. The reserve has to last a whole match."
+_PLAY_FIXES = {
+    Reason.ILLEGAL: "Answer with one of the turn's legal_moves.",
+    Reason.TIMEOUT: _CLOCK_FIX,
+    Reason.PROTOCOL: "Send one hello, and then exactly one answer to each turn, with its id.",
+}
+_CRASH_FIX = "Correct the error, and keep reading responses until one holds a dismissal."
+_LAST_STEPS = (
+    (
+        "batches",
+        trials.batches,
+        "Answer every turn in a response, and send each answer as soon as it is ready. "
+        "Or set max_tables to 1 in the hello.",
+    ),
+    (
+        "unknown fields",
+        trials.unknown_fields,
+        "Later releases add fields and enum values. Ignore those that you do not know, and give "
+        "every switch on an enum a default.",
+    ),
+    (
+        "clean exit",
+        trials.clean_exit,
+        "Exit with status 0 as soon as a response holds a dismissal, or the stream ends.",
+    ),
+    (
+        "unix socket",
+        trials.unix_socket,
+        'UPCARD_ADDRESS may be "unix:/PATH". Give it to your gRPC library as the whole target, '
+        "or connect to that path yourself.",
+    ),
+)
+
+
+class Check:
+    """Runs every step that can be run, and reports the rest as skipped."""
+
+    def __init__(
+        self, candidate: Candidate, games: Sequence[str], emit: Callable[[CheckStep], None]
+    ) -> None:
+        self._candidate, self._games, self._emit = candidate, games, emit
+
+    async def run(self) -> None:
+        """Emit each step as it ends."""
+        candidate = self._candidate
+        no_start = await self._start(await self._build())
+        playable, no_play = None, no_start
+        for game in self._games:
+            failed = await self._try(game, partial(trials.matches, candidate, game), no_start)
+            playable, no_play = (playable, failed) if failed else (game, no_play)
+            restart = partial(trials.restart, candidate, game)
+            # The rare positions come from the middle of a match too.
+            failed = await self._try(f"{game}: restart", restart, failed, MID_MATCH.fix)
+            for kind in RARE:
+                if kind.occurs_in(GAMES[game]):
+                    trial = partial(trials.position, candidate, game, kind)
+                    await self._try(f"{game}: {kind.name}", trial, failed, kind.fix)
+        blocker = None if playable else no_play
+        for name, last, fix in _LAST_STEPS:
+            await self._try(name, partial(last, candidate, playable or ""), blocker, fix)
+        await self._try("clock", partial(trials.clock, candidate), blocker)
+
+    async def _build(self) -> str | None:
+        bot = self._candidate.bot
+        try:
+            await prepare(bot)
+        except BuildFailed as failure:
+            self._emit(CheckStep("build", False, str(failure), _BUILD_FIX))
+            return "build"
+        self._emit(CheckStep("build", True, "built" if bot.build else "nothing to build"))
+        return None
+
+    async def _start(self, blocker: str | None) -> str | None:
+        if blocker:
+            self._skip("start", blocker)
+            return self._skip("hello", blocker)
+        started = CheckStep("start", True, "its command ran")
+        try:
+            await self._candidate.start(self._games[0])
+        except NoHello as fault:
+            self._emit(started)
+            self._emit(CheckStep("hello", False, fault.detail, _HELLO_FIX))
+            return "hello"
+        except Fault as fault:
+            self._emit(CheckStep("start", False, fault.detail, _START_FIX))
+            return self._skip("hello", "start")
+        self._emit(started)
+        self._emit(CheckStep("hello", True, f"takes {count(self._candidate.max_tables, 'table')}"))
+        return None
+
+    async def _try(
+        self, name: str, trial: Callable[[], Awaitable[str]], blocker: str | None, fix: str = ""
+    ) -> str | None:
+        """Run a step. Like `blocker`, the result names the step that failed, if any did."""
+        if blocker:
+            return self._skip(name, blocker)
+        try:
+            self._emit(CheckStep(name, True, await trial()))
+        except Fault as fault:
+            self._emit(
+                CheckStep(
+                    name, False, fault.detail, fix or _PLAY_FIXES.get(fault.reason, _CRASH_FIX)
+                )
+            )
+            return name
+        return None
+
+    def _skip(self, name: str, blocker: str) -> str:
+        self._emit(CheckStep(name, None, f'needs "{blocker}" to pass'))
+        return blocker

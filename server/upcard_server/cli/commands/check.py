@@ -1,0 +1,87 @@
+"""`upcard check`: test a bot against the protocol, and say what to fix."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, fields
+from pathlib import Path
+from textwrap import indent
+from typing import Annotated
+
+import typer
+
+from upcard_server.bots.build import is_ready
+from upcard_server.bots.limits import Limits
+from upcard_server.bots.resolve import resolve, shadowing_warning
+from upcard_server.bots.sandbox import require_sandbox, sandboxed
+from upcard_server.check.step import CheckStep
+from upcard_server.cli import options
+from upcard_server.cli.league_file import LeagueOptions
+from upcard_server.cli.options import Format
+from upcard_server.cli.output import echo, print_data
+from upcard_server.errors import InputError
+from upcard_server.game_names import checked_games
+from upcard_server.text import count
+from upcard_server.workers.check_job import CheckJob
+from upcard_server.workers.run_check import run_check
+
+_OUTCOMES = {True: ("passed", None), False: ("FAILED", "red"), None: ("skipped", "dim")}
+_MARGIN = 9
+_NAME_WIDTH = 34
+
+
+def check(
+    bot: Annotated[
+        str,
+        typer.Argument(
+            metavar="BOT", help="A .py file, a folder or zip with a bot.toml, or NAME=COMMAND."
+        ),
+    ],
+    game: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--game",
+            metavar="GAME",
+            help="May be repeated. Default: the games in its bot.toml, or 66 and hurricane.",
+        ),
+    ] = None,
+    move_time: options.MoveTime = None,
+    reserve: options.Reserve = None,
+    sandbox: options.Sandbox = False,
+    form: options.FormatOption = Format.TABLE,
+) -> None:
+    settings = LeagueOptions(move_time=move_time, reserve=reserve).settings()
+    found = resolve(bot, Path.cwd())
+    if sandbox:
+        require_sandbox()
+        found = sandboxed(found, Limits())
+    games = checked_games(game, "--game") if game else found.games or settings.games
+    for name in games:
+        if not found.plays(name):
+            raise InputError(
+                f'{found.name} does not play {name}. Add it to "games" in its bot.toml.'
+            )
+    if remark := shadowing_warning(bot, Path.cwd()):
+        echo(remark, stderr=True)
+    if found.build and not is_ready(found):
+        echo(f"Building {found.name} ...", stderr=True)
+    steps = []
+    for step in run_check(CheckJob(found, games, settings.move_time_ms, settings.reserve_ms)):
+        steps.append(step)
+        if form is Format.TABLE:
+            echo(_lines(step), _OUTCOMES[step.passed][1])
+    failures = sum(step.passed is False for step in steps)
+    if form is not Format.TABLE:
+        print_data(map(asdict, steps), [field.name for field in fields(CheckStep)], form)
+    elif failures:
+        echo(f"\n{found.name} failed {count(failures, 'step')}.", "bold")
+    else:
+        echo(f"\n{found.name} passed all {len(steps)} steps.", "bold")
+    if failures:
+        raise typer.Exit(1)
+
+
+def _lines(step: CheckStep) -> str:
+    first, *rest = step.detail.split("\n")
+    head = f"{_OUTCOMES[step.passed][0]:<{_MARGIN}}{step.name:<{_NAME_WIDTH - 1}} {first}"
+    below = [*rest, f"Fix: {step.fix}"] if step.fix else rest
+    return "\n".join([head, *(indent(line, " " * _MARGIN) for line in below)])

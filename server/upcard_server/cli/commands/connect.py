@@ -1,0 +1,128 @@
+"""`upcard connect`: play unrated matches against a competition's house bots."""
+
+from __future__ import annotations
+
+import asyncio
+import signal
+from collections.abc import Coroutine, Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from upcard_server.bots.process import process_tree
+from upcard_server.bots.resolve import resolve
+from upcard_server.casual import practice_terms
+from upcard_server.casual.practice_client import Practice
+from upcard_server.casual.practice_score import PracticeScore
+from upcard_server.cli import options
+from upcard_server.cli.options import Format
+from upcard_server.cli.output import echo, print_data, print_table
+from upcard_server.errors import InputError
+from upcard_server.game_names import checked_games
+from upcard_server.league.settings import check_range
+
+_COUNTS = ("wins", "draws", "losses", "forfeits", "dropped")
+
+
+def connect(
+    bot: Annotated[
+        str,
+        typer.Argument(
+            metavar="BOT", help="A .py file, a folder or zip with a bot.toml, or NAME=COMMAND."
+        ),
+    ],
+    server: Annotated[
+        str,
+        typer.Option(
+            metavar="HOST:PORT",
+            envvar="UPCARD_SERVER",
+            help="Or the site's URL, for its host at port 8067.",
+        ),
+    ],
+    token: Annotated[
+        str, typer.Option(envvar="UPCARD_TOKEN", metavar="TEXT", help="Yours, or UPCARD_TOKEN.")
+    ] = "",
+    game: Annotated[
+        list[str] | None,
+        typer.Option("--game", metavar="GAME", help="May be repeated. Default: the server's."),
+    ] = None,
+    opponent: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A house bot. Default: the first.")
+    ] = None,
+    matches: Annotated[
+        int | None, typer.Option(metavar="N", help="For each game. Default: 20.")
+    ] = None,
+    ca: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A certificate to trust for the server.")
+    ] = None,
+    form: options.FormatOption = Format.TABLE,
+) -> None:
+    token = token.strip()
+    if not (token and token.isascii()):
+        raise InputError("your token is needed. Put it in UPCARD_TOKEN, or give --token.")
+    matches = practice_terms.DEFAULT_MATCHES if matches is None else matches
+    check_range("--matches", matches, 1, practice_terms.MAX_MATCHES)
+    games = checked_games(game, "--game") if game else ()
+    remote = practice_terms.Remote.named(server, ca)
+    practice = Practice(
+        resolve(bot, Path.cwd()), remote, token, lambda line: echo(line, "dim", stderr=True)
+    )
+    try:
+        _run(practice.play(games, opponent, matches))
+    finally:
+        if any(tally.played or tally.dropped for tally in practice.tallies):
+            _print(practice.tallies, form)
+
+
+def _run(play: Coroutine[Any, Any, None]) -> None:
+    """Play until the end or a signal, and leave no process behind."""
+    signals: list[int] = []
+
+    async def until_signalled() -> None:
+        task = asyncio.create_task(play)
+
+        def stop(number: int) -> None:
+            signals.append(number)
+            task.cancel()
+
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            asyncio.get_running_loop().add_signal_handler(number, stop, number)
+        await task
+
+    process_tree.adopt_orphans()
+    try:
+        asyncio.run(until_signalled())
+    except asyncio.CancelledError:
+        if not signals:
+            raise
+        raise typer.Exit(128 + signals[0]) from None
+    finally:
+        process_tree.end_descendants()
+
+
+def _print(tallies: Sequence[PracticeScore], form: Format) -> None:
+    rows: list[dict[str, Any]] = [
+        {
+            "game": tally.game,
+            "opponent": tally.opponent,
+            "wins": tally.wins,
+            "draws": tally.draws,
+            "losses": tally.losses,
+            "forfeits": tally.forfeits.total(),
+            "dropped": tally.dropped,
+            "reasons": [
+                {"reason": reason, "matches": matches, "detail": tally.details[reason]}
+                for reason, matches in tally.forfeits.most_common()
+            ],
+        }
+        for tally in tallies
+    ]
+    if form is not Format.TABLE:
+        print_data(rows, list(rows[0]), form)
+        return
+    columns = ["game", "opponent", *(f">{name}" for name in _COUNTS)]
+    print_table(columns, ([row[name.lstrip(">")] for name in columns] for row in rows))
+    for row in rows:
+        for each in row["reasons"]:
+            echo(f"{row['game']}: {each['matches']} forfeited ({each['reason']}): {each['detail']}")

@@ -1,0 +1,71 @@
+"""`upcard duel`: play mirrored pairs until it is clear whether NEW is better than OLD."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from upcard_server.bots.limits import Limits
+from upcard_server.bots.resolve import resolve, shadowing_warning
+from upcard_server.bots.sandbox import require_sandbox, sandboxed
+from upcard_server.cli import options
+from upcard_server.cli.duel_running import run_duel
+from upcard_server.cli.league_file import LeagueOptions
+from upcard_server.cli.options import DEFAULT_DB, Format
+from upcard_server.cli.output import echo
+from upcard_server.league.duel import Duel, new_duel, with_distinct_names
+from upcard_server.league.settings import checked_jobs
+from upcard_server.ratings.sprt import Hypotheses
+from upcard_server.store.database import Database
+from upcard_server.store.leagues import create_league
+from upcard_server.workers.local_pool import LocalPool
+
+
+def duel(
+    new: Annotated[str, typer.Argument(metavar="NEW", help="The bot with your change.")],
+    old: Annotated[str, typer.Argument(metavar="OLD", help="The bot to beat.")],
+    game: options.Games = None,
+    elo0: Annotated[float, typer.Option(metavar="ELO", help="A gain that should fail.")] = 0,
+    elo1: Annotated[float, typer.Option(metavar="ELO", help="A gain that should pass.")] = 20,
+    alpha: Annotated[float, typer.Option(metavar="P", help="How often elo0 may pass.")] = 0.05,
+    beta: Annotated[float, typer.Option(metavar="P", help="How often elo1 may fail.")] = 0.05,
+    model: Annotated[
+        str, typer.Option(metavar="logistic|normalized", help="The scale of elo0 and elo1.")
+    ] = "logistic",
+    matches: Annotated[
+        int, typer.Option(metavar="N", help="Give up after this many in all; even.")
+    ] = 20_000,
+    move_time: options.MoveTime = None,
+    reserve: options.Reserve = None,
+    seed: options.Seed = None,
+    name: options.Name = None,
+    jobs: options.Jobs = None,
+    tables: options.Tables = None,
+    sandbox: options.Sandbox = False,
+    db: options.Db = DEFAULT_DB,
+    form: options.FormatOption = Format.TABLE,
+) -> None:
+    settings = LeagueOptions(
+        games=game or None,
+        matches=matches,
+        move_time=move_time,
+        reserve=reserve,
+        seed=seed,
+        name=name,
+        tables=tables,
+    ).settings()
+    bots = [resolve(typed, Path.cwd()) for typed in (new, old)]
+    if sandbox:
+        require_sandbox(db)
+        bots = [sandboxed(bot, Limits()) for bot in bots]
+    with LocalPool(checked_jobs(jobs)) as pool:
+        for typed in (new, old):
+            if remark := shadowing_warning(typed, Path.cwd()):
+                echo(remark, stderr=True)
+        bots = with_distinct_names(*bots)
+        plan = new_duel(bots, settings, Hypotheses(elo0, elo1, alpha, beta, model.lower()))
+        with Database(db, create=True) as database:
+            create_league(database, plan)
+            run_duel(database, db, pool, Duel(database, plan), bots, form)

@@ -1,0 +1,91 @@
+"""`upcard host`: manage a competition's entrants, and get its results."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from upcard_server.cli import options
+from upcard_server.cli.options import DEFAULT_DB, Format
+from upcard_server.cli.output import echo, print_rows
+from upcard_server.competition import entrants, state
+from upcard_server.competition.results import HOST_COLUMNS, result_rows
+from upcard_server.competition.roster import read_roster
+from upcard_server.errors import InputError
+from upcard_server.store.database import Database
+
+host = typer.Typer(no_args_is_help=False)
+
+
+Who = Annotated[str, typer.Argument(metavar="ENTRANT", help="An entrant's name or email.")]
+
+
+@host.command()
+def invite(
+    roster: Annotated[str, typer.Argument(metavar="FILE.csv", help="With name and email columns.")],
+    db: options.Db = DEFAULT_DB,
+    form: options.FormatOption = Format.CSV,
+) -> None:
+    """Enter the people of a roster, and print each newcomer's token, once."""
+    people = read_roster(roster)
+    with _opened(db) as database:
+        invited = entrants.invite(database, people)
+    print_rows([person._asdict() for person in invited], entrants.Invited._fields, form)
+    if known := sum(person.token is None for person in invited):
+        echo(f"{known} had been entered before, and keep their tokens.", stderr=True)
+
+
+@host.command()
+def revoke(entrant: Who, db: options.Db = DEFAULT_DB) -> None:
+    """Make an entrant's token worthless. Their bot stays in play."""
+    with _opened(db) as database:
+        found = entrants.find(database, entrant)
+        entrants.revoke(database, found.id)
+    echo(f"{found.name} has no token now. `upcard host token` gives a new one.")
+
+
+@host.command()
+def token(
+    entrant: Annotated[
+        str | None, typer.Argument(metavar="ENTRANT", help="Default: the host.")
+    ] = None,
+    db: options.Db = DEFAULT_DB,
+) -> None:
+    """Print a new token for an entrant or the host. The old one stops working."""
+    with _opened(db) as database:
+        if entrant is None:
+            print(state.reissue_host_token(database))
+        else:
+            print(entrants.reissue(database, entrants.find(database, entrant).id))
+
+
+@host.command()
+def disqualify(
+    entrant: Who,
+    undo: Annotated[bool, typer.Option("--undo", help="Reinstate them.")] = False,
+    db: options.Db = DEFAULT_DB,
+) -> None:
+    """Take an entrant's matches out of the ratings."""
+    with _opened(db) as database:
+        found = entrants.find(database, entrant)
+        entrants.set_disqualified(database, found.id, not undo)
+    echo(f"{found.name} is {'reinstated' if undo else 'disqualified'}, and the ratings follow.")
+
+
+@host.command()
+def results(db: options.Db = DEFAULT_DB, form: options.FormatOption = Format.TABLE) -> None:
+    """Print a row for every entrant and game, with or without a rating."""
+    with _opened(db) as database:
+        rows = result_rows(database, for_host=True)
+    brief = ("game", "rank", "entrant", "status", "version", "elo", "forfeits", "problem")
+    print_rows(rows, brief if form is Format.TABLE else HOST_COLUMNS, form)
+
+
+def _opened(location: str) -> Database:
+    if "://" not in location and not Path(location).expanduser().exists():
+        raise InputError(
+            f"{location}: no such database. Run `upcard serve --competition` first, or give --db."
+        )
+    return Database(location)

@@ -1,0 +1,33 @@
+"""`upcard leagues`: list the stored leagues."""
+
+from __future__ import annotations
+
+from upcard_server.cli import options
+from upcard_server.cli.options import DEFAULT_DB, Format
+from upcard_server.cli.output import print_data, print_table
+from upcard_server.store.database import Database
+from upcard_server.store.leagues import list_leagues
+
+
+def leagues(db: options.Db = DEFAULT_DB, form: options.FormatOption = Format.TABLE) -> None:
+    with Database(db) as database:
+        found = list_leagues(database)
+    if form is Format.TABLE:
+        print_table(
+            ["id", "name", "started", "games", ">bots", ">matches"],
+            (
+                [
+                    f"L{item.league.id}",
+                    item.league.name,
+                    f"{item.league.started_at.astimezone():%Y-%m-%d %H:%M}",
+                    ", ".join(item.league.games),
+                    item.bots,
+                    f"{item.played:,}"
+                    + ("" if item.league.finished_at else f" of {item.scheduled:,}"),
+                ]
+                for item in found
+            ),
+        )
+    else:
+        columns = "id name started finished games bots played scheduled secret_hash secret"
+        print_data((item.row() for item in found), columns.split(), form)

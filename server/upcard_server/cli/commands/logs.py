@@ -1,0 +1,39 @@
+"""`upcard logs`: print what a bot printed, sitting by sitting."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+import typer
+
+from upcard_server.cli import options
+from upcard_server.cli.options import DEFAULT_DB
+from upcard_server.cli.output import echo
+from upcard_server.results.matches import find_logs, match_id
+from upcard_server.store.database import Database
+from upcard_server.text import printable
+
+
+def logs(
+    what: Annotated[
+        str | None,
+        typer.Argument(metavar="BOT|MATCH", help="A bot's name, or a match's id. Default: all."),
+    ] = None,
+    league: options.LeagueArgument = None,
+    db: options.Db = DEFAULT_DB,
+) -> None:
+    with Database(db) as database:
+        plan, found = find_logs(database, what, league)
+        names, silent = plan.names, True
+        for log in found:
+            ends = dict.fromkeys((log.first_number, log.last_number))
+            span = " to ".join(match_id(plan, number) for number in ends)
+            against = f"against {names[log.opponent]} at {log.game}"
+            echo(f"== {names[log.bot]}, in seat {log.seat} {against} ({span})", "bold")
+            print(printable(log.text.rstrip("\n")))
+            silent = False
+    if silent:
+        echo(
+            f"Nothing was printed in {plan.league.name}{f' for {what}' if what else ''}.",
+            stderr=True,
+        )

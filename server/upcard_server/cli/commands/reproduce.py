@@ -1,0 +1,80 @@
+"""`upcard reproduce`: give a stored turn to a bot again, for debugging."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from upcard_server.bots.resolve import resolve
+from upcard_server.bots.sandbox import require_sandbox, sandboxed
+from upcard_server.cli import options
+from upcard_server.cli.options import DEFAULT_DB
+from upcard_server.cli.output import echo
+from upcard_server.errors import InputError
+from upcard_server.league.entries import sandbox_of
+from upcard_server.records import Reason
+from upcard_server.replay.reproduce import (
+    NewAnswer,
+    StoredTurn,
+    as_it_is_now,
+    ask_again,
+    save_turn,
+    stored_turn,
+)
+from upcard_server.results.matches import find_match
+from upcard_server.store.database import Database
+
+
+def reproduce(
+    match: options.MatchArgument,
+    deal: Annotated[int | None, typer.Option(metavar="N", help="As `replay` numbers it.")] = None,
+    move: Annotated[
+        int | None, typer.Option(metavar="N", help="Within the deal. Default: the forfeited turn.")
+    ] = None,
+    bot: Annotated[
+        str | None,
+        typer.Option("--bot", metavar="BOT", help="Default: the seat's bot, as it is now."),
+    ] = None,
+    save: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Only write the turn, for upcard.load_turn in a test."),
+    ] = None,
+    db: options.Db = DEFAULT_DB,
+) -> None:
+    """There is no clock, and the bot has the terminal."""
+    if save and bot:
+        raise InputError("--save only writes the turn, and runs no --bot. Give one of the two.")
+    with Database(db) as database:
+        plan, found = find_match(database, match)
+        turn = stored_turn(plan, found, deal, move)
+        where = f"deal {turn.message.deal}, move {len(turn.message.history) + 1}"
+        if save:
+            save_turn(database, turn, save.expanduser())
+            echo(f"Saved {where}. In a test: turn = upcard.load_turn({str(save)!r})")
+            return
+    entry = plan.entries[found.bots[turn.seat]]
+    player = resolve(bot, Path.cwd()) if bot else as_it_is_now(entry)
+    if not player.plays(turn.game):
+        raise InputError(f"{player.name} does not play {turn.game}. Give another --bot.")
+    if limits := sandbox_of(plan.league):
+        require_sandbox(db)
+        player = sandboxed(player, limits)
+    version = "the same version" if player.version == entry.version else "a different version"
+    echo(f"Giving {entry.name}'s turn ({where}) to {bot or version}.", stderr=True)
+    _print_comparison(turn, ask_again(player, turn))
+
+
+def _print_comparison(turn: StoredTurn, answer: NewAnswer) -> None:
+    then, now = (
+        f"{fault.reason}: {fault.detail}".split("\n")[0] if fault else move
+        for move, fault in ((turn.move, turn.forfeit), (answer.move, answer.fault))
+    )
+    verdict = "The answer has changed." if answer.changed else "The answer is the same."
+    if turn.forfeit and turn.forfeit.reason is Reason.TIMEOUT and answer.seconds is not None:
+        now = f"{now}, after {answer.seconds:.3f} s"
+        if 1000 * answer.seconds > turn.message.move_time_ms + turn.message.reserve_ms:
+            verdict = "The answer is still too late."
+    echo(f"then: {then}\nnow:  {now}")
+    echo(verdict, "bold")

@@ -1,0 +1,26 @@
+"""`upcard worker`: run builds, checks and sittings from a PostgreSQL database's queue."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+from upcard_server.cli import options
+from upcard_server.cli.options import DEFAULT_DB
+from upcard_server.cli.output import echo
+from upcard_server.cli.signals import stop_on_signals
+from upcard_server.league.settings import checked_jobs
+from upcard_server.store.database import Database, require_postgres
+from upcard_server.workers.remote.daemon import Worker
+
+
+def worker(db: options.Db = DEFAULT_DB, jobs: options.Jobs = None) -> None:
+    def tell(words: str) -> None:
+        # After SIGHUP there may be no terminal to write to.
+        with suppress(OSError):
+            echo(words, stderr=True)
+
+    slots = checked_jobs(jobs)
+    require_postgres(db)
+    with Database(db) as database, stop_on_signals() as stop:
+        Worker(database, slots, tell).run(stop)
+    tell("Stopped. What had finished is stored, and the rest is left to other workers.")

@@ -1,0 +1,57 @@
+"""Says on stderr how near a league is to the precision that was asked for."""
+
+from __future__ import annotations
+
+import math
+
+from upcard_server.cli.output import echo
+from upcard_server.league import schedule
+from upcard_server.league.precision import Precision, margin, one_sided, widest
+from upcard_server.league.settings import MAX_LEAGUE_MATCHES
+from upcard_server.results.standings import Standings, totals
+from upcard_server.store.leagues import Plan
+
+
+def print_next_stage(goal: Precision, grown: Plan, table: Standings) -> None:
+    """Why the league goes on, and how far."""
+    matches = 2 * schedule.last_round(grown)
+    echo(f"{_shortfall(goal, table)}: going on to {matches:,} matches a pairing.", stderr=True)
+
+
+def print_ending(goal: Precision, plan: Plan, table: Standings) -> None:
+    """Whether the goal or a limit ended the league."""
+    matches = 2 * schedule.last_round(plan)
+    if goal.reached(table):
+        within = f"every interval is within ±{goal.elo:g} Elo"
+        echo(f"Precision reached after {matches:,} matches a pairing: {within}.", stderr=True)
+        return
+    limit = (
+        f"the cap of {matches:,} matches a pairing (--max-matches)"
+        if matches >= goal.max_matches
+        else f"the limit of {MAX_LEAGUE_MATCHES:,} matches in a league"
+    )
+    echo(f"Precision not reached: stopped at {limit}. {_shortfall(goal, table)}.", stderr=True)
+    print_one_sided(table)
+
+
+def print_one_sided(table: Standings) -> bool:
+    """Explain a perfect score, and return whether there was one."""
+    ratings = one_sided(table)
+    if ratings:
+        rating = ratings[0]
+        verb = "won" if totals(rating)[0] else "lost"
+        echo(
+            f"{table.names[rating.bot]} has {verb} every match of {rating.game}. That shows a wide "
+            "gap but not how wide, so while it lasts, more matches hardly narrow that game's "
+            "intervals. A league without that bot, or with one nearer its strength, would.",
+            stderr=True,
+        )
+    return bool(ratings)
+
+
+def _shortfall(goal: Precision, table: Standings) -> str:
+    rating = widest(table)
+    if margin(rating) <= goal.elo:
+        return "Some ratings are still provisional"
+    who, width = f"{table.names[rating.bot]} at {rating.game}", math.ceil(margin(rating) * 10) / 10
+    return f"The widest interval is ±{width:g} Elo ({who}), not ±{goal.elo:g}"

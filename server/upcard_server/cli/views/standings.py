@@ -1,0 +1,108 @@
+"""Prints a league's standings."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from upcard_server.bots.resolve import shadowing_warning
+from upcard_server.cli.options import Format
+from upcard_server.cli.output import Row, command, echo, print_data, print_table
+from upcard_server.results.matches import match_id
+from upcard_server.results.standings import Standings, totals
+from upcard_server.results.start_problems import start_problems
+from upcard_server.store.database import Database
+from upcard_server.store.leagues import Plan, load_plan
+from upcard_server.store.models import Rating
+from upcard_server.text import count
+
+COLUMNS = (
+    "game rank bot elo low high wins draws losses forfeits running_elo provisional group above_next"
+)
+_CROSSTABLE_BOTS = 12
+
+
+def print_standings(plan: Plan, table: Standings, form: Format, db: str) -> None:
+    """The standings. Beside JSON and CSV, the remarks for people go to stderr."""
+    for_people = form is Format.TABLE
+    if for_people:
+        print_ratings(table)
+    else:
+        print_data(_entry_rows(plan, table, db), [*COLUMNS.split(), "source", "problem"], form)
+    _print_forfeits(plan, table, db, stderr=not for_people)
+    for entry in plan.entries:
+        if remark := shadowing_warning(entry.source, Path(entry.origin)):
+            echo(f"\n{remark}", stderr=True)
+    if table.played < plan.size:
+        resume = command(db, "resume", f"L{plan.league.id}")
+        played = f"{table.played:,} of {count(plan.size, 'match')} played so far."
+        echo(f"\n{played} If the league is not running: {resume}", stderr=not for_people)
+
+
+def _entry_rows(plan: Plan, table: Standings, db: str) -> Iterator[Row]:
+    """The rows, with where each bot came from, and why it did not start if it ever failed to."""
+    with Database(db) as database:
+        # The standings may know of a bot that was added after `plan` was read.
+        entries = load_plan(database, f"L{plan.league.id}").entries
+        problems = start_problems(database, plan.league.id, table)
+    for rating, row in zip(table.ratings, table.rows(), strict=True):
+        yield row | {"source": entries[rating.bot].source, "problem": problems.get(rating.bot)}
+
+
+def print_ratings(table: Standings, clusters: str = "different decks") -> None:
+    """A table for each game, with its crosstable. `clusters` is what a rating needs 30 of."""
+    for game, ratings in table.by_game().items():
+        crossed = ratings if len(ratings) <= _CROSSTABLE_BOTS else []
+        echo()
+        echo(game, "bold")
+        columns = [">#", "bot", ">Elo", ">95% interval", ">above next"]
+        columns += [">running", ">W-D-L", ">forfeits"]
+        print_table(
+            columns + [f">vs {rating.rank}" for rating in crossed],
+            (_row(rating, table.names, crossed) for rating in ratings),
+        )
+        groups = [rating.group for rating in ratings]
+        if groups[-1] > 1:
+            starts = ", ".join(f"#{groups.index(n) + 1}" for n in range(1, groups[-1] + 1))
+            echo(f"Groups that never met start at {starts}: their ratings cannot be compared.")
+    if any(rating.provisional for rating in table.ratings):
+        echo(f"\n? provisional: fewer than 30 {clusters}. More matches would settle it.", "dim")
+
+
+def _row(rating: Rating, names: Sequence[str], crossed: Sequence[Rating]) -> list[object]:
+    shares = {
+        opponent: f"{(wins + draws / 2) / (wins + draws + losses):.0%}"
+        for opponent, wins, draws, losses in rating.against
+    }
+    return [
+        rating.rank,
+        names[rating.bot],
+        f"{rating.elo:.0f}{'?' if rating.provisional else ''}",
+        f"{math.floor(rating.low)} to {math.ceil(rating.high)}",
+        _chance(rating.above_next),
+        f"{rating.history[-1][1]:.0f}",
+        "-".join(map(str, totals(rating))),
+        rating.forfeits,
+        *(shares.get(other.bot, "-") for other in crossed),
+    ]
+
+
+def _chance(chance: float | None) -> str:
+    if chance is None:
+        return "-"
+    # No number of matches makes it certain.
+    return ">99%" if chance > 0.99 else f"{chance:.0%}"
+
+
+def _print_forfeits(plan: Plan, table: Standings, db: str, stderr: bool) -> None:
+    merged: dict[tuple[str, str], tuple[int, int]] = {}
+    for group in sorted(table.forfeits, key=lambda group: group.first_number):
+        key = table.names[group.bot], group.reason
+        matches, first = merged.get(key, (0, group.first_number))
+        merged[key] = matches + group.matches, first
+    if merged:
+        echo("\nForfeits", "bold", stderr)
+    for (name, reason), (matches, first) in sorted(merged.items()):
+        show = command(db, "replay", match_id(plan, first))
+        echo(f"{name}: {reason} in {count(matches, 'match')}. To see one: {show}", stderr=stderr)

@@ -1,0 +1,178 @@
+"""The competition in a database: setting it up, and how far it has got."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from datetime import timedelta
+from typing import Literal
+
+from sqlmodel import Session
+
+from upcard_server.bots.bot import Bot
+from upcard_server.bots.limits import Limits
+from upcard_server.competition.refusal import Refused
+from upcard_server.competition.settings import CompetitionFile, CompetitionSettings
+from upcard_server.competition.tokens import code_hash, new_token, token_hash
+from upcard_server.errors import InputError
+from upcard_server.referee.decks import new_secret, secret_hash
+from upcard_server.store.database import Database
+from upcard_server.store.models import Competition, Entry, League, now
+from upcard_server.text import MAX_NAME
+
+Phase = Literal["upcoming", "open", "closed", "final", "finished"]
+"""While it is "closed", the last submissions are being checked and placed."""
+_TIME_TO_STORE = timedelta(seconds=10)
+"""Uploads of the last moment are stored one at a time, and so perhaps after the deadline."""
+
+
+@dataclass(frozen=True)
+class CompetitionState:
+    """The competition at one moment."""
+
+    settings: CompetitionSettings
+    phase: Phase
+    ladder_id: int
+    final_id: int | None
+    can_join: bool
+    """Whether there is a join code, and still time to use it."""
+    sealed: bool
+    """Whether it is too late even for an upload that arrived by the deadline."""
+
+    @property
+    def limits(self) -> Limits:
+        """What a bot may use in the sandbox."""
+        return _limits(self.settings)
+
+
+def current(db: Database) -> CompetitionState | None:
+    """The database's competition, if it has one."""
+    with db.reading() as session:
+        row = session.get(Competition, 1)
+        return _state(session, row) if row else None
+
+
+def required(db: Database) -> CompetitionState:
+    """The same, for those who cannot do without."""
+    competition = current(db)
+    if competition is None:
+        raise _none()
+    return competition
+
+
+def locked(session: Session) -> tuple[Competition, CompetitionState]:
+    """The competition, which no other writer can lock until this session ends."""
+    row = session.get(Competition, 1, with_for_update=True)
+    if row is None:
+        raise _none()
+    return row, _state(session, row)
+
+
+def set_up(db: Database, file: CompetitionFile) -> str | None:
+    """Store the competition, or its changed settings. Gives the host's token if it is new."""
+    settings, token = file.settings, None
+    with db.writing() as session:
+        row = session.get(Competition, 1, with_for_update=True)
+        if row is None:
+            if settings.deadline <= now():
+                deadline = settings.in_words(settings.deadline)
+                raise InputError(f"the deadline, {deadline}, has passed. Set a later one.")
+            token, ladder = new_token(), new_league(settings, "ladder")
+            session.add(ladder)
+            session.flush()
+            row = Competition(
+                id=1,
+                settings={},
+                ladder_id=ladder.id,
+                host_token_hash=token_hash(token),
+                join_code_hash=None,
+            )
+            session.add(row)
+        else:
+            _check_change(db, session, row, settings)
+        row.settings = settings.as_json()
+        row.join_code_hash = file.join_code and code_hash(file.join_code)
+    return token
+
+
+def new_league(settings: CompetitionSettings, stage: Literal["ladder", "final"]) -> League:
+    """The ladder or the final, each with a secret of its own."""
+    secret = new_secret()
+    sandbox = asdict(_limits(settings))
+    return League(
+        name=f"{settings.name[: MAX_NAME - len(stage) - 1]} {stage}",
+        games=list(settings.games),
+        move_time_ms=settings.move_time_ms,
+        reserve_ms=settings.reserve_ms,
+        secret=secret,
+        secret_hash=secret_hash(secret),
+        options={"tables": None, "seeded": False, "competition": stage, "sandbox": sandbox},
+    )
+
+
+def new_entries(league: League, bots: Iterable[Bot], first: int = 0) -> list[Entry]:
+    """Submitted bots as entries of the ladder or the final, from this position on."""
+    return [
+        Entry(
+            league_id=league.id,
+            position=position,
+            name=bot.name,
+            version=bot.version,
+            games=[game for game in league.games if bot.plays(game)],
+            source=bot.source,
+            origin="",
+        )
+        for position, bot in enumerate(bots, first)
+    ]
+
+
+def reissue_host_token(db: Database) -> str:
+    """A new token for the host, in place of the old."""
+    token = new_token()
+    with db.writing() as session:
+        locked(session)[0].host_token_hash = token_hash(token)
+    return token
+
+
+def _limits(settings: CompetitionSettings) -> Limits:
+    return Limits(settings.memory_mb, settings.processes, settings.scratch_mb)
+
+
+def _none() -> Refused:
+    return Refused("missing", "there is no competition. `upcard serve --competition` starts one.")
+
+
+def _state(session: Session, row: Competition) -> CompetitionState:
+    settings, moment = CompetitionSettings.from_json(row.settings), now()
+    phase: Phase
+    if row.final_id is not None:
+        phase = "finished" if session.get_one(League, row.final_id).finished_at else "final"
+    elif moment > settings.deadline:
+        phase = "closed"
+    else:
+        phase = "upcoming" if settings.opens and moment < settings.opens else "open"
+    can_join = bool(row.join_code_hash) and phase in ("upcoming", "open")
+    sealed = row.final_id is not None or moment > settings.deadline + _TIME_TO_STORE
+    return CompetitionState(settings, phase, row.ladder_id, row.final_id, can_join, sealed)
+
+
+def _check_change(
+    db: Database, session: Session, row: Competition, new: CompetitionSettings
+) -> None:
+    old = CompetitionSettings.from_json(row.settings)
+    if old.name != new.name:
+        raise InputError(
+            f'{db.label} holds the competition "{old.name}". Give this one its own --db.'
+        )
+    if (old.games, old.move_time_ms, old.reserve_ms) != (
+        new.games,
+        new.move_time_ms,
+        new.reserve_ms,
+    ):
+        raise InputError(
+            "the games and the clock cannot change once a competition has been set up. "
+            "Put them back, or start again with another --db."
+        )
+    over = row.final_id is not None or session.get_one(League, row.ladder_id).finished_at
+    if over and old.as_json() != new.as_json():
+        raise InputError("the ladder has ended, so the settings cannot change. Put them back.")

@@ -1,0 +1,116 @@
+"""The gRPC server at which one seat's bot presents its token."""
+
+from __future__ import annotations
+
+import asyncio
+import hmac
+import os
+import secrets
+import shutil
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import grpc
+from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+from grpc_reflection.v1alpha import reflection
+
+from upcard.wire import raw_messages
+from upcard_server.records import Reason
+from upcard_server.referee.faults import Fault
+from upcard_server.referee.stream import Stream, parse_request
+
+_OPTIONS = (
+    # Otherwise a second server may bind the same port, and take some of the callers.
+    ("grpc.so_reuseport", 0),
+    # Well over our own limit, so that we see an oversized message and can name the fault.
+    ("grpc.max_receive_message_length", 32 * raw_messages.MAX_MESSAGE_BYTES),
+    # A bot's library may ping as often as it likes.
+    ("grpc.http2.max_ping_strikes", 0),
+    ("grpc.keepalive_permit_without_calls", 1),
+)
+
+
+_SERVICE, _METHOD = raw_messages.METHOD.strip("/").split("/")
+_LONGEST_SOCKET_PATH = 100
+
+
+async def start_server(server: grpc.aio.Server, play: Any) -> None:
+    """Serve `Play` as raw bytes, with gRPC's standard health and reflection services."""
+    methods: Any = {_METHOD: grpc.stream_stream_rpc_method_handler(play)}
+    server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(_SERVICE, methods)])
+    checker = health.aio.HealthServicer()
+    await checker.set(_SERVICE, health_pb2.HealthCheckResponse.SERVING)
+    health_pb2_grpc.add_HealthServicer_to_server(checker, server)
+    reflection.enable_server_reflection(
+        [_SERVICE, health.SERVICE_NAME, reflection.SERVICE_NAME], server
+    )
+    await server.start()
+
+
+class BotListener:
+    """Lets in whoever holds the current token, once. It listens on loopback or a unix socket."""
+
+    def __init__(self, unix: bool = False) -> None:
+        self._token: bytes | None = None
+        self.arrivals: asyncio.Queue[Stream] = asyncio.Queue()
+        self.handshake_error: Fault | None = None
+        """What a caller did wrong. It is held against the bot only if the bot never gets in."""
+        self._server = grpc.aio.server(options=_OPTIONS)
+        self.socket: Path | None = None
+        if unix:
+            roomy = len(os.fsencode(tempfile.gettempdir())) + 30 < _LONGEST_SOCKET_PATH
+            self.socket = Path(tempfile.mkdtemp("", "upcard-", None if roomy else "/tmp"), "socket")
+            self.address = f"unix:{self.socket}"
+            self._server.add_insecure_port(self.address)
+        else:
+            self.address = f"127.0.0.1:{self._server.add_insecure_port('127.0.0.1:0')}"
+
+    async def open(self) -> None:
+        """Start listening."""
+        await start_server(self._server, self._play)
+
+    async def close(self) -> None:
+        """Stop listening, and end every stream."""
+        await self._server.stop(None)
+        if self.socket:
+            shutil.rmtree(self.socket.parent, ignore_errors=True)
+
+    def issue_token(self) -> str:
+        """A new token, in place of any earlier one."""
+        token = secrets.token_hex(16)
+        self._token, self.handshake_error = token.encode(), None
+        self.arrivals = asyncio.Queue()
+        return token
+
+    async def _play(self, _requests: Any, context: Any) -> None:
+        self.handshake_error = Fault(Reason.PROTOCOL, "opened its stream but sent no hello")
+        try:
+            request = parse_request(await context.read())
+        except Fault as fault:
+            await self._refuse(context, grpc.StatusCode.INVALID_ARGUMENT, fault.detail)
+            return
+        hello = request.hello
+        if not request.HasField("hello") or request.answers:
+            detail = "did not start with a request that holds a hello and nothing else"
+            await self._refuse(context, grpc.StatusCode.INVALID_ARGUMENT, detail)
+        elif self._token is None or not hmac.compare_digest(hello.token.encode(), self._token):
+            detail = "sent a wrong or used token; send the value of UPCARD_TOKEN, once"
+            await self._refuse(context, grpc.StatusCode.UNAUTHENTICATED, detail, Reason.NO_START)
+        elif hello.protocol_version > raw_messages.PROTOCOL_VERSION:
+            detail = (
+                f"asked for protocol version {hello.protocol_version}; "
+                f"this referee speaks up to {raw_messages.PROTOCOL_VERSION}"
+            )
+            await self._refuse(context, grpc.StatusCode.FAILED_PRECONDITION, detail)
+        else:
+            self._token = None
+            stream = Stream(hello.max_tables)
+            self.arrivals.put_nowait(stream)
+            await stream.carry(context)
+
+    async def _refuse(
+        self, context: Any, code: grpc.StatusCode, detail: str, reason: Reason = Reason.PROTOCOL
+    ) -> None:
+        self.handshake_error = Fault(reason, detail)
+        await context.abort(code, f"the bot {detail}")

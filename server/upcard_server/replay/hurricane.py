@@ -1,0 +1,55 @@
+"""Hurricane in scenes and words."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from upcard.games.cards import write_cards
+from upcard.games.hurricane import HurricaneMove, HurricaneView
+from upcard_server.replay.scene import Place, Scene, Teller
+from upcard_server.text import count
+
+Views = Mapping[int, HurricaneView]
+
+
+def _hurricanes(views: Views, seat: int) -> int:
+    return views[seat].hurricanes if seat in views else views[1 - seat].opponent_hurricanes
+
+
+def _place(views: Views, seat: int) -> Place:
+    if seat in views:
+        hand, hidden, won = views[seat].hand, 0, views[seat].won
+    else:
+        hand, hidden, won = (), views[1 - seat].opponent_hand_size, views[1 - seat].opponent_won
+    sweeps = _hurricanes(views, seat)
+    tally = count(len(won), "card") + (f", {count(sweeps, 'hurricane')}" if sweeps else "")
+    return Place(hand, hidden, won, tally)
+
+
+class HurricaneTeller(Teller[HurricaneView, HurricaneMove]):
+    """Captures, hurricanes and new hands."""
+
+    def scene(self, views: Views) -> Scene:
+        view = next(iter(views.values()))
+        return Scene((_place(views, 0), _place(views, 1)), view.table, view.stock_size)
+
+    def opening(self, views: Views) -> str:
+        return f"On the table: {write_cards(self.scene(views).middle)}."
+
+    def move(self, seat: int, move: HurricaneMove, before: Views, after: Views) -> list[str]:
+        was, now = self.scene(before), self.scene(after)
+        if move.takes:
+            told = [f"captures {write_cards(move.takes)} with {move.card}"]
+            left = sorted(set(was.middle) - set(move.takes))
+        else:
+            told, left = [f"lays {move.card}"], sorted((*was.middle, move.card))
+        if _hurricanes(after, seat) > _hurricanes(before, seat):
+            told[0] += ": a hurricane!"
+        if now.stock < was.stock:
+            told.append(f"Each player gets {(was.stock - now.stock) // 2} new cards.")
+        last = next(iter(after.values())).last_capturer
+        if left and not now.middle and last is not None:
+            told.append(
+                f"{self.names[last]} captured last, and takes the rest: {write_cards(left)}."
+            )
+        return told

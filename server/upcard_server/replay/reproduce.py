@@ -1,0 +1,218 @@
+"""Gives a stored turn to a bot again, with no clock and with the terminal attached."""
+
+from __future__ import annotations
+
+import asyncio
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from google.protobuf.json_format import MessageToJson
+
+from upcard.games import GAMES
+from upcard.games.cards import MalformedMove
+from upcard.v1 import referee_pb2 as pb
+from upcard.wire import raw_messages
+from upcard.wire.games import ANSWERS, MOVE_BYTES
+from upcard_server.bots.bot import Bot
+from upcard_server.bots.build import BuildFailed, prepare
+from upcard_server.bots.discover import resolve_or_stand_in
+from upcard_server.bots.process import process_tree
+from upcard_server.bots.process.bot_process import BotProcess, environment, shell_words
+from upcard_server.bots.process.log import CappedLog
+from upcard_server.errors import InputError
+from upcard_server.records import Forfeit, Reason
+from upcard_server.referee.faults import Fault
+from upcard_server.referee.listener import BotListener
+from upcard_server.referee.table import Table, Terms
+from upcard_server.results.matches import deals_of, match_id
+from upcard_server.store.database import Database
+from upcard_server.store.leagues import Plan
+from upcard_server.store.matches import PlayedMatch
+from upcard_server.store.models import Entry
+from upcard_server.store.saving import saving
+from upcard_server.text import printable
+
+T = TypeVar("T")
+Status = Callable[[], int | None]
+
+_POLL_SECONDS = 0.05
+
+
+@dataclass(frozen=True)
+class StoredTurn:
+    """A turn of a stored match, and what became of it: a move or a forfeit."""
+
+    game: str
+    table: Table
+    """The match, played again up to this turn."""
+    seat: int
+    message: pb.Turn
+    move: str | None
+    forfeit: Forfeit | None
+
+
+@dataclass(frozen=True)
+class NewAnswer:
+    """What the bot says now."""
+
+    move: str | None
+    fault: Fault | None
+    changed: bool
+    seconds: float | None = None
+    """How long an answer took."""
+
+
+def stored_turn(plan: Plan, match: PlayedMatch, deal: int | None, move: int | None) -> StoredTurn:
+    """The turn with these numbers, as `replay` shows them, or else the one that was forfeited."""
+    name, record, deals = match_id(plan, match.record.number), match.record, deals_of(plan, match)
+    lengths = [len(played.moves) for played in deals]
+    lengths[-1] += bool(record.forfeit and record.forfeit.turn)
+    if record.forfeit and not any(lengths):
+        raise InputError(
+            f"{name} was forfeited before its first turn. `upcard replay {name}` says why."
+        )
+    if deal is None and move is None:
+        if not (record.forfeit and record.forfeit.turn):
+            raise InputError(
+                f"{name} was not forfeited on a turn. Choose one with --deal and --move, "
+                f"as `upcard replay {name}` numbers them."
+            )
+        deal, move = len(deals), lengths[-1]
+    deal, move = 1 if deal is None else deal, 1 if move is None else move
+    if not 1 <= deal <= len(deals):
+        raise InputError(f"{name} has no deal {deal}. Give --deal from 1 to {len(deals)}.")
+    if not 1 <= move <= lengths[deal - 1]:
+        raise InputError(f"deal {deal} has no move {move}: it has {lengths[deal - 1]} in all.")
+
+    league = plan.league
+    terms = Terms(GAMES[match.game], league.secret, league.move_time_ms, league.reserve_ms)
+    table = Table(terms, 1, record.number, record.round, lambda *_: None)
+    moves = [text for played in deals for text in played.moves]
+    index = sum(lengths[: deal - 1]) + move - 1
+    for text in moves[:index]:
+        table.turn()
+        if table.answer(MOVE_BYTES[text]):
+            raise InputError(f"{name} does not follow the rules. Run `upcard verify`.")
+    data, forfeit = table.turn(), record.forfeit if index == len(moves) else None
+    message = pb.Turn.FromString(forfeit.turn if forfeit else data)
+    message.id = 1
+    was = None if forfeit else moves[index]
+    return StoredTurn(match.game, table, table.state.to_move, message, was, forfeit)
+
+
+def save_turn(db: Database, turn: StoredTurn, path: Path) -> None:
+    """Write the turn as the protocol's JSON, for `upcard.load_turn`."""
+    with saving(path, db, "--save") as file:
+        file.write(f"{MessageToJson(turn.message, preserving_proto_field_name=True)}\n".encode())
+
+
+def as_it_is_now(entry: Entry) -> Bot:
+    """The bot of an entry, from its present files."""
+    bot = resolve_or_stand_in(entry.source, Path(entry.origin), entry.name)
+    if bot.problem:
+        raise InputError(
+            f"{entry.name} is gone or unreadable ({entry.source} in {entry.origin}). "
+            "Say where it is with --bot."
+        )
+    return bot
+
+
+def ask_again(bot: Bot, turn: StoredTurn) -> NewAnswer:
+    """Start the bot, give it the turn, and wait for as long as it takes."""
+    try:
+        data, seconds = asyncio.run(_ask(bot, turn))
+    except Fault as fault:
+        return NewAnswer(None, fault, not _same_fault(turn.forfeit, fault))
+    objection = turn.table.answer(data)
+    try:
+        move = str(ANSWERS[turn.game][data])
+    except MalformedMove:
+        move = None
+    if objection:
+        changed = not turn.forfeit or turn.forfeit.detail != objection
+        return NewAnswer(move, Fault(Reason.ILLEGAL, objection), changed, seconds)
+    return NewAnswer(move, None, move != turn.move, seconds)
+
+
+def _same_fault(then: Forfeit | None, now: Fault) -> bool:
+    if then is None or then.reason is not now.reason:
+        return False
+    # Mending one exception often uncovers the next. Other faults are worded by whoever saw them.
+    return not isinstance(now, _Reported) or printable(now.detail).split("\n")[0] in then.detail
+
+
+class _Reported(Fault):
+    """An error that the bot has sent in place of a move."""
+
+
+async def _ask(bot: Bot, turn: StoredTurn) -> tuple[bytes, float]:
+    try:
+        await prepare(bot)
+    except BuildFailed as failure:
+        raise InputError(f"{bot.name}: {failure}") from None
+    listener = BotListener(unix=bot.sandbox is not None)
+    await listener.open()
+    env = {"UPCARD_ADDRESS": listener.address, "UPCARD_TOKEN": listener.issue_token()}
+    process_tree.adopt_orphans()
+    try:
+        status = _start(bot, env)
+        stream = await _next(listener.arrivals, status, Reason.NO_START)
+        welcome = pb.Welcome(
+            protocol_version=raw_messages.PROTOCOL_VERSION, game=turn.game, tables=1
+        )
+        stream.send([pb.PlayResponse(welcome=welcome, turns=[turn.message]).SerializeToString()])
+        sent = time.monotonic()
+        try:
+            while True:
+                request = await _next(stream.inbox, status, Reason.CRASH)
+                if isinstance(request, Fault):
+                    raise request
+                for answer in request.answers:
+                    if answer.error and not answer.move:
+                        raise _Reported(Reason.CRASH, answer.error[:1000])
+                    return bytes(answer.move), time.monotonic() - sent
+        finally:
+            dismissal = pb.Dismissal(reason=pb.DISMISSAL_REASON_FINISHED, detail="that was all")
+            stream.send([pb.PlayResponse(dismissal=dismissal).SerializeToString()])
+            stream.close()
+            # No limit here either: a debugger may be holding a post-mortem.
+            while status() is None:
+                await asyncio.sleep(_POLL_SECONDS)
+    finally:
+        process_tree.end_descendants()
+        await listener.close()
+
+
+class _ShownLog(CappedLog):
+    """Passes output on as text, for a bot that is not trusted with the terminal."""
+
+    def write(self, data: bytes) -> None:
+        sys.stderr.write(printable(data.decode(errors="replace")))
+
+
+def _start(bot: Bot, env: dict[str, str]) -> Status:
+    loop = asyncio.get_running_loop()
+    if bot.sandbox:
+        process = BotProcess(bot, bot.command, env, _ShownLog())
+        loop.add_signal_handler(signal.SIGINT, process.kill)
+        return lambda: process.status
+    # Ctrl-C is for the bot and its debugger. If it ends the bot, the wait ends too.
+    loop.add_signal_handler(signal.SIGINT, lambda: None)
+    words = shell_words(bot, bot.command)
+    return subprocess.Popen(words, cwd=bot.directory, env=environment(bot, env)).poll
+
+
+async def _next(queue: asyncio.Queue[T], status: Status, reason: Reason) -> T:
+    while True:
+        gone = status() is not None
+        try:
+            return await asyncio.wait_for(queue.get(), _POLL_SECONDS)
+        except TimeoutError:
+            if gone:
+                raise Fault(reason, f"exited with status {status()}") from None

@@ -1,0 +1,77 @@
+"""66 in scenes and words."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from upcard.games.cards import write_cards
+from upcard.games.sixty_six import SixtySixMove, SixtySixView, beats
+from upcard_server.replay.scene import Place, Scene, Teller
+from upcard_server.text import count
+
+Views = Mapping[int, SixtySixView]
+
+
+def _any(views: Views) -> SixtySixView:
+    return next(iter(views.values()))
+
+
+def _points(views: Views, seat: int) -> tuple[int, int]:
+    """The seat's points, and those that wait for a trick."""
+    if seat in views:
+        return views[seat].points, views[seat].pending_points
+    return views[1 - seat].opponent_points, views[1 - seat].opponent_pending_points
+
+
+def _place(views: Views, seat: int) -> Place:
+    points, pending = _points(views, seat)
+    tally = count(points, "point") + (f", {pending} waiting" if pending else "")
+    if seat in views:
+        view = views[seat]
+        by_suit = sorted(view.hand, key=lambda card: (card.suit, "9JQKTA".index(str(card.rank))))
+        return Place(tuple(by_suit), 0, view.won, tally)
+    view = views[1 - seat]
+    hidden = view.opponent_hand_size - len(view.opponent_shown)
+    return Place(view.opponent_shown, hidden, view.opponent_won, tally)
+
+
+class SixtySixTeller(Teller[SixtySixView, SixtySixMove]):
+    """Tricks, marriages and the stock."""
+
+    def scene(self, views: Views) -> Scene:
+        view, places = _any(views), (_place(views, 0), _place(views, 1))
+        middle = (view.lead,) if view.lead else ()
+        return Scene(places, middle, view.stock_size, view.turned, view.trump, bool(view.closing))
+
+    def opening(self, views: Views) -> str:
+        view = _any(views)
+        return f"{view.turned} is turned up: {view.trump.name.lower()} are trumps."
+
+    def move(self, seat: int, move: SixtySixMove, before: Views, after: Views) -> list[str]:
+        view, points = _any(before), _points(after, seat)[0]
+        if move.close:
+            return [f"closes the stock, on {count(points, 'point')}"]
+        if move.exchange:
+            return [f"exchanges {_any(after).turned} for {view.turned}"]
+        if move.card is None:
+            return [f"stops, on {points} points"]
+        if view.lead:
+            winner = seat if beats(move.card, view.lead, view.trump) else 1 - seat
+            return [f"plays {move.card}", *self._trick(winner, before, after)]
+        words = f"leads {move.card}"
+        if move.marriage:
+            worth = sum(_points(after, seat)) - sum(_points(before, seat))
+            words += f" and announces a marriage, for {worth}"
+        return [words + (f", and stops on {points} points" if move.stop else "")]
+
+    def _trick(self, winner: int, before: Views, after: Views) -> list[str]:
+        points, was = _points(after, winner)[0], _points(before, winner)[0]
+        sentences = [f"{self.names[winner]} takes the trick: +{points - was}, now {points}."]
+        if _any(before).stock_open:
+            draws = []
+            for seat in (winner, 1 - winner):
+                drawn = set(_place(after, seat).hand) - set(_place(before, seat).hand)
+                draws.append(f"{self.names[seat]} draws {write_cards(drawn) or 'a card'}")
+            used_up = "" if _any(after).stock_size else " The stock is used up."
+            sentences.append(f"{', '.join(draws)}.{used_up}")
+        return sentences

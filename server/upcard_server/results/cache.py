@@ -1,0 +1,95 @@
+"""Standings for many viewers at once: they share one fit, and need not wait for a slow one."""
+
+from __future__ import annotations
+
+import threading
+import time
+from concurrent.futures import Future, wait
+from contextlib import suppress
+from weakref import WeakKeyDictionary
+
+from upcard_server.errors import InputError
+from upcard_server.results.standings import Standings, standings
+from upcard_server.store.database import Database
+from upcard_server.store.leagues import Plan, excluded_positions, list_leagues, load_plan, played
+
+KEPT_LEAGUES = 16
+WARMED_LEAGUES = 3
+PATIENCE = 0.1
+"""How many seconds a viewer waits for a new fit before making do with the last."""
+REST = 4
+"""After a slow fit, the next waits this many times as long, which leaves the cores to the bots."""
+
+
+class _Board:
+    """One league's latest standings, and the fit that will replace them."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._table: Standings | None = None
+        self._fit: Future[Standings] | None = None
+        self._rest_until = 0.0
+
+    def read(self, db: Database, plan: Plan, count: int, excluded: frozenset[int]) -> Standings:
+        with self._lock:
+            last = self._table
+            if last and (len(last.names) < len(plan.entries) or last.excluded != excluded):
+                last = None
+            if last and last.played >= count:
+                return last
+            if plan.league.finished_at:
+                # A final result is never shown stale.
+                last = None
+            if last and (self._fit or time.monotonic() < self._rest_until):
+                return last
+            joined = self._fit is not None
+            if self._fit is None:
+                self._fit = Future()
+                threading.Thread(target=self._refit, args=(db, plan, self._fit)).start()
+            fit = self._fit
+        if last and not wait([fit], PATIENCE).done:
+            return last
+        table = fit.result()
+        # A fit that began before this call may have missed what the caller has seen.
+        return self.read(db, plan, count, excluded) if joined else table
+
+    def _refit(self, db: Database, plan: Plan, fit: Future[Standings]) -> None:
+        start = time.monotonic()
+        try:
+            table = standings(db, plan)
+        except Exception as error:
+            with self._lock:
+                self._table = self._fit = None
+            fit.set_exception(error)
+            return
+        cost = time.monotonic() - start
+        with self._lock:
+            self._table, self._fit = table, None
+            self._rest_until = time.monotonic() + REST * cost if cost > PATIENCE else 0
+        fit.set_result(table)
+
+
+_lock = threading.Lock()
+_boards: WeakKeyDictionary[Database, dict[int, _Board]] = WeakKeyDictionary()
+
+
+def current_standings(db: Database, plan: Plan) -> Standings:
+    """The standings, shared and not to be changed. A large running league's may lag a little."""
+    with _lock:
+        boards = _boards.setdefault(db, {})
+        board = boards[plan.league.id] = boards.pop(plan.league.id, _Board())
+        if len(boards) > KEPT_LEAGUES:
+            del boards[next(iter(boards))]
+    with db.reading() as session:
+        count = played(session, plan.league.id)
+        excluded = excluded_positions(session, plan.league.id)
+    return board.read(db, plan, count, excluded)
+
+
+def warm_up(db: Database) -> None:
+    """Fit the newest leagues if unfinished, so that their first viewer need not wait."""
+    for summary in list_leagues(db)[-WARMED_LEAGUES:]:
+        if summary.league.finished_at is None:
+            # A damaged league must not keep the others from being shown.
+            with suppress(InputError, ValueError):
+                current_standings(db, load_plan(db, f"L{summary.league.id}"))

@@ -1,0 +1,110 @@
+"""Stored matches in the form that users see."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from upcard_server.errors import InputError, did_you_mean
+from upcard_server.records import DealRecord, unpack_deals
+from upcard_server.store.database import Database
+from upcard_server.store.leagues import Plan, load_plan
+from upcard_server.store.matches import MATCH, PlayedMatch, read_logs, read_matches
+from upcard_server.store.models import Log
+
+MATCH_ID = re.compile(r"(?:([Ll][0-9]{1,9})-)?([0-9]{1,12})")
+
+
+def match_id(plan: Plan, number: int) -> str:
+    """Such as "L3-17": the league's id, and the match's place in its schedule."""
+    return f"L{plan.league.id}-{number}"
+
+
+def deals_of(plan: Plan, match: PlayedMatch) -> list[DealRecord]:
+    """The match's deals."""
+    try:
+        return unpack_deals(match.record.deals)
+    except ValueError:
+        name = match_id(plan, match.record.number)
+        raise InputError(
+            f"{name}: its record is damaged. Restore the database from a copy."
+        ) from None
+
+
+def match_row(plan: Plan, match: PlayedMatch, deals: bool = False) -> dict[str, Any]:
+    """A row of `upcard matches`."""
+    record, forfeit = match.record, match.record.forfeit
+    names = [plan.entries[bot].name for bot in match.bots]
+    row: dict[str, Any] = {
+        "id": match_id(plan, record.number),
+        "game": match.game,
+        "bots": names,
+        "winner": None if record.winner is None else names[record.winner],
+        "score": list(record.score),
+        "moves": record.timing[0].moves + record.timing[1].moves,
+        "forfeit": forfeit
+        and {"bot": names[forfeit.seat], "reason": forfeit.reason.value, "detail": forfeit.detail},
+    }
+    if deals:
+        row["deals"] = [deal.as_json() for deal in deals_of(plan, match)]
+    return row
+
+
+def find_match(db: Database, typed: str, league: str | None = None) -> tuple[Plan, PlayedMatch]:
+    """The match with this id. A bare number is a match of `league`, or of the latest."""
+    parts = MATCH_ID.fullmatch(typed.strip())
+    if not parts:
+        raise InputError(
+            f'"{typed[:40]}" is not a match\'s id, such as L1-17. See `upcard matches`.'
+        )
+    plan = load_plan(db, parts[1] or league)
+    for match in list(read_matches(db, plan.league.id, MATCH.c.number == int(parts[2]))):
+        return plan, match
+    raise InputError(f"there is no match {typed}. `upcard matches L{plan.league.id}` lists them.")
+
+
+def find_seat(plan: Plan, match: PlayedMatch, typed: str) -> int:
+    """The seat with this number, or else of the bot with this name."""
+    names = [plan.entries[bot].name for bot in match.bots]
+    for choices in (["0", "1"], names):
+        if typed in choices:
+            return choices.index(typed)
+    raise InputError(f'there is no seat "{typed[:70]}". Give 0, 1, "{names[0]}" or "{names[1]}".')
+
+
+def _find_bot(plan: Plan, name: str) -> int:
+    """The position of the league's bot with this name, or this path."""
+    for entry in reversed(plan.entries):
+        if name in (entry.name, entry.source):
+            return entry.position
+    raise InputError(
+        f'{plan.league.name} has no bot "{name[:70]}". {did_you_mean(name, plan.names)}'
+    )
+
+
+def find_logs(db: Database, what: str | None, league: str | None) -> tuple[Plan, Iterable[Log]]:
+    """The logs of one bot, of one match's sitting, or else of the whole league."""
+    plan = load_plan(db, league)
+    if what and what not in plan.names and MATCH_ID.fullmatch(what):
+        plan, match = find_match(db, what, league)
+        return plan, [
+            log
+            for seat, bot in enumerate(match.bots)
+            for log in read_logs(db, plan.league.id, bot)
+            if (log.game, log.seat, log.opponent) == (match.game, seat, match.bots[1 - seat])
+            and log.first_number <= match.record.number <= log.last_number
+        ]
+    bots: Iterable[int]
+    try:
+        bots = [_find_bot(plan, what)] if what else range(len(plan.entries))
+    except InputError as no_bot:
+        if league:
+            raise
+        # Other commands take LEAGUE first, so `upcard logs L3` is what people type.
+        try:
+            plan = load_plan(db, what)
+        except InputError:
+            raise no_bot from None
+        bots = range(len(plan.entries))
+    return plan, (log for bot in bots for log in read_logs(db, plan.league.id, bot))

@@ -1,0 +1,168 @@
+"""A league's standings, derived from its stored matches."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from sqlmodel import Session
+
+from upcard_server.ratings.fit import fit
+from upcard_server.ratings.results import Results
+from upcard_server.ratings.running import running_elo
+from upcard_server.store import leagues, rated
+from upcard_server.store.database import Database
+from upcard_server.store.leagues import Plan
+from upcard_server.store.models import Rating
+from upcard_server.store.rated import ForfeitGroup
+
+
+@dataclass(frozen=True)
+class Standings:
+    """The ratings of every game, best first, with the forfeits behind them."""
+
+    names: list[str]
+    ratings: list[Rating]
+    forfeits: list[ForfeitGroup]
+    played: int
+    """All stored matches, rated or not."""
+    excluded: frozenset[int] = frozenset()
+    """The entries that are left out, with all their matches."""
+
+    def rows(self) -> Iterator[dict[str, Any]]:
+        """The rows that users get as JSON or CSV."""
+        for rating in self.ratings:
+            wins, draws, losses = totals(rating)
+            yield {
+                "game": rating.game,
+                "rank": rating.rank,
+                "bot": self.names[rating.bot],
+                "elo": round(rating.elo, 1),
+                # Rounded outward, so that an interval never shows as a point.
+                "low": math.floor(rating.low * 10) / 10,
+                "high": math.ceil(rating.high * 10) / 10,
+                "wins": wins,
+                "draws": draws,
+                "losses": losses,
+                "forfeits": rating.forfeits,
+                "running_elo": round(rating.history[-1][1], 1),
+                "provisional": rating.provisional,
+                "group": rating.group,
+                "above_next": None if rating.above_next is None else round(rating.above_next, 3),
+            }
+
+    def by_game(self) -> dict[str, list[Rating]]:
+        """The ratings of each game that has any."""
+        games: dict[str, list[Rating]] = {}
+        for rating in self.ratings:
+            games.setdefault(rating.game, []).append(rating)
+        return games
+
+
+def totals(rating: Rating) -> tuple[int, int, int]:
+    """Wins, draws and losses against all opponents."""
+    wins, draws, losses = (sum(row[n] for row in rating.against) for n in (1, 2, 3))
+    return wins, draws, losses
+
+
+def standings(db: Database, plan: Plan) -> Standings:
+    """The standings as of now: the stored ratings if they are up to date, or else a new fit."""
+    with db.reading() as session:
+        # Another command may have added a bot since the caller read the plan.
+        plan = leagues.read_plan(session, plan.league.id)
+        played = leagues.played(session, plan.league.id)
+        forfeits = rated.forfeit_groups(session, plan.league.id)
+        ratings = leagues.stored_ratings(session, plan.league.id)
+        if not ratings or ratings[0].as_of != played:
+            ratings = _fit_league(session, plan, forfeits, played)
+    ratings.sort(key=lambda rating: (plan.league.games.index(rating.game), rating.rank))
+    excluded = frozenset(entry.position for entry in plan.entries if entry.excluded)
+    return Standings(plan.names, ratings, forfeits, played, excluded)
+
+
+def finalize(db: Database, plan: Plan) -> Standings:
+    """Store the ratings, and mark the league as finished if it is."""
+    table = standings(db, plan)
+    leagues.save_ratings(db, plan.league.id, table.ratings, table.excluded)
+    leagues.finish_league(db, plan.league.id)
+    return table
+
+
+def _fit_league(
+    session: Session, plan: Plan, forfeits: Sequence[ForfeitGroup], played: int
+) -> list[Rating]:
+    lost: Counter[tuple[str, int]] = Counter()
+    for group in forfeits:
+        lost[group.game, group.bot] += group.matches
+    # A fit costs the cube of its players, so those who are excluded get no index in it.
+    kept = [entry for entry in plan.entries if not entry.excluded]
+    index = np.full(len(plan.entries), -1, np.int32)
+    index[[entry.position for entry in kept]] = range(len(kept))
+    ratings = []
+    for game in plan.league.games:
+        rows = rated.results(session, plan.league.id, game)
+        if not np.all((rows[:, :2] >= 0) & (rows[:, :2] < len(index))):
+            raise ValueError("a match has a bot that is not in the league")
+        first, second, half_points, round_ = rows[(index[rows[:, :2]] >= 0).all(axis=1)].T
+        if not len(first):
+            continue
+        results = Results(len(kept), index[first], index[second], half_points / 2, round_)
+        for rating in rate(game, [entry.name for entry in kept], results):
+            if len(kept) < len(plan.entries):
+                rating.bot = kept[rating.bot].position
+                rating.against = [[kept[row[0]].position, *row[1:]] for row in rating.against]
+            rating.league_id, rating.as_of = plan.league.id, played
+            rating.forfeits = lost[game, rating.bot]
+            ratings.append(rating)
+    return ratings
+
+
+def rate(game: str, names: Sequence[str], results: Results, paired: bool = True) -> list[Rating]:
+    """A rating for each bot that has a result, best first. `paired` is as in `running_elo`."""
+    fitted, against = fit(results), _crosstable(results)
+    histories = running_elo(results, paired)
+    order = sorted(against, key=lambda bot: (fitted.group[bot], -fitted.elo[bot], names[bot]))
+    groups = list(dict.fromkeys(fitted.group[bot] for bot in order))
+    above = {
+        a: fitted.chance_above(a, b)
+        for a, b in pairwise(order)
+        if fitted.group[a] == fitted.group[b]
+    }
+    return [
+        Rating(
+            league_id=0,
+            as_of=0,
+            forfeits=0,
+            game=game,
+            bot=bot,
+            rank=rank,
+            elo=float(fitted.elo[bot]),
+            low=float(fitted.low[bot]),
+            high=float(fitted.high[bot]),
+            provisional=bool(fitted.provisional[bot]),
+            group=groups.index(fitted.group[bot]) + 1,
+            above_next=above.get(bot),
+            against=against[bot],
+            history=[[pairs, round(elo, 1)] for pairs, elo in histories[bot]],
+        )
+        for rank, bot in enumerate(order, 1)
+    ]
+
+
+def _crosstable(results: Results) -> dict[int, list[list[int]]]:
+    size = results.players
+    outcome = np.rint(2 - 2 * results.score).astype(np.int64)
+    cells = (results.first.astype(np.int64) * size + results.second) * 3 + outcome
+    counts = np.bincount(cells, minlength=size * size * 3).reshape(size, size, 3)
+    counts = counts + counts.transpose(1, 0, 2)[:, :, ::-1]
+    table = {}
+    for bot in range(size):
+        (met,) = counts[bot].any(axis=1).nonzero()
+        if len(met):
+            table[bot] = np.column_stack([met, counts[bot, met]]).tolist()
+    return table

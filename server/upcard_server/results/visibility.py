@@ -1,0 +1,54 @@
+"""Decides whether a league's cards and logs may be shown to the public."""
+
+from __future__ import annotations
+
+from datetime import datetime
+
+from sqlmodel import col, func, select
+
+from upcard_server.records import MatchRecord
+from upcard_server.store.database import Database
+from upcard_server.store.leagues import Plan
+from upcard_server.store.models import Competition, League, Match, now
+
+
+def is_revealed(db: Database, league: League) -> bool:
+    """Whether no bot may still have to play its decks, here or in a league with the same seed.
+
+    Until then its secret, decks, moves, logs and forfeit details are all withheld.
+    """
+    open_ones = select(League.id).where(
+        League.secret_hash == league.secret_hash, col(League.finished_at).is_(None)
+    )
+    with db.reading() as session:
+        # A ladder that has caught up with its schedule gets more of it with the next upload.
+        competition = session.get(Competition, 1) if _is_ladder(league) else None
+        if competition and now() <= datetime.fromisoformat(competition.settings["deadline"]):
+            return False
+        return session.exec(open_ones.limit(1)).first() is None
+
+
+def shows_deals(db: Database, plan: Plan, record: MatchRecord) -> bool:
+    """Whether this match's cards may be shown. Each stage of a ladder has decks of its own."""
+    if is_revealed(db, plan.league):
+        return True
+    if not _is_ladder(plan.league):
+        return False
+    stages = [s for s in plan.stages if 0 <= record.round - s.first_round < s.rounds]
+    stored = select(func.count()).where(Match.league_id == plan.league.id)
+    with db.reading() as session:
+        for stage in stages:
+            last = stage.first_number + stage.size - 1
+            within = col(Match.number).between(stage.first_number, last)
+            if session.scalar(stored.where(within)) != stage.size:
+                return False
+    return bool(stages)
+
+
+def has_private_logs(league: League) -> bool:
+    """Whether its logs and forfeit details are for their entrants and the host alone, for ever."""
+    return "competition" in league.options
+
+
+def _is_ladder(league: League) -> bool:
+    return league.options.get("competition") == "ladder"

@@ -1,0 +1,121 @@
+"""A worker process: runs the jobs that come down a socket, and leaves no process behind.
+
+It is really two. The outer one only waits, so that even if the inner one is killed, somebody is
+left to end its bots. Either stops when the socket closes, as it does when the league is killed.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import gc
+import importlib
+import os
+import signal
+import sys
+import traceback
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from typing import Any
+
+from upcard_server.bots.process import process_tree
+from upcard_server.errors import InputError, RefereeError
+from upcard_server.workers.jobs import Done, Job
+
+_REPORT_SECONDS = 0.1
+"""How long news may gather, so that it is sent and stored in bulk."""
+
+
+class _Worker:
+    def __init__(self, connection: Connection[Any, Any], core: int) -> None:
+        self._connection, self._core = connection, core
+        self._news: list[object] = []
+        self._jobs: asyncio.Queue[Job] = asyncio.Queue()
+
+    async def serve(self) -> None:
+        loop, task = asyncio.get_running_loop(), asyncio.current_task()
+        assert task
+        self._task = task
+        loop.add_reader(self._connection.fileno(), self._receive)
+        for number in (signal.SIGTERM, signal.SIGINT):
+            loop.add_signal_handler(number, self._stop)
+        every_core = os.sched_getaffinity(0) if sys.platform == "linux" else set()
+        try:
+            while True:
+                job = await self._jobs.get()
+                _confine({self._core} if job.one_core else every_core)
+                done = await self._run(job)
+                process_tree.end_descendants()
+                self._news.append(done)
+                self._report()
+        except asyncio.CancelledError:
+            self._report()
+
+    async def _run(self, job: Job) -> Done:
+        try:
+            await job.run(self._emit)
+        except InputError as error:
+            return Done(error)
+        except Exception:
+            return Done(RefereeError(traceback.format_exc()))
+        return Done()
+
+    def _receive(self) -> None:
+        try:
+            self._jobs.put_nowait(self._connection.recv())
+        except (EOFError, OSError):
+            self._stop()
+
+    def _stop(self) -> None:
+        asyncio.get_running_loop().remove_reader(self._connection.fileno())
+        if not self._task.cancelling():
+            self._task.cancel()
+
+    def _emit(self, news: object) -> None:
+        if not self._news:
+            asyncio.get_running_loop().call_later(_REPORT_SECONDS, self._report)
+        self._news.append(news)
+
+    def _report(self) -> None:
+        news, self._news = self._news, []
+        if news:
+            with suppress(OSError):
+                self._connection.send(news)
+
+
+def _confine(cores: set[int]) -> None:
+    """Keep every thread of this process, and whatever it starts, on these cores."""
+    if sys.platform == "linux":
+        for thread in os.listdir("/proc/self/task"):  # noqa: PTH208
+            with suppress(OSError):
+                os.sched_setaffinity(int(thread), cores)
+
+
+def main() -> None:
+    """Run as `python -m upcard_server.workers.child SOCKET CORE`."""
+    gc.set_threshold(20_000)
+    process_tree.adopt_orphans()
+    # Forking is safe only because gRPC has not been loaded yet.
+    inner = os.fork()
+    if inner:
+        for number in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(number, lambda *_: os.kill(inner, signal.SIGTERM))
+        os.waitpid(inner, 0)
+        for number in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(number, signal.SIG_IGN)
+    else:
+        # So that no signal to a process group takes both at once.
+        os.setpgid(0, 0)
+        process_tree.adopt_orphans()
+        process_tree.stop_with_parent()
+        # While the league is still opening its database.
+        importlib.import_module("upcard_server.referee.sitting")
+        gc.freeze()
+        asyncio.new_event_loop().run_until_complete(
+            _Worker(Connection(int(sys.argv[1])), int(sys.argv[2])).serve()
+        )
+    process_tree.end_descendants()
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,90 @@
+import os
+
+import psutil
+import pytest
+
+from tests.harness import wait_for
+from upcard.games import GAMES
+from upcard_server.bots.resolve import resolve
+from upcard_server.casual import browser_tables as module
+from upcard_server.casual.browser_match import OutOfTurn
+from upcard_server.casual.browser_tables import BrowserTables, TablesFull
+from upcard_server.errors import InputError
+from upcard_server.replay.story import tell
+from upcard_server.store.database import Database
+
+
+@pytest.fixture
+def lounge(upcard, request):
+    upcard.write("broken/bot.toml", 'name = "broken"\nrun = "true"\nbuild = "false"')
+    field = ["greedy", upcard.bot("raises", "1 / 0"), "broken"]
+    bots = [resolve(typed, upcard.folder) for typed in field]
+    with Database(str(upcard.folder / "upcard.db"), create=True) as db:
+        lounge = BrowserTables(db, bots, True, getattr(request, "param", 600))
+        yield lounge
+        lounge.close()
+
+
+def ready(table):
+    return wait_for(lambda: (p := table.position) and (p.legal or p.result or p.error) and p)
+
+
+def children():
+    return {child.pid for child in psutil.Process(os.getpid()).children(recursive=True)}
+
+
+@pytest.mark.parametrize("game", ["66", "scopa"])
+def test_a_person_plays_a_whole_match_and_is_told_it_as_it_was(lounge, game):
+    table = lounge.table(lounge.open("greedy", game))
+    while not (position := ready(table)).result:
+        with pytest.raises(InputError):
+            table.move(position.version, "8C")
+        table.move(position.version, str(position.legal[0]))
+        with pytest.raises(OutOfTurn):
+            table.move(position.version, str(position.legal[0]))
+    assert all(story.scoring for story in tell(game, position.deals, ["a", "b"], 0))
+    score = [sum(deal.points[seat] for deal in position.deals) for seat in (0, 1)]
+    assert max(score) >= GAMES[game].target
+    assert f"{max(score)} to {min(score)}" in position.result
+
+
+def test_a_bot_that_crashes_forfeits_and_only_the_log_has_the_evidence(lounge, caplog):
+    table = lounge.table(lounge.open("raises", "66"))
+    while not (position := ready(table)).result:
+        table.move(position.version, str(position.legal[0]))
+    assert position.result == "You win: raises forfeits (crash). The server's log has the cause."
+    wait_for(lambda: not table.playing)
+    assert "ZeroDivisionError" in caplog.text
+
+
+def test_a_failed_build_is_named_as_the_cause(lounge, caplog):
+    assert "broken could not be built" in ready(lounge.table(lounge.open("broken", "66"))).error
+    assert "broken failed at 66" in caplog.text
+
+
+@pytest.mark.parametrize("lounge", [3], indirect=True)
+def test_tables_are_capped_and_expire_with_their_processes(lounge, monkeypatch):
+    monkeypatch.setattr(module, "MAX_TABLES", 1)
+    before = children()
+    table_id = lounge.open("greedy", "66")
+    with pytest.raises(TablesFull):
+        lounge.open("greedy", "66")
+    wait_for(lambda: children() - before)
+    wait_for(lambda: lounge.table(table_id) is None and children() <= before)
+
+
+def test_only_listed_bots_can_be_started(lounge):
+    with pytest.raises(InputError, match="no such bot"):
+        lounge.open("x=touch made", "66")
+
+
+def test_a_table_that_nobody_watches_gives_up_its_place(lounge, monkeypatch):
+    monkeypatch.setattr(module, "MAX_TABLES", 2)
+    kept, left = lounge.open("greedy", "66"), lounge.open("greedy", "66")
+    for table_id in (kept, left):
+        lounge.table(table_id).watched -= module.UNWATCHED_SECONDS + 1
+    assert lounge.table(kept)
+    lounge.open("greedy", "66")
+    assert lounge.table(left) is None
+    with pytest.raises(TablesFull):
+        lounge.open("greedy", "66")

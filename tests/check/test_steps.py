@@ -1,0 +1,193 @@
+"""Bots that are each wrong in one way fail at that step, and at no other."""
+
+import textwrap
+from pathlib import Path
+
+import pytest
+
+from tests.harness import ROOT
+from upcard_server.bots.resolve import resolve
+from upcard_server.workers.check_job import CheckJob
+from upcard_server.workers.jobs import Done
+from upcard_server.workers.local_pool import LocalPool
+
+RAW = (ROOT / "tests/referee/raw_bot.py").read_text()
+
+
+@pytest.fixture(scope="module")
+def pool():
+    with LocalPool(1) as pool:
+        yield pool
+
+
+@pytest.fixture
+def check(pool, upcard):
+    def run(typed, game="66", move=5000, reserve=0):
+        pool.submit(CheckJob(resolve(typed, Path(upcard.folder)), (game,), move, reserve))
+        news = []
+        while pool.busy:
+            news += [item for _, item in pool.pending(1)]
+        assert news.pop() == Done()
+        return {step.name: step for step in news}
+
+    return run
+
+
+@pytest.fixture
+def raw(upcard):
+    return lambda script: upcard.write("raw.py", RAW + textwrap.dedent(script))
+
+
+def failed(steps):
+    assert all(bool(step.fix) == (step.passed is False) for step in steps.values())
+    return [name for name, step in steps.items() if step.passed is False]
+
+
+def skipped(steps):
+    return [name for name, step in steps.items() if step.passed is None]
+
+
+@pytest.mark.parametrize(
+    ("build", "words"),
+    [("echo line 3: no such type; exit 1", "no such type"), ("no-such-cc", "not installed")],
+)
+def test_failed_build_is_explained_and_skips_the_rest(check, upcard, build, words):
+    upcard.write("mine/bot.toml", f'run = "true"\nbuild = "{build}"')
+    steps = check("mine")
+    assert failed(steps) == ["build"]
+    assert words in steps["build"].detail.replace(build, "")
+    assert skipped(steps) == list(steps)[1:]
+
+
+def test_bot_that_exits_at_once_fails_to_start(check):
+    steps = check("mine=echo no module; exit 4")
+    assert failed(steps) == ["start"]
+    assert "status 4" in steps["start"].detail
+    assert "no module" in steps["start"].detail
+    assert skipped(steps) == list(steps)[2:]
+
+
+def test_wrong_token_fails_the_hello(check, raw):
+    steps = check(raw("Line(token='mine').play()"))
+    assert failed(steps) == ["hello"]
+    assert "UPCARD_TOKEN" in steps["hello"].detail
+
+
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        ("if turn.seat == 1: return '2C'", "illegal move"),
+        ("raise ValueError('oops')", "oops"),
+        ("time.sleep(600)", "no answer"),
+    ],
+)
+def test_fault_in_ordinary_play_fails_the_game(check, upcard, body, words):
+    steps = check(upcard.bot("mine", body), move=500)
+    assert failed(steps) == ["66"]
+    assert words in steps["66"].detail
+    assert skipped(steps) == list(steps)[4:]
+
+
+@pytest.mark.parametrize(
+    ("game", "name", "condition"),
+    [
+        ("66", "closed stock", "turn.sixty_six.HasField('closing')"),
+        (
+            "66",
+            "marriage that may stop",
+            "any(m.sixty_six.stop and m.sixty_six.marriage for m in turn.legal_moves)",
+        ),
+        ("hurricane", "empty table", "not turn.hurricane.table"),
+        ("hurricane", "huge list of captures", "len(turn.legal_moves) > 999"),
+        ("hurricane", "decider", "turn.decider"),
+    ],
+)
+def test_each_rare_position_is_really_shown(check, raw, game, name, condition):
+    bot = raw(f"""
+        line = Line()
+        for turn in line.turns():
+            # On the check's decks, this play meets none of these positions by itself.
+            moves = [m for m in turn.legal_moves if not m.sixty_six.close]
+            line.answer(turn, pb.Move() if {condition} else moves[-1 if turn.game == "66" else 0])
+    """)
+    steps = check(bot, game)
+    assert failed(steps) == [f"{game}: {name}"]
+    assert not skipped(steps)
+
+
+def test_bot_that_needs_a_match_from_its_start_fails_the_restart(check, upcard):
+    body = "if turn.deal == 1: seen.add(turn.match_id)\nassert turn.match_id in seen"
+    steps = check(upcard.bot("mine", body, setup="seen = set()"))
+    assert failed(steps) == ["66: restart"]
+    assert skipped(steps) == ["66: closed stock", "66: marriage that may stop"]
+
+
+FIRST_ONLY = """
+    line = Line(tables={})
+    for response in line.responses:
+        if response.turns:
+            line.answer(response.turns[0])
+"""
+
+
+def test_answering_only_the_first_turn_fails_batches(check, raw):
+    steps = check(raw(FIRST_ONLY.format(8)), move=500)
+    assert failed(steps) == ["batches"]
+    assert "answered 1 of 8" in steps["batches"].detail
+
+
+def test_one_table_passes_with_a_note_on_speed(check, raw):
+    steps = check(raw(FIRST_ONLY.format(1)))
+    assert all(step.passed for step in steps.values())
+    assert "faster" in steps["batches"].detail
+
+
+def test_holding_answers_past_the_clock_fails_batches(check, raw):
+    bot = raw("""
+        line = Line(tables=256)
+        for response in line.responses:
+            time.sleep(0.01 * len(response.turns))
+            for turn in response.turns:
+                line.answer(turn)
+    """)
+    assert failed(check(bot, move=500)) == ["batches"]
+
+
+@pytest.mark.parametrize(
+    "strictness",
+    [
+        "assert not any(UnknownFieldSet(turn.sixty_six) for turn in response.turns)",
+        "[pb.Verdict.Name(result.verdict) for result in response.match_results]",
+    ],
+)
+def test_refusing_what_is_new_fails_unknown_fields(check, raw, strictness):
+    bot = raw(f"""
+        from google.protobuf.unknown_fields import UnknownFieldSet
+        line = Line()
+        for response in line.responses:
+            {strictness}
+            for turn in response.turns:
+                line.answer(turn)
+    """)
+    assert failed(check(bot)) == ["unknown fields"]
+
+
+@pytest.mark.parametrize(("end", "words"), [("os._exit(3)", "status 3"), ("hang()", "running")])
+def test_bad_ending_fails_the_clean_exit(check, raw, end, words):
+    steps = check(raw(f"Line().play()\n{end}"))
+    assert failed(steps) == ["clean exit"]
+    assert words in steps["clean exit"].detail
+
+
+def test_expecting_a_port_fails_the_unix_socket(check, raw):
+    bot = raw("int(os.environ['UPCARD_ADDRESS'].split(':')[1])\nLine().play()")
+    assert failed(check(bot)) == ["unix socket"]
+
+
+def test_pace_that_would_drain_the_reserve_fails_the_clock(check, upcard):
+    # Each match of the check is cut short before its reserve is gone.
+    bot = upcard.bot("mine", "time.sleep(0.2)", run="upcard.run(choose, tables=1)")
+    steps = check(bot, "hurricane", move=1, reserve=8000)
+    assert failed(steps) == ["clock"]
+    assert "cut short" in steps["hurricane"].detail
+    assert "the reserve lasts" in steps["clock"].detail
