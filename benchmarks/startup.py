@@ -10,11 +10,10 @@ from time import perf_counter
 
 from measuring import UPCARD, machine, run, spread
 
-from upcard.games import GAMES
 from upcard_server.bots.build import prepare
 from upcard_server.bots.resolve import resolve
 from upcard_server.referee.player import Player
-from upcard_server.referee.table import Terms
+from upcard_server.referee.terms import Terms
 
 
 def importing(module: str) -> float:
@@ -25,7 +24,7 @@ async def bot_ready() -> float:
     """The seconds from starting `random` to its hello."""
     bot = resolve("random", Path.cwd())
     await prepare(bot)
-    player = Player(bot, 0, Terms(GAMES["66"], b"", 1000, 0))
+    player = Player(bot, 0, Terms(game="66", secret=b"", move_time_ms=1000, reserve_ms=0))
     await player.open()
     try:
         start = perf_counter()

@@ -7,8 +7,7 @@ import pytest
 
 from tests.harness import ROOT
 from upcard_server.bots.resolve import resolve
-from upcard_server.workers.check_job import CheckJob
-from upcard_server.workers.jobs import Done
+from upcard_server.workers.jobs import CheckJob, Done
 from upcard_server.workers.local_pool import LocalPool
 
 RAW = (ROOT / "tests/referee/raw_bot.py").read_text()

@@ -7,11 +7,11 @@ import pytest
 
 from tests.harness import ROOT, Upcard, require
 from upcard_server.bots.build import BuildFailed, prepare
-from upcard_server.bots.limits import Limits
 from upcard_server.bots.resolve import resolve
 from upcard_server.bots.sandbox import sandboxed
 from upcard_server.bots.sandbox.toolchains import package_cache
 from upcard_server.bots.starters import LANGUAGES, write_starter
+from upcard_server.limits import Limits
 
 pytestmark = pytest.mark.timeout(1300)
 

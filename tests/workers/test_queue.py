@@ -11,7 +11,6 @@ import pytest
 from tests.harness import Upcard, unavailable, wait_for
 from tests.postgres import Postgres, execute
 from upcard_server.bots.build import BotChanged, BuildFailed
-from upcard_server.bots.limits import Limits
 from upcard_server.bots.resolve import resolve
 from upcard_server.bots.sandbox import require_sandbox, sandboxed
 from upcard_server.check.step import CheckStep
@@ -19,13 +18,13 @@ from upcard_server.errors import InputError
 from upcard_server.league import schedule
 from upcard_server.league.entries import new_plan
 from upcard_server.league.settings import Settings
+from upcard_server.limits import Limits
 from upcard_server.store.database import Database
 from upcard_server.store.failures import DatabaseUnavailable
 from upcard_server.store.leagues import create_league
 from upcard_server.store.matches import read_logs, read_matches
 from upcard_server.store.queue import MAX_ATTEMPTS, Queue
-from upcard_server.workers.check_job import CheckJob
-from upcard_server.workers.jobs import BuildJob, Done, SeatReport, WorkerLost
+from upcard_server.workers.jobs import BuildJob, CheckJob, Done, SeatReport, WorkerLost
 from upcard_server.workers.pool import open_pool
 from upcard_server.workers.recording import sitting_job, store_events
 from upcard_server.workers.remote import coordinator as remote

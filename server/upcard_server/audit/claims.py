@@ -9,7 +9,7 @@ from typing import Annotated, Any, NamedTuple, Self, TypeVar
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from upcard.games.match import MAX_DEALS
-from upcard_server.league.settings import MAX_BOTS, MAX_LEAGUE_MATCHES, MAX_TIME_MS
+from upcard_server.limits import MAX_BOTS, MAX_LEAGUE_MATCHES, MAX_TIME_MS
 from upcard_server.records import Reason
 from upcard_server.store.leagues import Plan
 from upcard_server.store.models import Entry, League, Stage

@@ -13,7 +13,7 @@ import numpy as np
 
 from upcard_server.audit.claims import Damaged, MatchClaim
 from upcard_server.league import schedule
-from upcard_server.league.settings import MAX_BOTS, MAX_LEAGUE_MATCHES
+from upcard_server.limits import MAX_BOTS, MAX_LEAGUE_MATCHES
 from upcard_server.ratings.results import Results
 from upcard_server.results.standings import Standings, rate
 from upcard_server.store.leagues import Plan

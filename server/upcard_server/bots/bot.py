@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
-from upcard_server.bots.limits import Limits
+from upcard_server.limits import Limits
 
 
 @dataclass(frozen=True)

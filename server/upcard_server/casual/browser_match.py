@@ -17,13 +17,14 @@ from upcard.v1 import referee_pb2 as pb
 from upcard.wire import raw_messages
 from upcard.wire.games import move_message, read_move
 from upcard_server.bots.bot import Bot
-from upcard_server.bots.build import BuildFailed
-from upcard_server.errors import InputError
+from upcard_server.errors import InputError, RefereeError
 from upcard_server.records import DealRecord, MatchRecord
 from upcard_server.referee import decks
+from upcard_server.referee.terms import Terms
 from upcard_server.text import printable
-from upcard_server.workers.guest_job import GuestJob, Invitation
-from upcard_server.workers.local_pool import LocalPool
+from upcard_server.workers.events import Invitation
+from upcard_server.workers.jobs import GuestSeat, SittingJob
+from upcard_server.workers.local_pool import run_one
 
 SEAT = 0
 """The person's. The first dealer is random, so neither seat is the better."""
@@ -96,19 +97,20 @@ class BrowserMatch:
         self._thread.join()
 
     def _run(self) -> None:
-        clock, error = (_MOVE_TIME_MS, _RESERVE_MS), "The table has closed."
+        error = "The table has closed."
+        terms = Terms(
+            game=self.game, secret=self._secret, move_time_ms=_MOVE_TIME_MS, reserve_ms=_RESERVE_MS
+        )
+        job = SittingJob(terms, (GuestSeat(timed=False), self.bot), [(1, 1)])
         try:
-            with LocalPool(1) as pool:
-                pool.submit(GuestJob(self.game, self.bot, SEAT, 1, self._secret, *clock, False))
-                while pool.busy and not self._closed.is_set():
-                    for _, news in pool.events(0.1):
-                        if isinstance(news, Invitation):
-                            self._follow(news)
-                        elif isinstance(news, BuildFailed):
-                            error = f"{self.bot.name} could not be built. {_SEE_LOG}"
-                            self._log_fault(str(news))
-                        elif isinstance(news, MatchRecord) and news.forfeit and news.winner == SEAT:
-                            self._log_fault(news.forfeit.detail)
+            for event in run_one(job, self._closed):
+                if isinstance(event, Invitation):
+                    self._follow(event)
+                elif isinstance(event, MatchRecord) and event.forfeit and event.winner == SEAT:
+                    self._log_fault(event.forfeit.detail)
+        except (InputError, RefereeError) as failure:
+            error = f"{self.bot.name} could not be built or started. {_SEE_LOG}"
+            self._log_fault(str(failure))
         except grpc.RpcError:
             pass
         finally:

@@ -102,7 +102,7 @@ class BrowserTables:
         found: dict[str, Entry] = {}
         for entry, league in latest_entries(self._db, 10 * _MAX_STORED_BOTS):
             # A bot that was not trusted in its league is not trusted here either.
-            trusted = not (league.options.get("sandbox") or league.options.get("competition"))
+            trusted = not (league.options.sandbox or league.options.competition)
             if trusted and entry.name not in self._bots and len(found) < _MAX_STORED_BOTS:
                 found.setdefault(entry.name, entry)
         return found

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import defaultdict
 from itertools import count
 
-from upcard.games import GAMES
 from upcard.v1 import referee_pb2 as pb
 from upcard_server.bots.bot import Bot
 from upcard_server.check.tables import CheckTable
@@ -13,7 +12,8 @@ from upcard_server.records import Reason
 from upcard_server.referee.decks import new_secret
 from upcard_server.referee.faults import Fault
 from upcard_server.referee.player import EXIT_SECONDS, Player, SlowStart
-from upcard_server.referee.table import Table, Terms
+from upcard_server.referee.table import Table
+from upcard_server.referee.terms import Terms
 
 MOST_TABLES = 256
 # The same decks every time, so that a failure comes back until it is fixed.
@@ -56,7 +56,9 @@ class Candidate:
 
     def terms(self, game: str) -> Terms:
         """The terms of the check's matches."""
-        return Terms(GAMES[game], _SECRET, self.move_time_ms, self.reserve_ms)
+        return Terms(
+            game=game, secret=_SECRET, move_time_ms=self.move_time_ms, reserve_ms=self.reserve_ms
+        )
 
     def table(self, game: str, round_: int, seat: int = 0) -> CheckTable:
         """A new match."""

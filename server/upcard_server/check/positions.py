@@ -12,7 +12,7 @@ from upcard.games.hurricane import Hurricane
 from upcard.games.sixty_six import SixtySix
 from upcard_server.check.tables import CheckTable, Policy, plain_moves
 from upcard_server.errors import RefereeError
-from upcard_server.referee.table import Terms
+from upcard_server.referee.terms import Terms
 
 _MOST_ROUNDS = 2000
 _HUGE = 1000
@@ -49,7 +49,7 @@ class TurnKind:
                     table.seat, table.pending = table.state.to_move, []
                     return table
                 table.play(self.policy)
-        raise RefereeError(f"no match of {terms.game.name} led to this position: {self.name}")
+        raise RefereeError(f"no match of {terms.game} led to this position: {self.name}")
 
 
 MID_MATCH = TurnKind(

@@ -6,7 +6,6 @@ from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 
 from upcard.games import GAMES
-from upcard_server.bots.build import BuildFailed, prepare
 from upcard_server.check import trials
 from upcard_server.check.candidate import Candidate, NoHello
 from upcard_server.check.positions import MID_MATCH, RARE
@@ -66,10 +65,12 @@ class Check:
     ) -> None:
         self._candidate, self._games, self._emit = candidate, games, emit
 
-    async def run(self) -> None:
-        """Emit each step as it ends."""
+    async def run(self, build_failure: str | None) -> None:
+        """Emit each step as it ends, starting with how the bot's build went."""
         candidate = self._candidate
-        no_start = await self._start(await self._build())
+        built = CheckStep("build", True, "built" if candidate.bot.build else "nothing to build")
+        self._emit(CheckStep("build", False, build_failure, _BUILD_FIX) if build_failure else built)
+        no_start = await self._start("build" if build_failure else None)
         playable, no_play = None, no_start
         for game in self._games:
             failed = await self._try(game, partial(trials.matches, candidate, game), no_start)
@@ -85,16 +86,6 @@ class Check:
         for name, last, fix in _LAST_STEPS:
             await self._try(name, partial(last, candidate, playable or ""), blocker, fix)
         await self._try("clock", partial(trials.clock, candidate), blocker)
-
-    async def _build(self) -> str | None:
-        bot = self._candidate.bot
-        try:
-            await prepare(bot)
-        except BuildFailed as failure:
-            self._emit(CheckStep("build", False, str(failure), _BUILD_FIX))
-            return "build"
-        self._emit(CheckStep("build", True, "built" if bot.build else "nothing to build"))
-        return None
 
     async def _start(self, blocker: str | None) -> str | None:
         if blocker:

@@ -14,7 +14,8 @@ from upcard.wire.games import MOVE_BYTES
 from upcard.wire.turns import TurnWriter
 from upcard_server.errors import RefereeError
 from upcard_server.referee import responses
-from upcard_server.referee.table import Table, Terms
+from upcard_server.referee.table import Table
+from upcard_server.referee.terms import Terms
 
 Policy = Callable[[AnyState], Sequence[Move]]
 """The moves that the check chooses among, at random."""

@@ -10,7 +10,7 @@ from upcard_server.bots.bundle import pack
 from upcard_server.bots.discover import resolve_field
 from upcard_server.bots.sandbox import require_sandbox
 from upcard_server.bots.sandbox.warm import warm_languages
-from upcard_server.cli.output import echo
+from upcard_server.cli.output import log
 from upcard_server.competition import state, submissions
 from upcard_server.competition.director import Director
 from upcard_server.competition.practice.server import PracticeServer
@@ -42,14 +42,14 @@ class Hosting:
         settings = self._file.settings
         with PracticeServer(db, host, practice_port, tls) as practice:
             token = state.set_up(db, self._file)
-            _tell(f"{settings.name}: the deadline is {settings.in_words(settings.deadline)}.")
-            _tell(f"Practice with `upcard connect` is on port {practice.port}.")
+            log(f"{settings.name}: the deadline is {settings.in_words(settings.deadline)}.")
+            log(f"Practice with `upcard connect` is on port {practice.port}.")
             if not self._remote:
-                _tell(f"Languages ready: {', '.join(warm_languages())}. See `upcard sandbox`.")
+                log(f"Languages ready: {', '.join(warm_languages())}. See `upcard sandbox`.")
             if token:
-                _tell(f"The host's token, shown only now: {token}")
+                log(f"The host's token, shown only now: {token}")
             submissions.enter_house_bots(db, self._house)
-            with Director(db, self._jobs, self._remote, _tell) as director:
+            with Director(db, self._jobs, self._remote, log) as director:
                 yield director
 
 
@@ -59,7 +59,3 @@ def _keep_private(database: str) -> None:
         with suppress(OSError):
             path = Path(database + suffix)
             path.chmod(path.stat().st_mode & 0o700)
-
-
-def _tell(words: str) -> None:
-    echo(words, stderr=True)

@@ -14,11 +14,11 @@ from upcard_server.league.settings import (
     DEFAULT_GAMES,
     SHIPPED_LEAGUE_MATCHES,
     Settings,
-    checked_jobs,
     milliseconds,
 )
 from upcard_server.text import checked_name
 from upcard_server.toml_files import TomlFile
+from upcard_server.workers.local_pool import checked_jobs
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ import json
 import shlex
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from itertools import chain, islice
 from typing import Any
 
@@ -31,6 +32,12 @@ def console(stderr: bool = False) -> Console:
 def echo(text: str = "", style: str | None = None, stderr: bool = False) -> None:
     """Print a line."""
     console(stderr).print(Text(printable(text), style=style or ""))
+
+
+def log(words: str) -> None:
+    """Print a line on stderr, unless the terminal has been closed."""
+    with suppress(OSError):
+        echo(words, stderr=True)
 
 
 def print_data(rows: Iterable[Row], columns: Sequence[str], form: Format) -> None:

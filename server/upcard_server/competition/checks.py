@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import time
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable
 
 from upcard_server.bots.archive import NoRoom
 from upcard_server.check.step import CheckStep
@@ -14,12 +12,12 @@ from upcard_server.errors import InputError
 from upcard_server.store.database import Database
 from upcard_server.store.failures import DatabaseUnavailable
 from upcard_server.store.models import Entrant, Submission
-from upcard_server.workers.check_job import CheckJob
-from upcard_server.workers.jobs import Done, Job
+from upcard_server.workers.dispatcher import Source
+from upcard_server.workers.events import Event, Failure
+from upcard_server.workers.jobs import CheckJob, Job
 
 PATIENCE_SECONDS = 600
 """How long a check that we break off is tried again, so that the host has time to act."""
-_LONGEST_PAUSE = 60
 _OUR_FAULT = CheckStep(
     "server",
     False,
@@ -28,92 +26,56 @@ _OUR_FAULT = CheckStep(
 )
 
 
-@dataclass
-class _Check:
-    entrant: Entrant
-    submission: Submission
-    steps: list[CheckStep] = field(default_factory=list)
-    failing_since: float | None = None
-    not_before: float = 0.0
-
-    @property
-    def name(self) -> str:
-        return submissions.ladder_name(self.entrant, self.submission)
-
-
-class Checks:
+class Checks(Source):
     """Hands out checks, oldest first, and records how they end."""
 
-    def __init__(self, db: Database, log: Callable[[str], None]) -> None:
-        self._db, self._log = db, log
-        self._waiting: dict[int, _Check] = {}
-        """By the submission's id."""
-        self._running: dict[int, _Check] = {}
-        """By the job's identity."""
+    patience = PATIENCE_SECONDS
 
-    @property
-    def idle(self) -> bool:
-        """Whether no submission was waiting at the last `refresh`, and no check is under way."""
-        return not self._waiting and not self._running
+    def __init__(self, db: Database, competition: CompetitionState, log: Callable[[str], None]):
+        self._db, self._competition, self._log = db, competition, log
+        self._waiting: list[tuple[Entrant, Submission]] = []
+        self._running: dict[Job, tuple[Entrant, Submission]] = {}
 
     def refresh(self) -> None:
         """Look for new submissions."""
-        running = {check.submission.id for check in self._running.values()}
-        self._waiting = {
-            submission.id: self._waiting.get(submission.id) or _Check(entrant, submission)
-            for entrant, submission in submissions.waiting(self._db)
-            if submission.id not in running
-        }
+        running = {submission.id for _, submission in self._running.values()}
+        self._waiting = [
+            each for each in submissions.waiting(self._db) if each[1].id not in running
+        ]
 
-    def next_job(self, competition: CompetitionState) -> Job | None:
-        """The next check, if there is one. What is not even a bot fails on the spot."""
-        settings, moment = competition.settings, time.monotonic()
-        for check in [check for check in self._waiting.values() if check.not_before <= moment]:
-            del self._waiting[check.submission.id]
+    def next_job(self) -> Job | None:
+        """What is not even a bot fails on the spot."""
+        settings = self._competition.settings
+        while self._waiting:
+            entrant, submission = self._waiting.pop(0)
+            name = submissions.ladder_name(entrant, submission)
             try:
-                bot = submissions.bot_of(self._db, competition, check.submission.bundle, check.name)
+                bot = submissions.bot_of(self._db, self._competition, submission.bundle, name)
             except (DatabaseUnavailable, NoRoom):
                 raise
             except InputError as error:
-                self._record(check, [CheckStep("files", False, str(error))])
+                self._record(entrant, submission, [CheckStep("files", False, str(error))])
                 continue
-            games = tuple(filter(bot.plays, settings.games))
-            if not games:
-                fix = f"List one of {', '.join(settings.games)} under `games` in bot.toml."
-                words = "the bot plays none of this competition's games"
-                self._record(check, [CheckStep("files", False, words, fix)])
-                continue
-            submissions.mark_checking(self._db, check.submission.id)
-            job = CheckJob(bot, games, settings.move_time_ms, settings.reserve_ms)
-            self._running[id(job)] = check
-            return job
+            if games := tuple(filter(bot.plays, settings.games)):
+                submissions.mark_checking(self._db, submission.id)
+                job = CheckJob(bot, games, settings.move_time_ms, settings.reserve_ms)
+                self._running[job] = entrant, submission
+                return job
+            fix = f"List one of {', '.join(settings.games)} under `games` in bot.toml."
+            words = "the bot plays none of this competition's games"
+            self._record(entrant, submission, [CheckStep("files", False, words, fix)])
         return None
 
-    def handle(self, job: Job, item: object) -> None:
-        """Take in one piece of a check's news."""
-        if isinstance(item, CheckStep):
-            self._running[id(job)].steps.append(item)
-        elif isinstance(item, Done):
-            check = self._running.pop(id(job))
-            if item.error is None:
-                self._record(check, check.steps)
-            else:
-                self._broke_off(check, item.error)
+    def done(self, job: Job, events: list[Event]) -> None:
+        steps = [event for event in events if isinstance(event, CheckStep)]
+        self._record(*self._running.pop(job), steps)
 
-    def _broke_off(self, check: _Check, error: BaseException) -> None:
-        moment = time.monotonic()
-        check.failing_since = check.failing_since or moment
-        failing = moment - check.failing_since
-        give_up = failing >= PATIENCE_SECONDS
-        then = "is given up" if give_up else "will be tried again"
-        self._log(f"The check of {check.name} broke off, and {then}: {str(error) or repr(error)}")
-        if give_up:
-            self._record(check, [_OUR_FAULT])
-        else:
-            check.steps, check.not_before = [], moment + min(1 + failing, _LONGEST_PAUSE)
-            self._waiting[check.submission.id] = check
+    def give_up(self, job: Job, failure: Failure) -> None:
+        name = submissions.ladder_name(*self._running[job])
+        self._log(f"The check of {name} broke off, and is given up: {failure.message}")
+        self.done(job, [_OUR_FAULT])
 
-    def _record(self, check: _Check, steps: Sequence[CheckStep]) -> None:
-        problem = submissions.record_check(self._db, check.submission.id, steps)
-        if problem and check.entrant.house:
-            self._log(f"The house bot {check.entrant.name} failed its check, at {problem}")
+    def _record(self, entrant: Entrant, submission: Submission, steps: list[CheckStep]) -> None:
+        problem = submissions.record_check(self._db, submission.id, steps)
+        if problem and entrant.house:
+            self._log(f"The house bot {entrant.name} failed its check, at {problem}")

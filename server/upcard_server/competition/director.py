@@ -5,41 +5,30 @@ It keeps nothing that is not in the database, so whatever goes wrong, it can sta
 
 from __future__ import annotations
 
+import math
 import threading
 import time
 import traceback
 from collections.abc import Callable
+from functools import cache, partial
 
 from upcard_server.bots.bot import Bot
-from upcard_server.competition import entrants, state, submissions
+from upcard_server.competition import state, submissions
 from upcard_server.competition.checks import Checks
-from upcard_server.competition.final import schedule_final
+from upcard_server.competition.final import finalists, schedule_final
 from upcard_server.competition.ladder import Ladder
-from upcard_server.competition.sittings import LadderSittings, no_longer_builds
 from upcard_server.competition.state import CompetitionState
 from upcard_server.errors import InputError
-from upcard_server.league.runner import Runner, Stopped, Watcher
+from upcard_server.league.sittings import Sittings
 from upcard_server.results.standings import finalize
 from upcard_server.store.database import Database
-from upcard_server.store.leagues import Plan, load_plan
-from upcard_server.workers.check_job import CheckJob
-from upcard_server.workers.pool import Pool, open_pool
-from upcard_server.workers.recording import store_events
+from upcard_server.store.leagues import Plan, plan_by_id
+from upcard_server.workers.dispatcher import Dispatcher, Stopped
+from upcard_server.workers.pool import open_pool
 
 _POLL_SECONDS = 0.2
 _REFRESH_SECONDS = 1.0
 _RESTART_SECONDS = 5
-
-
-class _FinalWatcher(Watcher):
-    """Stops the final sooner than let a finalist forfeit for a build that once worked."""
-
-    def __init__(self, plan: Plan) -> None:
-        self._rated = {entry.name for entry in plan.entries if not entry.excluded}
-
-    def build_failed(self, bot: Bot, words: str) -> None:
-        if bot.name in self._rated:
-            raise InputError(no_longer_builds(bot, words))
 
 
 class Director:
@@ -79,40 +68,54 @@ class Director:
         if competition.phase == "finished":
             return
         with open_pool(self._db, self._jobs, self._remote, self._log) as pool:
+            dispatcher = Dispatcher(self._db, pool, self._stop, self._log)
             if competition.final_id is None:
-                ladder = self._play_ladder(pool, competition)
+                ladder = self._play_ladder(dispatcher, competition)
                 finalize(self._db, ladder.plan)
-                schedule_final(self._db, self._finalists(competition, ladder))
-            self._play_final(pool, state.required(self._db))
+                schedule_final(self._db, finalists(self._db, competition, ladder.best()))
+            plan = plan_by_id(self._db, state.required(self._db).final_id or 0)
+            self._log(f"The final is under way: {len(plan.entries)} bots, {plan.size:,} matches.")
+            self.healthy = True
+            dispatcher.run(self._sittings(competition, plan, pool.size))
+        finalize(self._db, plan)
+        self._log("The final is over. `upcard host results` gives a row for every entrant.")
 
-    def _play_ladder(self, pool: Pool, competition: CompetitionState) -> Ladder:
+    def _sittings(self, competition: CompetitionState, plan: Plan, jobs: int) -> Sittings:
+        @cache
+        def bot_at(position: int) -> Bot:
+            return submissions.bot_of_entry(self._db, competition, plan.entries[position])
+
+        sittings = Sittings(self._db, plan, lambda entry: bot_at(entry.position), jobs)
+        # These bots have passed their checks, so it is for the host to mend a failure.
+        sittings.patience = math.inf
+        return sittings
+
+    def _play_ladder(self, dispatcher: Dispatcher, competition: CompetitionState) -> Ladder:
         """Check submissions and play the ladder, until the deadline leaves nothing more to do."""
-        checks = Checks(self._db, self._log)
-        sittings = LadderSittings(self._db, competition, not self._remote, self._log)
-        cut, refresh_at, closed, grow = competition.settings.final_cut, 0.0, False, True
-        while not self._stop.is_set():
-            fresh = time.monotonic() >= refresh_at
-            if fresh:
+        ladder = Ladder(self._db, competition.ladder_id, competition.settings.ladder_matches)
+        checks = Checks(self._db, competition, self._log)
+        sittings = self._sittings(competition, ladder.plan, 1)
+        bot_of = cache(partial(submissions.bot_of, self._db, competition))
+        refresh_at, closed = 0.0, False
+        while True:
+            if fresh := time.monotonic() >= refresh_at:
                 # In this order: whatever came in before the deadline is then among the waiting.
                 closed = closed or self._has_closed()
                 checks.refresh()
-                sittings.refresh()
-                self.healthy, refresh_at = True, time.monotonic() + _REFRESH_SECONDS
-            while pool.busy < pool.size:
+                ladder.sync(
+                    {
+                        sent.id: bot_of(sent.bundle, submissions.ladder_name(entrant, sent))
+                        for entrant, sent in submissions.in_play(self._db)
+                    }
+                )
                 # After the deadline, ratings matter only for the cut.
-                grow = not closed or (cut is not None and not sittings.ladder.placed)
-                job = checks.next_job(competition) or sittings.next_job(grow)
-                if job is None:
-                    break
-                pool.submit(job)
-            if fresh and closed and checks.idle and sittings.idle and pool.size:
-                return sittings.ladder
-            news = pool.events(_POLL_SECONDS)
-            sittings.stored(store_events(self._db, news))
-            for job, item in news:
-                (checks if isinstance(job, CheckJob) else sittings).handle(job, item)
-        store_events(self._db, pool.stop())
-        raise Stopped
+                ladder.placing_only = closed
+                sittings.growth = ladder if not closed or competition.settings.final_cut else None
+                self.healthy, refresh_at = True, time.monotonic() + _REFRESH_SECONDS
+            if not dispatcher.step(checks, sittings):
+                if fresh and closed:
+                    return ladder
+                self._stop.wait(_POLL_SECONDS)
 
     def _has_closed(self) -> bool:
         if not state.required(self._db).sealed:
@@ -120,27 +123,3 @@ class Director:
         # An upload that was let in at the last moment holds this lock until it is stored.
         with self._db.writing() as session:
             return state.locked(session)[1].sealed
-
-    def _finalists(self, competition: CompetitionState, ladder: Ladder) -> list[Bot]:
-        """The house bots, and the entrants who make the cut."""
-        field = {entrant.name: (entrant, sent) for entrant, sent in submissions.in_play(self._db)}
-        ranked = map(entrants.owner_of, ladder.best(len(ladder.plan.entries)))
-        people = [name for name in ranked if name in field and not field[name][0].house]
-        cut = people[competition.settings.final_cut or len(people) :]
-        return [
-            submissions.bot_of(self._db, competition, sent.bundle, name)
-            for name, (_, sent) in field.items()
-            if name not in cut
-        ]
-
-    def _play_final(self, pool: Pool, competition: CompetitionState) -> None:
-        plan = load_plan(self._db, f"L{competition.final_id}")
-        self._log(f"The final is under way: {len(plan.entries)} bots, {plan.size:,} matches.")
-        self.healthy = True
-        bots = [
-            submissions.bot_of(self._db, competition, submissions.bundle_of(entry), entry.name)
-            for entry in plan.entries
-        ]
-        Runner(self._db, pool, bots, _FinalWatcher(plan), self._stop).play(plan)
-        finalize(self._db, plan)
-        self._log("The final is over. `upcard host results` gives a row for every entrant.")

@@ -14,8 +14,8 @@ from upcard_server.competition.state import CompetitionState, locked
 from upcard_server.competition.tokens import code_hash, new_token, token_hash
 from upcard_server.errors import InputError, did_you_mean
 from upcard_server.store.database import Database
-from upcard_server.store.leagues import load_plan, set_excluded
-from upcard_server.store.models import Competition, Entrant
+from upcard_server.store.leagues import set_excluded
+from upcard_server.store.models import Competition, Entrant, Entry, Submission
 from upcard_server.text import checked_name
 
 MAX_NAME = 56
@@ -148,15 +148,17 @@ def set_disqualified(db: Database, entrant_id: int, disqualified: bool) -> None:
         entrant = _get(session, entrant_id)
         entrant.disqualified = disqualified
     for league_id in filter(None, (competition.ladder_id, competition.final_id)):
-        entries = load_plan(db, f"L{league_id}").entries
-        theirs = [entry.position for entry in entries if owner_of(entry.name) == entrant.name]
+        theirs = [bot for bot, owner in owners(db, league_id).items() if owner == entrant_id]
         # Their older versions stay out, as they were.
         set_excluded(db, league_id, theirs if disqualified else theirs[-1:], disqualified)
 
 
-def owner_of(entry_name: str) -> str:
-    """The name of the entrant behind an entry of the ladder or the final."""
-    return entry_name.partition(" #")[0]
+def owners(db: Database, league_id: int) -> dict[int, int]:
+    """The entrant's id for each entry of the ladder or the final, in order of position."""
+    query = select(Entry.position, Submission.entrant_id).join(Submission)
+    with db.reading() as session:
+        ordered = query.where(Entry.league_id == league_id).order_by(col(Entry.position))
+        return dict(session.exec(ordered).all())
 
 
 def by_name(session: Session, name: str) -> Entrant | None:

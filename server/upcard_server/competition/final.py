@@ -2,16 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 from upcard_server.bots.bot import Bot
-from upcard_server.competition.state import locked, new_entries, new_league
+from upcard_server.competition import submissions
+from upcard_server.competition.state import CompetitionState, locked, new_entries, new_league
 from upcard_server.league.schedule import next_stage
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan
+from upcard_server.store.models import Entry
 
 
-def schedule_final(db: Database, finalists: Sequence[Bot]) -> None:
+def finalists(db: Database, competition: CompetitionState, ranked: list[Entry]) -> dict[int, Bot]:
+    """The house bots, and the entrants who make the cut, by the ids of their submissions."""
+    field = {sent.id: (entrant, sent) for entrant, sent in submissions.in_play(db)}
+    order = [entry.submission_id for entry in ranked]
+    people = [sent for sent in order if sent in field and not field[sent][0].house]
+    cut = people[competition.settings.final_cut or len(people) :]
+    return {
+        sent.id: submissions.bot_of(db, competition, sent.bundle, entrant.name)
+        for entrant, sent in field.values()
+        if sent.id not in cut
+    }
+
+
+def schedule_final(db: Database, field: Mapping[int, Bot]) -> None:
     """Store the final, unless there is one. With fewer than two bots it has no matches."""
     with db.writing() as session:
         row, competition = locked(session)
@@ -21,7 +36,7 @@ def schedule_final(db: Database, finalists: Sequence[Bot]) -> None:
         session.add(league)
         session.flush()
         row.final_id = league.id
-        entries = new_entries(league, finalists)
+        entries = new_entries(league, field)
         rounds = range(1, competition.settings.final_matches // 2 + 1)
         stage = next_stage(Plan(league, entries, []), range(len(entries)), rounds)
         session.add_all([*entries, stage] if stage.size else entries)

@@ -10,7 +10,7 @@ from upcard_server.competition import entrants
 from upcard_server.competition.state import required
 from upcard_server.results.standings import standings
 from upcard_server.store.database import Database
-from upcard_server.store.leagues import load_plan
+from upcard_server.store.leagues import plan_by_id
 from upcard_server.store.models import Entrant, Submission
 
 _FIGURES = ("rank", "elo", "low", "high", "wins", "draws", "losses", "forfeits")
@@ -28,8 +28,11 @@ def result_rows(db: Database, for_host: bool) -> list[dict[str, Any]]:
     competition, rated = required(db), {}
     for stage, league_id in (("ladder", competition.ladder_id), ("final", competition.final_id)):
         if league_id is not None:
-            for row in standings(db, load_plan(db, f"L{league_id}")).rows():
-                rated[entrants.owner_of(row["bot"]), row["game"]] = {"status": stage, **row}
+            table = standings(db, plan_by_id(db, league_id))
+            owners = entrants.owners(db, league_id)
+            for rating, row in zip(table.ratings, table.rows(), strict=True):
+                rated[owners[rating.bot], rating.game] = {"status": stage, **row}
+
     latest, passed = {}, {}
     with db.reading() as session:
         fields = Submission.entrant_id, Submission.number, Submission.status
@@ -50,7 +53,7 @@ def result_rows(db: Database, for_host: bool) -> list[dict[str, Any]]:
             "problem": problem,
         }
         for game in competition.settings.games:
-            rows.append(base | {"game": game} | rated.get((entrant.name, game), {}))
+            rows.append(base | {"game": game} | rated.get((entrant.id, game), {}))
     games = competition.settings.games
     rows.sort(
         key=lambda r: (games.index(r["game"]), "rank" not in r, r["status"], r.get("rank", 0))

@@ -10,7 +10,8 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from upcard_server.errors import InputError, did_you_mean
 from upcard_server.game_names import checked_games
-from upcard_server.league.settings import DEFAULT_GAMES, MAX_BOTS, check_range, milliseconds
+from upcard_server.league.settings import DEFAULT_GAMES, milliseconds
+from upcard_server.limits import MAX_BOTS, check_range
 from upcard_server.text import checked_name
 from upcard_server.toml_files import TomlFile
 

@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass
 from datetime import timedelta
 from typing import Literal
 
 from sqlmodel import Session
 
 from upcard_server.bots.bot import Bot
-from upcard_server.bots.limits import Limits
 from upcard_server.competition.refusal import Refused
 from upcard_server.competition.settings import CompetitionFile, CompetitionSettings
 from upcard_server.competition.tokens import code_hash, new_token, token_hash
 from upcard_server.errors import InputError
+from upcard_server.limits import Limits
 from upcard_server.referee.decks import new_secret, secret_hash
 from upcard_server.store.database import Database
-from upcard_server.store.models import Competition, Entry, League, now
+from upcard_server.store.models import Competition, Entry, League, LeagueOptions, now
 from upcard_server.text import MAX_NAME
 
 Phase = Literal["upcoming", "open", "closed", "final", "finished"]
@@ -98,7 +98,6 @@ def set_up(db: Database, file: CompetitionFile) -> str | None:
 def new_league(settings: CompetitionSettings, stage: Literal["ladder", "final"]) -> League:
     """The ladder or the final, each with a secret of its own."""
     secret = new_secret()
-    sandbox = asdict(_limits(settings))
     return League(
         name=f"{settings.name[: MAX_NAME - len(stage) - 1]} {stage}",
         games=list(settings.games),
@@ -106,12 +105,12 @@ def new_league(settings: CompetitionSettings, stage: Literal["ladder", "final"])
         reserve_ms=settings.reserve_ms,
         secret=secret,
         secret_hash=secret_hash(secret),
-        options={"tables": None, "seeded": False, "competition": stage, "sandbox": sandbox},
+        options=LeagueOptions(competition=stage, sandbox=_limits(settings)),
     )
 
 
-def new_entries(league: League, bots: Iterable[Bot], first: int = 0) -> list[Entry]:
-    """Submitted bots as entries of the ladder or the final, from this position on."""
+def new_entries(league: League, bots: Mapping[int, Bot], first: int = 0) -> list[Entry]:
+    """Bots, by their submissions' ids, as entries of the ladder or the final."""
     return [
         Entry(
             league_id=league.id,
@@ -121,8 +120,9 @@ def new_entries(league: League, bots: Iterable[Bot], first: int = 0) -> list[Ent
             games=[game for game in league.games if bot.plays(game)],
             source=bot.source,
             origin="",
+            submission_id=submission_id,
         )
-        for position, bot in enumerate(bots, first)
+        for position, (submission_id, bot) in enumerate(bots.items(), first)
     ]
 
 

@@ -95,9 +95,11 @@ def bot_of(db: Database, competition: CompetitionState, bundle: str, name: str) 
     return sandboxed(unpack(load_bundle(db, bundle), name, most), competition.limits)
 
 
-def bundle_of(entry: Entry) -> str:
-    """The hash of the zip behind an entry of the ladder or the final."""
-    return entry.source.removeprefix("bundle ")
+def bot_of_entry(db: Database, competition: CompetitionState, entry: Entry) -> Bot:
+    """The bot behind an entry of the ladder or the final."""
+    with db.reading() as session:
+        bundle = session.get_one(Submission, entry.submission_id).bundle
+    return bot_of(db, competition, bundle, entry.name)
 
 
 def waiting(db: Database) -> list[tuple[Entrant, Submission]]:

@@ -6,6 +6,7 @@ NEW is entry 0. Matches 1 and 2 are the first pair, and so on, with NEW in seat 
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 
@@ -16,20 +17,14 @@ from numpy.typing import NDArray
 from upcard_server.bots.bot import Bot
 from upcard_server.errors import InputError
 from upcard_server.league import schedule
-from upcard_server.league.entries import new_plan, reopen
-from upcard_server.league.runner import Runner
+from upcard_server.league.entries import new_plan
 from upcard_server.league.settings import Settings
 from upcard_server.ratings.sprt import Hypotheses, SequentialTest, Verdict
 from upcard_server.store.database import Database
-from upcard_server.store.leagues import Plan, extend_league
+from upcard_server.store.leagues import Plan
 from upcard_server.store.matches import MATCH
-from upcard_server.store.models import Stage
+from upcard_server.store.models import DuelOptions, Stage
 from upcard_server.text import MAX_NAME
-
-
-def is_duel(plan: Plan) -> bool:
-    """Whether this league is a duel."""
-    return "duel" in plan.league.options
 
 
 def with_distinct_names(new: Bot, old: Bot) -> list[Bot]:
@@ -46,15 +41,16 @@ def new_duel(bots: Sequence[Bot], settings: Settings, hypotheses: Hypotheses) ->
     if settings.matches < plan.size:
         raise InputError(f"--matches must allow a pair of each game. Give {plan.size} or more.")
     plan.stages.clear()
-    plan.league.options["duel"] = {"test": asdict(hypotheses), "matches": settings.matches}
-    plan.stages.append(_next_stage(plan, SequentialTest(hypotheses)))
+    goal = DuelOptions.model_validate({"test": asdict(hypotheses), "matches": settings.matches})
+    plan.league.options = plan.league.options.model_copy(update={"duel": goal})
+    plan.stages.append(_next_stage(plan, SequentialTest(hypotheses), settings.matches))
     return plan
 
 
-def _next_stage(plan: Plan, test: SequentialTest) -> Stage:
+def _next_stage(plan: Plan, test: SequentialTest, cap: int) -> Stage:
     """It depends on the results alone, never on timing. At the cap it is empty."""
     round_size = schedule.next_stage(plan, (0, 1), range(1)).size
-    room = (plan.league.options["duel"]["matches"] - plan.size) // round_size
+    room = (cap - plan.size) // round_size
     rounds = min(math.ceil(2 * test.wanted() / round_size), room)
     first = schedule.last_round(plan) + 1
     return schedule.next_stage(plan, (0, 1), range(first, first + rounds))
@@ -65,41 +61,25 @@ class Duel:
 
     def __init__(self, db: Database, plan: Plan) -> None:
         self._db, self.plan = db, plan
-        self.test = SequentialTest(Hypotheses(**plan.league.options["duel"]["test"]))
+        assert plan.league.options.duel
+        self.cap = plan.league.options.duel.matches
+        self.test = SequentialTest(Hypotheses(**plan.league.options.duel.test))
 
-    def find_bots(self) -> list[Bot | None]:
-        """The bots again, or None for each if nothing is left to play."""
-        self._advance()
-        try:
-            return reopen(self._db, self.plan, ())[1]
-        except InputError as error:
-            # A league's other way out, --add, is closed to a duel.
-            cause, advice, _ = str(error).partition(", or say where")
-            raise InputError(f"{cause}, or start a new duel." if advice else cause) from None
-
-    def play(self, runner: Runner) -> None:
-        """Play until there is a verdict, or the cap is reached."""
-        runner.play(self.plan)
-        while self._advance():
-            runner.play(self.plan)
+    def next_stage(self, busy: Counter[int]) -> Stage | None:
+        """Count the pairs whose turn has come. With all counted and no verdict, ask for more."""
+        if busy:
+            return None
+        outcomes = self._uncounted()
+        self.test.add(outcomes[np.logical_and.accumulate(outcomes >= 0)])
+        if self.test.verdict is not Verdict.UNDECIDED or 2 * self.test.pairs < self.plan.size:
+            return None
+        stage = _next_stage(self.plan, self.test, self.cap)
+        return stage if stage.size else None
 
     def preview(self) -> NDArray[np.float64]:
         """The complete pairs by outcome, even those that are ahead of their turn to count."""
         outcomes = self._uncounted()
         return self.test.counts + np.bincount(outcomes[outcomes >= 0], minlength=5)
-
-    def _advance(self) -> bool:
-        """Count the pairs whose turn has come. True if that called for another stage."""
-        outcomes = self._uncounted()
-        self.test.add(outcomes[np.logical_and.accumulate(outcomes >= 0)])
-        if self.test.verdict is not Verdict.UNDECIDED or 2 * self.test.pairs < self.plan.size:
-            return False
-        stage = _next_stage(self.plan, self.test)
-        if stage.size:
-            self.plan = replace(
-                self.plan, stages=extend_league(self._db, self.plan, [stage]).stages
-            )
-        return bool(stage.size)
 
     def _uncounted(self) -> NDArray[np.int64]:
         """The outcome of each scheduled pair after those that count; negative if incomplete."""

@@ -3,27 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 
 from upcard_server.bots.bot import Bot
 from upcard_server.bots.discover import forfeiting_if_unplayable, resolve_or_stand_in
-from upcard_server.bots.limits import Limits
 from upcard_server.bots.resolve import resolve
 from upcard_server.bots.sandbox import require_sandbox, sandboxed
 from upcard_server.errors import InputError
 from upcard_server.league import schedule
-from upcard_server.league.settings import (
-    DEFAULT_MAX_MATCHES,
-    MAX_BOTS,
-    MAX_LEAGUE_MATCHES,
-    Settings,
-)
+from upcard_server.league.settings import DEFAULT_MAX_MATCHES, Settings
+from upcard_server.limits import MAX_BOTS, MAX_LEAGUE_MATCHES
 from upcard_server.referee.decks import new_secret, secret_hash
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan, extend_league
 from upcard_server.store.matches import stored_numbers
-from upcard_server.store.models import Entry, League
+from upcard_server.store.models import Entry, League, LeagueOptions
 
 
 def new_plan(bots: Sequence[Bot], settings: Settings, gauntlet: int | None = None) -> Plan:
@@ -32,6 +27,7 @@ def new_plan(bots: Sequence[Bot], settings: Settings, gauntlet: int | None = Non
         raise InputError("a league needs two bots or more. Add an opponent, such as greedy.")
     _check_field([bot.name for bot in bots])
     secret = new_secret(settings.seed)
+    cap = settings.max_matches or max(DEFAULT_MAX_MATCHES, settings.matches)
     league = League(
         name=settings.name,
         games=list(settings.games),
@@ -39,15 +35,15 @@ def new_plan(bots: Sequence[Bot], settings: Settings, gauntlet: int | None = Non
         reserve_ms=settings.reserve_ms,
         secret=secret,
         secret_hash=secret_hash(secret),
-        options={"tables": settings.tables, "seeded": settings.seed is not None},
+        options=LeagueOptions(
+            tables=settings.tables,
+            seeded=settings.seed is not None,
+            precision=settings.precision,
+            max_matches=cap if settings.precision else None,
+            gauntlet=gauntlet,
+            sandbox=next((bot.sandbox for bot in bots if bot.sandbox), None),
+        ),
     )
-    if settings.precision is not None:
-        cap = settings.max_matches or max(DEFAULT_MAX_MATCHES, settings.matches)
-        league.options |= {"precision": settings.precision, "max_matches": cap}
-    if gauntlet is not None:
-        league.options["gauntlet"] = gauntlet
-    if limits := next((bot.sandbox for bot in bots if bot.sandbox), None):
-        league.options["sandbox"] = asdict(limits)
     plan = Plan(league, [_entry(league, n, bot) for n, bot in enumerate(bots)], [])
     rounds = range(1, settings.matches // 2 + 1)
     plan.stages.append(schedule.next_stage(plan, range(len(bots)), rounds, gauntlet))
@@ -57,12 +53,6 @@ def new_plan(bots: Sequence[Bot], settings: Settings, gauntlet: int | None = Non
         )
     _check_size(plan)
     return plan
-
-
-def sandbox_of(league: League) -> Limits | None:
-    """The limits of a league whose bots run only in the sandbox."""
-    limits = league.options.get("sandbox")
-    return Limits(**limits) if limits else None
 
 
 def with_gauntlet(field: Sequence[Bot], typed: str, origin: Path) -> tuple[list[Bot], int]:
@@ -77,7 +67,7 @@ def with_gauntlet(field: Sequence[Bot], typed: str, origin: Path) -> tuple[list[
     return [*field, bot], len(field)
 
 
-def reopen(db: Database, plan: Plan, added: Sequence[Bot]) -> tuple[Plan, list[Bot | None]]:
+def reopen(db: Database, plan: Plan, added: Sequence[Bot], may_grow: bool) -> list[Bot | None]:
     """Enter the newcomers, and find the bots, by position, that have matches left to play.
 
     Nothing is stored unless all of those can be found. A bot that is in the league already may be
@@ -85,28 +75,30 @@ def reopen(db: Database, plan: Plan, added: Sequence[Bot]) -> tuple[Plan, list[B
     """
     grown = _with_newcomers(plan, added)
     needed = schedule.still_to_play(grown, stored_numbers(db, plan.league.id, grown.size))
-    if plan.league.options.get("precision") and (needed or not plan.league.finished_at):
+    if may_grow and (needed or not plan.league.finished_at):
         # Any of them may be wanted for a stage that is not scheduled yet.
         needed = set(range(len(grown.entries)))
     given = {(bot.name, bot.version): bot for bot in added}
     bots = [
-        given.get((entry.name, entry.version)) or _find(entry) if entry.position in needed else None
+        given.get((entry.name, entry.version)) or _find(entry, plan)
+        if entry.position in needed
+        else None
         for entry in grown.entries
     ]
     bots = [bot and forfeiting_if_unplayable(plan.league.games, bot) for bot in bots]
-    if limits := sandbox_of(plan.league):
+    if limits := plan.league.options.sandbox:
         if any(bots):
             require_sandbox(db.label)
         bots = [bot and sandboxed(bot, limits) for bot in bots]
     if len(grown.entries) > len(plan.entries):
         entries, stages = grown.entries[len(plan.entries) :], grown.stages[len(plan.stages) :]
-        extend_league(db, plan, [*entries, *stages])
-    return grown, bots
+        extend_league(db, plan, [*entries, *stages], reopen=True)
+    return bots
 
 
 def _with_newcomers(plan: Plan, bots: Sequence[Bot]) -> Plan:
     """Each plays every earlier entry, or in a gauntlet its one bot, on all the decks so far."""
-    gauntlet = plan.league.options.get("gauntlet")
+    gauntlet = plan.league.options.gauntlet
     grown = Plan(plan.league, list(plan.entries), list(plan.stages))
     rounds = range(1, schedule.last_round(plan) + 1)
     for bot in bots:
@@ -136,9 +128,11 @@ def _with_newcomers(plan: Plan, bots: Sequence[Bot]) -> Plan:
     return grown
 
 
-def _find(entry: Entry) -> Bot:
+def _find(entry: Entry, plan: Plan) -> Bot:
     where = f"{entry.source} in {entry.origin}"
     fix = f'or say where a copy is with --add "{entry.name}=BOT", or start a new league.'
+    if plan.league.options.duel:
+        fix = "or start a new duel."
     bot = resolve_or_stand_in(entry.source, Path(entry.origin), entry.name)
     # One that was broken in the same way when it entered goes on forfeiting.
     if (bot.problem and bot.version != entry.version) or not (bot.folder or bot.directory).is_dir():

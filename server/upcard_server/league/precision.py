@@ -6,12 +6,16 @@ Only the plan and the results decide, so the stages are the same however the mat
 from __future__ import annotations
 
 import math
+from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 
+from upcard_server.errors import InputError
 from upcard_server.league import schedule
-from upcard_server.league.settings import MAX_LEAGUE_MATCHES
+from upcard_server.limits import MAX_LEAGUE_MATCHES
 from upcard_server.ratings.fit import PROVISIONAL_UNDER
-from upcard_server.results.standings import Standings, totals
+from upcard_server.results.standings import Standings, standings, totals
+from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan
 from upcard_server.store.models import Rating, Stage
 
@@ -31,9 +35,9 @@ class Precision:
     def of(cls, plan: Plan) -> Precision | None:
         """What the league was asked for, if anything."""
         options = plan.league.options
-        if options.get("precision") is None:
+        if options.precision is None:
             return None
-        return cls(options["precision"], options["max_matches"])
+        return cls(options.precision, options.max_matches or 0)
 
     def reached(self, table: Standings) -> bool:
         """Whether every interval is narrow enough, and none is provisional."""
@@ -44,17 +48,40 @@ class Precision:
         growth = min(max((widest_margin / self.elo) ** 2, _LEAST_GROWTH), _MOST_GROWTH)
         return min(max(math.ceil(played * growth), PROVISIONAL_UNDER), self.max_matches // 2)
 
-    def next_stage(self, plan: Plan, table: Standings) -> Stage | None:
+    def stage_after(self, plan: Plan, table: Standings) -> Stage | None:
         """Fresh rounds to follow a plan that is played out, or None at the goal or a limit."""
         if self.reached(table):
             return None
-        bots, focus = range(len(plan.entries)), plan.league.options.get("gauntlet")
+        bots, focus = range(len(plan.entries)), plan.league.options.gauntlet
         played = schedule.last_round(plan)
         one_round = schedule.next_stage(plan, bots, range(1), focus).size
         room = (MAX_LEAGUE_MATCHES - plan.size) // one_round
         last = min(self.rounds_wanted(played, margin(widest(table))), played + room)
         rounds = range(played + 1, last + 1)
         return schedule.next_stage(plan, bots, rounds, focus) if rounds else None
+
+
+@dataclass(frozen=True)
+class ToPrecision:
+    """Grows a stored league until it meets its goal. `on_stage` hears each stage, and why."""
+
+    db: Database
+    plan: Plan
+    goal: Precision
+    on_stage: Callable[[Precision, Stage, Standings], None]
+
+    def next_stage(self, busy: Counter[int]) -> Stage | None:
+        """The next stage, once all that is scheduled has been played."""
+        if busy:
+            return None
+        table = standings(self.db, self.plan)
+        if table.played != self.plan.size:
+            name = self.plan.league.name
+            raise InputError(f"another command is carrying {name} on. Let it finish.")
+        stage = self.goal.stage_after(self.plan, table)
+        if stage:
+            self.on_stage(self.goal, stage, table)
+        return stage
 
 
 def margin(rating: Rating) -> float:

@@ -2,24 +2,19 @@
 
 from __future__ import annotations
 
-import os
 import re
 from dataclasses import dataclass
 
 from upcard_server.errors import InputError
+from upcard_server.limits import MAX_TABLES, MAX_TIME_MS, check_range
 
 DEFAULT_GAMES = ("66", "hurricane")
 SHIPPED_LEAGUE_MATCHES = 20
 """The default for --matches when no BOT is given: few enough to end within a minute."""
 DEFAULT_MAX_MATCHES = 10_000
 MAX_PRECISION = 1000
-MAX_BOTS = 2000
 MAX_MATCHES = 1_000_000
 """For one pairing at one game."""
-MAX_LEAGUE_MATCHES = 100_000_000
-MAX_JOBS = 256
-MAX_TABLES = 1024
-MAX_TIME_MS = 3_600_000
 
 _UNITS = {"ms": 1, "s": 1000, "sec": 1000, "m": 60_000, "min": 60_000, "h": 3_600_000}
 
@@ -63,12 +58,6 @@ def _check_matches(what: str, matches: int, least: int) -> None:
         )
 
 
-def check_range(what: str, value: int | None, low: int, high: int) -> None:
-    """Refuse a number outside its limits."""
-    if value is not None and not low <= value <= high:
-        raise InputError(f"{what} cannot be {value:,}. Give a number from {low:,} to {high:,}.")
-
-
 def milliseconds(typed: str, what: str) -> int:
     """A duration such as 200ms, 1.5s or 0."""
     found = re.fullmatch(
@@ -82,16 +71,3 @@ def milliseconds(typed: str, what: str) -> int:
             f'{what}: "{typed}" is out of range. Give a duration from 1ms to 1h, or 0.'
         )
     return round(exact)
-
-
-def cores() -> list[int]:
-    """The cores that this process may use."""
-    if hasattr(os, "sched_getaffinity"):
-        return sorted(os.sched_getaffinity(0))
-    return list(range(os.cpu_count() or 1))
-
-
-def checked_jobs(jobs: int | None) -> int:
-    """How many sittings to run at once: one for each core, unless told otherwise."""
-    check_range("--jobs", jobs, 1, MAX_JOBS)
-    return jobs or min(len(cores()), MAX_JOBS)

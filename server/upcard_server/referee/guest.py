@@ -12,7 +12,7 @@ from upcard_server.records import Reason
 from upcard_server.referee.faults import Fault
 from upcard_server.referee.player import START_SECONDS, Player
 from upcard_server.referee.stream import Stream
-from upcard_server.referee.table import Terms
+from upcard_server.referee.terms import Terms
 
 _NOBODY = Bot("guest", "", "", Path(), "", Path())
 

@@ -15,7 +15,8 @@ from upcard_server.referee.clock import Stopwatch
 from upcard_server.referee.faults import Fault, blame_memory
 from upcard_server.referee.listener import BotListener
 from upcard_server.referee.stream import Stream
-from upcard_server.referee.table import Table, Terms
+from upcard_server.referee.table import Table
+from upcard_server.referee.terms import Terms
 from upcard_server.text import printable
 
 START_SECONDS = 10
@@ -97,7 +98,7 @@ class Player:
     def welcome(self, tables: int) -> None:
         """Answer the hello."""
         assert self._stream
-        self._stream.send([responses.welcome(self._terms.game.name, tables)])
+        self._stream.send([responses.welcome(self._terms.game, tables)])
 
     async def ask(self, tables: list[Table], on_answer: OnAnswer) -> None:
         """Send each table's turn, and pass on each answer that comes in time.

@@ -14,7 +14,8 @@ from upcard_server.records import Forfeit, MatchRecord, Reason
 from upcard_server.referee import responses
 from upcard_server.referee.faults import Fault
 from upcard_server.referee.player import OnAnswer, Player
-from upcard_server.referee.table import Table, Terms
+from upcard_server.referee.table import Table
+from upcard_server.referee.terms import Terms
 
 MAX_STRIKES = 3
 _AUTO_TABLES = range(4, 513)

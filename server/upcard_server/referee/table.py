@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 from upcard.games import Move
-from upcard.games.base import AnyGame, Points
+from upcard.games.base import Points
 from upcard.games.cards import MalformedMove, write_cards
 from upcard.games.match import Scoresheet
 from upcard.wire.codec import Memo
@@ -16,18 +15,9 @@ from upcard.wire.turns import TurnWriter
 from upcard_server.errors import RefereeError
 from upcard_server.records import DealRecord, Forfeit, MatchRecord, Timing, pack_deals
 from upcard_server.referee import decks
+from upcard_server.referee.terms import Terms
 
 _notation = Memo[Move, str](str).__getitem__
-
-
-@dataclass(frozen=True)
-class Terms:
-    """What all matches of a sitting have in common. Times are in milliseconds."""
-
-    game: AnyGame
-    secret: bytes
-    move_time_ms: int
-    reserve_ms: int
 
 
 class Table:
@@ -43,8 +33,8 @@ class Table:
     ) -> None:
         self.match_id, self.number = match_id, number
         self._terms, self._round, self._on_deal_end = terms, round_, on_deal_end
-        self._read_move = ANSWERS[terms.game.name].__getitem__
-        self._sheet = Scoresheet(terms.game, decks.first_dealer(terms.secret, terms.game, round_))
+        self._read_move = ANSWERS[terms.game].__getitem__
+        self._sheet = Scoresheet(terms.rules, decks.first_dealer(terms.secret, terms.rules, round_))
         self._deals: list[DealRecord] = []
         self._spent, self._slowest = [0.0, 0.0], [0.0, 0.0]
         self._legal: list[Any] = []
@@ -117,12 +107,12 @@ class Table:
 
     def _deal(self) -> None:
         terms, sheet = self._terms, self._sheet
-        self._deck = decks.deck(terms.secret, terms.game, self._round, sheet.deals + 1)
-        self._seeds = decks.turn_seeds(terms.secret, terms.game, self._round, sheet.deals + 1)
+        self._deck = decks.deck(terms.secret, terms.rules, self._round, sheet.deals + 1)
+        self._seeds = decks.turn_seeds(terms.secret, terms.rules, self._round, sheet.deals + 1)
         self._writer = TurnWriter(sheet, self.match_id, terms.move_time_ms)
         self._seats: list[int] = []
         self._moves: list[str] = []
-        self.state = terms.game.deal(self._deck, sheet.dealer)
+        self.state = terms.rules.deal(self._deck, sheet.dealer)
 
     def _note_deal(self, points: Points) -> None:
         deck = write_cards(self._deck)

@@ -14,7 +14,6 @@ from typing import TypeVar
 
 from google.protobuf.json_format import MessageToJson
 
-from upcard.games import GAMES
 from upcard.games.cards import MalformedMove
 from upcard.v1 import referee_pb2 as pb
 from upcard.wire import raw_messages
@@ -29,7 +28,8 @@ from upcard_server.errors import InputError
 from upcard_server.records import Forfeit, Reason
 from upcard_server.referee.faults import Fault
 from upcard_server.referee.listener import BotListener
-from upcard_server.referee.table import Table, Terms
+from upcard_server.referee.table import Table
+from upcard_server.referee.terms import Terms
 from upcard_server.results.matches import deals_of, match_id
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan
@@ -91,7 +91,12 @@ def stored_turn(plan: Plan, match: PlayedMatch, deal: int | None, move: int | No
         raise InputError(f"deal {deal} has no move {move}: it has {lengths[deal - 1]} in all.")
 
     league = plan.league
-    terms = Terms(GAMES[match.game], league.secret, league.move_time_ms, league.reserve_ms)
+    terms = Terms(
+        game=match.game,
+        secret=league.secret,
+        move_time_ms=league.move_time_ms,
+        reserve_ms=league.reserve_ms,
+    )
     table = Table(terms, 1, record.number, record.round, lambda *_: None)
     moves = [text for played in deals for text in played.moves]
     index = sum(lengths[: deal - 1]) + move - 1

@@ -11,7 +11,13 @@ from weakref import WeakKeyDictionary
 from upcard_server.errors import InputError
 from upcard_server.results.standings import Standings, standings
 from upcard_server.store.database import Database
-from upcard_server.store.leagues import Plan, excluded_positions, list_leagues, load_plan, played
+from upcard_server.store.leagues import (
+    Plan,
+    excluded_positions,
+    list_leagues,
+    plan_by_id,
+    played,
+)
 
 KEPT_LEAGUES = 16
 WARMED_LEAGUES = 3
@@ -92,4 +98,4 @@ def warm_up(db: Database) -> None:
         if summary.league.finished_at is None:
             # A damaged league must not keep the others from being shown.
             with suppress(InputError, ValueError):
-                current_standings(db, load_plan(db, f"L{summary.league.id}"))
+                current_standings(db, plan_by_id(db, summary.league.id))

@@ -11,7 +11,7 @@ import numpy as np
 
 from upcard_server.csv_files import CsvFile
 from upcard_server.errors import InputError
-from upcard_server.league.settings import MAX_BOTS
+from upcard_server.limits import MAX_BOTS
 from upcard_server.ratings.results import Results
 from upcard_server.results.standings import Standings, rate
 from upcard_server.text import checked_name

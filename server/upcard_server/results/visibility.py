@@ -47,8 +47,8 @@ def shows_deals(db: Database, plan: Plan, record: MatchRecord) -> bool:
 
 def has_private_logs(league: League) -> bool:
     """Whether its logs and forfeit details are for their entrants and the host alone, for ever."""
-    return "competition" in league.options
+    return league.options.competition is not None
 
 
 def _is_ladder(league: League) -> bool:
-    return league.options.get("competition") == "ladder"
+    return league.options.competition == "ladder"

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from typing import Any
 
 import sqlalchemy as sa
@@ -46,28 +45,29 @@ def create_league(db: Database, plan: Plan) -> None:
         _add(session, plan.league.id, [*plan.entries, *plan.stages])
 
 
-def extend_league(db: Database, plan: Plan, rows: Sequence[Entry | Stage]) -> Plan:
-    """Add entries and stages, which opens a finished league again."""
+def extend_league(
+    db: Database, plan: Plan, rows: Sequence[Entry | Stage], reopen: bool = False
+) -> bool:
+    """Add entries and stages, to the database and to `plan`.
+
+    A finished league's secret is out, so without `reopen` it takes none, and this gives False.
+    """
     try:
         with db.writing() as session:
-            session.get_one(League, plan.league.id).finished_at = None
-            _add(session, plan.league.id, rows)
+            league = session.get_one(League, plan.league.id, with_for_update=True)
+            if reopen:
+                league.finished_at = None
+            if league.finished_at is None:
+                _add(session, league.id, rows)
     except IntegrityError:
         raise InputError(
             f"{plan.league.name} has just been extended by another command. Try again."
         ) from None
-    return load_plan(db, f"L{plan.league.id}")
-
-
-def extend_unfinished(
-    db: Database, league_id: int, rows: Sequence[Entry | Stage]
-) -> datetime | None:
-    """Add the rows, or else say when the league finished, since its secret is out by then."""
-    with db.writing() as session:
-        finished = session.get_one(League, league_id, with_for_update=True).finished_at
-        if finished is None:
-            _add(session, league_id, rows)
-    return finished
+    plan.league.finished_at = league.finished_at
+    if league.finished_at is None:
+        plan.entries.extend(row for row in rows if isinstance(row, Entry))
+        plan.stages.extend(row for row in rows if isinstance(row, Stage))
+    return league.finished_at is None
 
 
 def set_excluded(db: Database, league_id: int, positions: Collection[int], excluded: bool) -> None:
@@ -129,6 +129,12 @@ def load_plan(db: Database, typed: str | None) -> Plan:
         if league is None:
             raise InputError(f'{db.label} has no league "{typed}". `upcard leagues` lists them.')
         return read_plan(session, league.id)
+
+
+def plan_by_id(db: Database, league_id: int) -> Plan:
+    """The league with this id, which must be there."""
+    with db.reading() as session:
+        return read_plan(session, league_id)
 
 
 def read_plan(session: Session, league_id: int) -> Plan:

@@ -1,10 +1,13 @@
 """The tables. Every change to them needs a migration."""
 
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, Literal
 
-from sqlalchemy import JSON, BigInteger, Index, UniqueConstraint, text
+from pydantic import BaseModel
+from sqlalchemy import JSON, BigInteger, Dialect, Index, TypeDecorator, UniqueConstraint, text
 from sqlmodel import Field, SQLModel
+
+from upcard_server.limits import Limits
 
 SQLModel.metadata.naming_convention = {
     "ix": "ix_%(column_0_label)s",
@@ -13,6 +16,40 @@ SQLModel.metadata.naming_convention = {
     "pk": "pk_%(table_name)s",
 }
 _FORFEITED = text("forfeit_reason IS NOT NULL")
+
+
+class DuelOptions(BaseModel, frozen=True):
+    """What a duel is to find out."""
+
+    test: dict[Literal["elo0", "elo1", "alpha", "beta", "model"], Any]
+    """The fields of its `Hypotheses`."""
+    matches: int
+    """Where it gives up."""
+
+
+class LeagueOptions(BaseModel, frozen=True):
+    """The settings of a league that have no column, and that `resume` must repeat."""
+
+    tables: int | None = None
+    seeded: bool = False
+    precision: float | None = None
+    max_matches: int | None = None
+    gauntlet: int | None = None
+    """The position of the one entry whose pairings are played."""
+    sandbox: Limits | None = None
+    duel: DuelOptions | None = None
+    competition: Literal["ladder", "final"] | None = None
+
+
+class _StoredOptions(TypeDecorator[LeagueOptions]):
+    impl = JSON
+    cache_ok = True
+
+    def process_bind_param(self, value: LeagueOptions | None, dialect: Dialect) -> object:
+        return value and value.model_dump(mode="json", exclude_defaults=True)
+
+    def process_result_value(self, value: object, dialect: Dialect) -> LeagueOptions:
+        return LeagueOptions.model_validate(value)
 
 
 def now() -> datetime:
@@ -30,8 +67,7 @@ class League(SQLModel, table=True):
     reserve_ms: int
     secret: bytes
     secret_hash: str
-    options: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)
-    """The remaining settings, which `resume` must repeat."""
+    options: LeagueOptions = Field(default_factory=LeagueOptions, sa_type=_StoredOptions)
     started_at: datetime = Field(default_factory=now)
     finished_at: datetime | None = None
 
@@ -50,6 +86,8 @@ class Entry(SQLModel, table=True):
     origin: str
     excluded: bool = False
     """Disqualified, or replaced by a newer version: its matches stay, but are not rated."""
+    submission_id: int | None = Field(default=None, foreign_key="submission.id")
+    """In a competition, the upload that it is, and so whose it is."""
 
 
 class Stage(SQLModel, table=True):

@@ -54,23 +54,3 @@ def forfeit_groups(session: Session, league_id: int) -> list[ForfeitGroup]:
         .group_by(*keys)
     )
     return [ForfeitGroup(*row) for row in session.connection().execute(query)]
-
-
-class Tally(NamedTuple):
-    """The matches of two bots, by seat, at one game."""
-
-    first: int
-    second: int
-    matches: int
-    half_points: int
-    """The first's."""
-
-
-def tallies(session: Session, league_id: int, game: str) -> list[Tally]:
-    """The game's stored results, those of excluded entries too."""
-    query = (
-        sa.select(MATCH.c.bot0, MATCH.c.bot1, sa.func.count(), sa.func.sum(_HALF_POINTS))
-        .where(MATCH.c.league_id == league_id, MATCH.c.game == game)
-        .group_by(MATCH.c.bot0, MATCH.c.bot1)
-    )
-    return [Tally(*row) for row in session.connection().execute(query)]

@@ -11,7 +11,13 @@ from upcard_server.results.cache import current_standings
 from upcard_server.results.matches import match_id, match_row
 from upcard_server.results.visibility import has_private_logs, is_revealed, shows_deals
 from upcard_server.store.browse import find_matches, move_times
-from upcard_server.store.leagues import LeagueSummary, Plan, list_leagues, load_plan, played
+from upcard_server.store.leagues import (
+    LeagueSummary,
+    Plan,
+    list_leagues,
+    plan_by_id,
+    played,
+)
 from upcard_server.store.matches import MATCH, PlayedMatch, read_matches
 from upcard_server.store.models import Entry
 from upcard_server.web import schemas
@@ -99,7 +105,7 @@ def get_matches(
     found, total = find_matches(db, league.id, wanted, page, size)
     matches = list(read_matches(db, league.id, MATCH.c.number.in_([m.number for m in found])))
     # A bot may have joined since the plan was read.
-    plan, revealed = load_plan(db, f"L{league.id}"), is_revealed(db, league)
+    plan, revealed = plan_by_id(db, league.id), is_revealed(db, league)
     rows = [_match_row(plan, match, revealed) for match in matches]
     return {"total": total, "page": page, "size": size, "matches": rows}
 

@@ -12,7 +12,7 @@ from upcard_server.results.standings import Standings, totals
 from upcard_server.results.visibility import has_private_logs, is_revealed
 from upcard_server.store.browse import MatchFilter, find_matches, latest_log, move_times, winners
 from upcard_server.store.database import Database
-from upcard_server.store.leagues import LeagueSummary, Plan, load_plan
+from upcard_server.store.leagues import LeagueSummary, Plan, plan_by_id
 from upcard_server.web.charts import History, interval_axis
 from upcard_server.web.links import Links
 from upcard_server.web.render import render
@@ -92,7 +92,7 @@ def matches_page(db: Database, links: Links, league_id: int, wanted: MatchFilter
         links,
         section="Leagues",
         # Read after the matches, so that it has every bot in them.
-        plan=load_plan(db, f"L{league_id}"),
+        plan=plan_by_id(db, league_id),
         filters=asdict(wanted),
         rows=rows,
         total=total,

@@ -13,7 +13,7 @@ from upcard_server.results.standings import Standings, standings
 from upcard_server.results.visibility import is_revealed
 from upcard_server.store.browse import MatchFilter, find_matches, numbered_matches
 from upcard_server.store.database import Database
-from upcard_server.store.leagues import LeagueSummary, Plan, load_plan
+from upcard_server.store.leagues import LeagueSummary, Plan, plan_by_id
 from upcard_server.store.matches import MATCH, read_matches
 from upcard_server.web import pages
 from upcard_server.web.links import Links
@@ -87,7 +87,7 @@ def _write(
         (folder / name).write_text(text, encoding="utf-8")
 
     table, league_id = standings(db, plan), plan.league.id
-    plan = load_plan(db, f"L{league_id}")
+    plan = plan_by_id(db, league_id)
     revealed = is_revealed(db, plan.league)
     chosen = _choose_replays(db, plan, table) if revealed else set()
     links = FileLinks(set(_lists(table)), chosen, revealed)

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse
 
 from upcard_server.results.cache import current_standings
-from upcard_server.store.leagues import list_leagues, load_plan
+from upcard_server.store.leagues import list_leagues, plan_by_id
 from upcard_server.web import pages
 from upcard_server.web.context import Db, SiteLinks
 from upcard_server.web.lookup import PageNumber, TheFilter, TheMatch, ThePlan, ThePosition
@@ -25,13 +25,13 @@ def _leagues(db: Db, links: SiteLinks) -> str:
 def _league(db: Db, links: SiteLinks, plan: ThePlan) -> str:
     table = current_standings(db, plan)
     # A bot may have joined meanwhile, and the standings would then name it.
-    return pages.league_page(db, links, load_plan(db, f"L{plan.league.id}"), table)
+    return pages.league_page(db, links, plan_by_id(db, plan.league.id), table)
 
 
 @router.get("/leagues/{league}/bots/{position}")
 def _bot(db: Db, links: SiteLinks, plan: ThePlan, position: ThePosition) -> str:
     table = current_standings(db, plan)
-    return pages.bot_page(db, links, load_plan(db, f"L{plan.league.id}"), table, position)
+    return pages.bot_page(db, links, plan_by_id(db, plan.league.id), table, position)
 
 
 @router.get("/leagues/{league}/matches")

@@ -8,56 +8,47 @@ from __future__ import annotations
 
 import asyncio
 import gc
-import importlib
 import os
 import signal
 import sys
-import traceback
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import Any
 
 from upcard_server.bots.process import process_tree
-from upcard_server.errors import InputError, RefereeError
-from upcard_server.workers.jobs import Done, Job
+from upcard_server.workers.events import Event
+from upcard_server.workers.jobs import Job
 
 _REPORT_SECONDS = 0.1
-"""How long news may gather, so that it is sent and stored in bulk."""
+"""How long events may gather, so that it is sent and stored in bulk."""
 
 
-class _Worker:
+class _JobLoop:
     def __init__(self, connection: Connection[Any, Any], core: int) -> None:
         self._connection, self._core = connection, core
-        self._news: list[object] = []
+        self._events: list[Event] = []
         self._jobs: asyncio.Queue[Job] = asyncio.Queue()
 
     async def serve(self) -> None:
+        # Not sooner, since it loads gRPC, after which a process must not fork.
+        from upcard_server.workers.execute import execute
+
+        gc.freeze()
         loop, task = asyncio.get_running_loop(), asyncio.current_task()
         assert task
         self._task = task
         loop.add_reader(self._connection.fileno(), self._receive)
         for number in (signal.SIGTERM, signal.SIGINT):
             loop.add_signal_handler(number, self._stop)
-        every_core = os.sched_getaffinity(0) if sys.platform == "linux" else set()
         try:
             while True:
                 job = await self._jobs.get()
-                _confine({self._core} if job.one_core else every_core)
-                done = await self._run(job)
+                done = await execute(job, self._emit, self._core)
                 process_tree.end_descendants()
-                self._news.append(done)
+                self._events.append(done)
                 self._report()
         except asyncio.CancelledError:
             self._report()
-
-    async def _run(self, job: Job) -> Done:
-        try:
-            await job.run(self._emit)
-        except InputError as error:
-            return Done(error)
-        except Exception:
-            return Done(RefereeError(traceback.format_exc()))
-        return Done()
 
     def _receive(self) -> None:
         try:
@@ -70,24 +61,16 @@ class _Worker:
         if not self._task.cancelling():
             self._task.cancel()
 
-    def _emit(self, news: object) -> None:
-        if not self._news:
+    def _emit(self, event: Event) -> None:
+        if not self._events:
             asyncio.get_running_loop().call_later(_REPORT_SECONDS, self._report)
-        self._news.append(news)
+        self._events.append(event)
 
     def _report(self) -> None:
-        news, self._news = self._news, []
-        if news:
+        events, self._events = self._events, []
+        if events:
             with suppress(OSError):
-                self._connection.send(news)
-
-
-def _confine(cores: set[int]) -> None:
-    """Keep every thread of this process, and whatever it starts, on these cores."""
-    if sys.platform == "linux":
-        for thread in os.listdir("/proc/self/task"):  # noqa: PTH208
-            with suppress(OSError):
-                os.sched_setaffinity(int(thread), cores)
+                self._connection.send(events)
 
 
 def main() -> None:
@@ -107,11 +90,8 @@ def main() -> None:
         os.setpgid(0, 0)
         process_tree.adopt_orphans()
         process_tree.stop_with_parent()
-        # While the league is still opening its database.
-        importlib.import_module("upcard_server.referee.sitting")
-        gc.freeze()
         asyncio.new_event_loop().run_until_complete(
-            _Worker(Connection(int(sys.argv[1])), int(sys.argv[2])).serve()
+            _JobLoop(Connection(int(sys.argv[1])), int(sys.argv[2])).serve()
         )
     process_tree.end_descendants()
     os._exit(0)

@@ -6,22 +6,37 @@ import os
 import socket
 import subprocess
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 from types import TracebackType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from upcard_server.league.settings import cores
+from upcard_server.bots.process.process_tree import descendants, kill_all
+from upcard_server.limits import check_range
+from upcard_server.workers.events import WORKER_LOST, Done, Event
+from upcard_server.workers.jobs import Job
 
-if TYPE_CHECKING:
-    from upcard_server.workers.jobs import Job
-
-_WORKER = "upcard_server.workers.child"
+MAX_JOBS = 256
+_CHILD = "upcard_server.workers.child"
 _STOP_SECONDS = 10
 
 
-class _Worker:
+def cores() -> list[int]:
+    """The cores that this process may use."""
+    if hasattr(os, "sched_getaffinity"):
+        return sorted(os.sched_getaffinity(0))
+    return list(range(os.cpu_count() or 1))
+
+
+def checked_jobs(jobs: int | None) -> int:
+    """How many sittings to run at once: one for each core, unless told otherwise."""
+    check_range("--jobs", jobs, 1, MAX_JOBS)
+    return jobs or min(len(cores()), MAX_JOBS)
+
+
+class _Child:
     def __init__(self, core: int) -> None:
         self.core = core
         self.job: Job | None = None
@@ -31,7 +46,7 @@ class _Worker:
             # The secret travels over the socket, where no bot can look. A session of its own lets
             # the worker outlive a signal to our process group, and clean up.
             self.process = subprocess.Popen(
-                [sys.executable, "-P", "-m", _WORKER, str(theirs.fileno()), str(core)],
+                [sys.executable, "-P", "-m", _CHILD, str(theirs.fileno()), str(core)],
                 pass_fds=[theirs.fileno()],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
@@ -46,8 +61,6 @@ class _Worker:
         try:
             self.process.wait(_STOP_SECONDS)
         except subprocess.TimeoutExpired:
-            from upcard_server.bots.process.process_tree import descendants, kill_all
-
             kill_all(descendants(self.process.pid))
             self.process.wait()
 
@@ -60,12 +73,12 @@ class LocalPool:
         available = cores()
         # Two small leagues at once should not both settle on the first core.
         self._cores = [available[(os.getpid() + n) % len(available)] for n in range(size)]
-        self._workers: list[_Worker] = []
+        self._workers: list[_Child] = []
 
     def __enter__(self) -> LocalPool:
         """Start the first workers now, so that they load while the caller does."""
         while self._cores and len(self._workers) < 2:
-            self._workers.append(_Worker(self._cores.pop(0)))
+            self._workers.append(_Child(self._cores.pop(0)))
         return self
 
     def __exit__(self, kind: object, error: object, trace: TracebackType | None) -> None:
@@ -82,26 +95,24 @@ class LocalPool:
         """Start a job. There must be fewer than `size` under way."""
         worker = next((worker for worker in self._workers if worker.job is None), None)
         if worker is None:
-            worker = _Worker(self._cores.pop(0))
+            worker = _Child(self._cores.pop(0))
             self._workers.append(worker)
         worker.job = job
-        # If the worker is dead, `news` will find that out.
+        # If the worker is dead, `events` will find that out.
         with suppress(OSError):
             worker.connection.send(job)
 
-    def events(self, timeout: float) -> list[tuple[Job, object]]:
+    def events(self, timeout: float) -> list[tuple[Job, Event]]:
         """What the jobs have emitted, each ending with a `Done`. Waits only if there is none."""
-        from upcard_server.workers.jobs import Done, WorkerLost
-
         busy = {worker.connection: worker for worker in self._workers if worker.job}
-        found: list[tuple[Job, object]] = []
+        found: list[tuple[Job, Event]] = []
         ready = wait(list(busy), timeout)
         for worker in [worker for connection, worker in busy.items() if connection in ready]:
             assert worker.job
             try:
                 items = worker.connection.recv()
             except (EOFError, OSError):
-                items = [Done(WorkerLost())]
+                items = [Done(WORKER_LOST)]
                 worker.cancelled = True
             found += [(worker.job, item) for item in items]
             if isinstance(items[-1], Done):
@@ -113,14 +124,14 @@ class LocalPool:
         return found
 
     def cancel(self, job: Job) -> None:
-        """Cut one job short. Its news still comes, and still ends with a `Done`."""
+        """Cut one job short. Its events still come, and still end with a `Done`."""
         for worker in self._workers:
             if worker.job is job:
                 worker.cancelled = True
                 with suppress(OSError):
                     worker.socket.shutdown(socket.SHUT_WR)
 
-    def stop(self) -> Iterator[tuple[Job, object]]:
+    def stop(self) -> Iterator[tuple[Job, Event]]:
         """Cut the jobs short, and give what they still had to tell."""
         self._hang_up()
         while self.busy and (found := self.events(_STOP_SECONDS)):
@@ -130,3 +141,17 @@ class LocalPool:
         for worker in self._workers:
             with suppress(OSError):
                 worker.socket.shutdown(socket.SHUT_WR)
+
+
+def run_one(job: Job, stop: threading.Event | None = None) -> Iterator[Event]:
+    """The events of one job, run in a worker of its own until it is done or `stop` is set.
+
+    Raises `InputError` or `RefereeError` if the job fails.
+    """
+    with LocalPool(1) as pool:
+        pool.submit(job)
+        while pool.busy and not (stop and stop.is_set()):
+            for _, event in pool.events(0.1):
+                if isinstance(event, Done) and event.failure:
+                    raise event.failure.error()
+                yield event

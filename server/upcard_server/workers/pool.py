@@ -2,23 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from types import TracebackType
-from typing import TYPE_CHECKING, Protocol, Self
+from typing import Protocol, Self
 
+from upcard_server.bots.bot import Bot
+from upcard_server.bots.bundle import pack
+from upcard_server.store.database import Database
+from upcard_server.workers.events import Event
+from upcard_server.workers.jobs import Job
 from upcard_server.workers.local_pool import LocalPool
-
-if TYPE_CHECKING:
-    from upcard_server.store.database import Database
-    from upcard_server.workers.jobs import Job
 
 
 class Pool(Protocol):
-    """Runs jobs, and passes on their news. For use by one thread, as a context manager."""
+    """Runs jobs, and passes on their events. For use by one thread, as a context manager."""
 
     @property
     def size(self) -> int:
-        """How many jobs to keep under way. It may change from one `news` to the next."""
+        """How many jobs to keep under way. It may change from one `events` to the next."""
 
     @property
     def busy(self) -> int:
@@ -27,10 +28,10 @@ class Pool(Protocol):
     def submit(self, job: Job) -> None:
         """Start a job. There must be fewer than `size` under way."""
 
-    def events(self, timeout: float) -> list[tuple[Job, object]]:
+    def events(self, timeout: float) -> list[tuple[Job, Event]]:
         """What the jobs have emitted, each ending with a `Done`. Waits only if there is none."""
 
-    def stop(self) -> Iterator[tuple[Job, object]]:
+    def stop(self) -> Iterator[tuple[Job, Event]]:
         """Cut the jobs short, and give what they still had to tell."""
 
     def __enter__(self) -> Self: ...
@@ -39,11 +40,21 @@ class Pool(Protocol):
 
 
 def open_pool(
-    db: Database, jobs: int, remote: bool, log: Callable[[str], None] = lambda words: None
+    db: Database,
+    jobs: int,
+    remote: bool,
+    log: Callable[[str], None],
+    bots: Iterable[Bot | None] = (),
 ) -> Pool:
-    """`jobs` local workers, or the database's remote ones. `log` is told of any long wait."""
+    """`jobs` local workers, or the database's remote ones, once it is clear that they can be sent
+    these `bots`. `log` is told of any long wait.
+    """
     if not remote:
         return LocalPool(jobs)
+    for bot in bots:
+        if bot and bot.folder is None and bot.problem is None:
+            pack(bot)
+    # Only a league with workers pays for the import of Procrastinate.
     from upcard_server.workers.remote.coordinator import RemotePool
 
     return RemotePool(db, log)

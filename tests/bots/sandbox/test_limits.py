@@ -7,15 +7,14 @@ import re
 import pytest
 
 from tests.harness import require
-from upcard.games import GAMES
 from upcard_server.bots.build import BuildFailed, prepare
-from upcard_server.bots.limits import Limits
 from upcard_server.bots.resolve import resolve
 from upcard_server.bots.sandbox import sandboxed
 from upcard_server.errors import RefereeError
+from upcard_server.limits import Limits
 from upcard_server.records import Reason
 from upcard_server.referee.sitting import Sitting
-from upcard_server.referee.table import Terms
+from upcard_server.referee.terms import Terms
 
 LIMITS = Limits(memory_mb=100, processes=64, scratch_mb=8)
 
@@ -53,7 +52,7 @@ def play(upcard, *names, limits=LIMITS, move_time_ms=20_000):
         bots = [confined(upcard, name, limits) for name in names]
         for bot in bots:
             await prepare(bot)
-        terms = Terms(GAMES["66"], b"secret", move_time_ms, 0)
+        terms = Terms(game="66", secret=b"secret", move_time_ms=move_time_ms, reserve_ms=0)
         sitting = Sitting(terms, bots, [(1, 1)], None, records.append)
         await sitting.play()
         return [player.log.text() for player in sitting.players]

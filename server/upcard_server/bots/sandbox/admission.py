@@ -10,10 +10,10 @@ from pathlib import Path
 
 from upcard_server.bots.bot import Bot
 from upcard_server.bots.cache import cache_folder
-from upcard_server.bots.limits import Limits
 from upcard_server.bots.sandbox.bubblewrap import Sandbox, SandboxError
 from upcard_server.bots.sandbox.mounts import shown_folder
 from upcard_server.errors import InputError
+from upcard_server.limits import Limits
 
 _TRIAL_SECONDS = 60
 

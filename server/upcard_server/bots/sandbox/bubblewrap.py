@@ -17,7 +17,6 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from upcard_server.bots.bot import Bot
-from upcard_server.bots.limits import BUILD_FOLDER_MB, BUILD_LIMITS, Limits
 from upcard_server.bots.process.process_tree import descendant_ids
 from upcard_server.bots.sandbox import mounts
 from upcard_server.bots.sandbox.priority import restrain
@@ -25,6 +24,7 @@ from upcard_server.bots.sandbox.syscalls import MACHINES, seccomp_program
 from upcard_server.bots.sandbox.toolchains import toolchains
 from upcard_server.bots.sandbox.usage import memory_over
 from upcard_server.errors import RefereeError
+from upcard_server.limits import BUILD_FOLDER_MB, BUILD_LIMITS, Limits
 
 _SCRATCH, _SHARED_MEMORY, _SOCKET, _SOURCE = "/tmp", "/dev/shm", "/run/upcard/socket", "/run/source"
 _SET_UP_SECONDS = 60

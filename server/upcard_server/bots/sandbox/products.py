@@ -7,7 +7,7 @@ import shutil
 import stat
 from pathlib import Path
 
-from upcard_server.bots.limits import BUILD_FOLDER_FILES, BUILD_FOLDER_MB
+from upcard_server.limits import BUILD_FOLDER_FILES, BUILD_FOLDER_MB
 
 _MAX_DEPTH = 50
 _MAX_PATH_BYTES = 2000

@@ -14,11 +14,11 @@ from pathlib import Path
 from upcard_server.bots.bot import Bot
 from upcard_server.bots.build import BuildFailed, prepare
 from upcard_server.bots.cache import is_made, making
-from upcard_server.bots.limits import Limits
 from upcard_server.bots.resolve import resolve
 from upcard_server.bots.sandbox import sandboxed
 from upcard_server.bots.sandbox.toolchains import TOOLCHAINS, Language, installation, package_cache
 from upcard_server.bots.starters import write_starter
+from upcard_server.limits import Limits
 
 WARM_SECONDS = 1800
 

@@ -10,7 +10,6 @@ from typing import Annotated
 import typer
 
 from upcard_server.bots.build import is_ready
-from upcard_server.bots.limits import Limits
 from upcard_server.bots.resolve import resolve, shadowing_warning
 from upcard_server.bots.sandbox import require_sandbox, sandboxed
 from upcard_server.check.step import CheckStep
@@ -20,9 +19,10 @@ from upcard_server.cli.options import Format
 from upcard_server.cli.output import echo, print_data
 from upcard_server.errors import InputError
 from upcard_server.game_names import checked_games
+from upcard_server.limits import Limits
 from upcard_server.text import count
-from upcard_server.workers.check_job import CheckJob
-from upcard_server.workers.run_check import run_check
+from upcard_server.workers.jobs import CheckJob
+from upcard_server.workers.local_pool import run_one
 
 _OUTCOMES = {True: ("passed", None), False: ("FAILED", "red"), None: ("skipped", "dim")}
 _MARGIN = 9
@@ -65,7 +65,8 @@ def check(
     if found.build and not is_ready(found):
         echo(f"Building {found.name} ...", stderr=True)
     steps = []
-    for step in run_check(CheckJob(found, games, settings.move_time_ms, settings.reserve_ms)):
+    events = run_one(CheckJob(found, games, settings.move_time_ms, settings.reserve_ms))
+    for step in (event for event in events if isinstance(event, CheckStep)):
         steps.append(step)
         if form is Format.TABLE:
             echo(_lines(step), _OUTCOMES[step.passed][1])

@@ -20,7 +20,7 @@ from upcard_server.cli.options import Format
 from upcard_server.cli.output import echo, print_data, print_table
 from upcard_server.errors import InputError
 from upcard_server.game_names import checked_games
-from upcard_server.league.settings import check_range
+from upcard_server.limits import check_range
 
 _COUNTS = ("wins", "draws", "losses", "forfeits", "dropped")
 

@@ -7,20 +7,20 @@ from typing import Annotated
 
 import typer
 
-from upcard_server.bots.limits import Limits
 from upcard_server.bots.resolve import resolve, shadowing_warning
 from upcard_server.bots.sandbox import require_sandbox, sandboxed
 from upcard_server.cli import options
-from upcard_server.cli.duel_running import run_duel
 from upcard_server.cli.league_file import LeagueOptions
 from upcard_server.cli.options import DEFAULT_DB, Format
-from upcard_server.cli.output import echo
-from upcard_server.league.duel import Duel, new_duel, with_distinct_names
-from upcard_server.league.settings import checked_jobs
+from upcard_server.cli.output import log
+from upcard_server.cli.running import run_league
+from upcard_server.league.duel import new_duel, with_distinct_names
+from upcard_server.limits import Limits
 from upcard_server.ratings.sprt import Hypotheses
-from upcard_server.store.database import Database
+from upcard_server.store.database import Database, require_postgres
 from upcard_server.store.leagues import create_league
-from upcard_server.workers.local_pool import LocalPool
+from upcard_server.workers.local_pool import checked_jobs
+from upcard_server.workers.pool import open_pool
 
 
 def duel(
@@ -43,6 +43,7 @@ def duel(
     name: options.Name = None,
     jobs: options.Jobs = None,
     tables: options.Tables = None,
+    workers: options.Workers = False,
     sandbox: options.Sandbox = False,
     db: options.Db = DEFAULT_DB,
     form: options.FormatOption = Format.TABLE,
@@ -60,12 +61,17 @@ def duel(
     if sandbox:
         require_sandbox(db)
         bots = [sandboxed(bot, Limits()) for bot in bots]
-    with LocalPool(checked_jobs(jobs)) as pool:
-        for typed in (new, old):
-            if remark := shadowing_warning(typed, Path.cwd()):
-                echo(remark, stderr=True)
-        bots = with_distinct_names(*bots)
-        plan = new_duel(bots, settings, Hypotheses(elo0, elo1, alpha, beta, model.lower()))
-        with Database(db, create=True) as database:
-            create_league(database, plan)
-            run_duel(database, db, pool, Duel(database, plan), bots, form)
+    at_once = checked_jobs(jobs)
+    if workers:
+        require_postgres(db)
+    for typed in (new, old):
+        if remark := shadowing_warning(typed, Path.cwd()):
+            log(remark)
+    bots = with_distinct_names(*bots)
+    plan = new_duel(bots, settings, Hypotheses(elo0, elo1, alpha, beta, model.lower()))
+    with (
+        Database(db, create=True) as database,
+        open_pool(database, at_once, workers, log, bots) as pool,
+    ):
+        create_league(database, plan)
+        run_league(database, db, pool, plan, bots, form)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -10,23 +9,20 @@ from typing import Annotated
 import typer
 
 from upcard_server.bots.discover import resolve_field
-from upcard_server.bots.limits import Limits
 from upcard_server.bots.resolve import SHIPPED
 from upcard_server.bots.sandbox import require_sandbox, sandboxed
 from upcard_server.cli import options
 from upcard_server.cli.league_file import LeagueOptions, read_league_file
 from upcard_server.cli.options import Format
-from upcard_server.cli.running import remote_pool, run_league
+from upcard_server.cli.output import log
+from upcard_server.cli.running import run_league
 from upcard_server.league.entries import new_plan, with_gauntlet
-from upcard_server.league.settings import (
-    DEFAULT_MAX_MATCHES,
-    SHIPPED_LEAGUE_MATCHES,
-    Settings,
-    checked_jobs,
-)
+from upcard_server.league.settings import DEFAULT_MAX_MATCHES, SHIPPED_LEAGUE_MATCHES, Settings
+from upcard_server.limits import Limits
 from upcard_server.store.database import Database, require_postgres
 from upcard_server.store.leagues import create_league
-from upcard_server.workers.local_pool import LocalPool
+from upcard_server.workers.local_pool import checked_jobs
+from upcard_server.workers.pool import open_pool
 
 
 def league(
@@ -98,19 +94,18 @@ def league(
         require_sandbox(chosen.location)
     origin = config.parent.absolute() if config and not bots else Path.cwd()
     field = resolve_field(chosen.bots or SHIPPED, origin, settings.games)
-    with LocalPool(0 if chosen.workers else checked_jobs(chosen.jobs)) as local:
-        if chosen.workers:
-            require_postgres(chosen.location)
-        focus = None
-        if chosen.gauntlet is not None:
-            origin = config.parent.absolute() if config and gauntlet is None else Path.cwd()
-            field, focus = with_gauntlet(field, chosen.gauntlet, origin)
-        if chosen.sandbox:
-            field = [sandboxed(bot, Limits()) for bot in field]
-        plan = new_plan(field, settings, focus)
-        with (
-            Database(chosen.location, create=True) as database,
-            remote_pool(database, field) if chosen.workers else nullcontext(local) as pool,
-        ):
-            create_league(database, plan)
-            run_league(database, chosen.location, pool, plan, field, chosen.format or Format.TABLE)
+    if chosen.workers:
+        require_postgres(chosen.location)
+    focus = None
+    if chosen.gauntlet is not None:
+        origin = config.parent.absolute() if config and gauntlet is None else Path.cwd()
+        field, focus = with_gauntlet(field, chosen.gauntlet, origin)
+    if chosen.sandbox:
+        field = [sandboxed(bot, Limits()) for bot in field]
+    plan = new_plan(field, settings, focus)
+    with (
+        Database(chosen.location, create=True) as database,
+        open_pool(database, checked_jobs(chosen.jobs), bool(chosen.workers), log, field) as pool,
+    ):
+        create_league(database, plan)
+        run_league(database, chosen.location, pool, plan, field, chosen.format or Format.TABLE)

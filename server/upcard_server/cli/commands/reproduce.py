@@ -13,7 +13,6 @@ from upcard_server.cli import options
 from upcard_server.cli.options import DEFAULT_DB
 from upcard_server.cli.output import echo
 from upcard_server.errors import InputError
-from upcard_server.league.entries import sandbox_of
 from upcard_server.records import Reason
 from upcard_server.replay.reproduce import (
     NewAnswer,
@@ -58,7 +57,7 @@ def reproduce(
     player = resolve(bot, Path.cwd()) if bot else as_it_is_now(entry)
     if not player.plays(turn.game):
         raise InputError(f"{player.name} does not play {turn.game}. Give another --bot.")
-    if limits := sandbox_of(plan.league):
+    if limits := plan.league.options.sandbox:
         require_sandbox(db)
         player = sandboxed(player, limits)
     version = "the same version" if player.version == entry.version else "a different version"

@@ -2,26 +2,21 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from upcard_server.bots.discover import resolve_field
 from upcard_server.cli import options
-from upcard_server.cli.duel_running import run_duel
 from upcard_server.cli.options import DEFAULT_DB, Format
-from upcard_server.cli.output import echo
-from upcard_server.cli.running import remote_pool, run_league
+from upcard_server.cli.output import log
+from upcard_server.cli.running import run_league
 from upcard_server.cli.views.standings import print_standings
-from upcard_server.errors import InputError
-from upcard_server.league.duel import Duel, is_duel
-from upcard_server.league.entries import reopen
-from upcard_server.league.settings import MAX_TABLES, check_range, checked_jobs
+from upcard_server.league.resuming import prepare_resume
 from upcard_server.results.standings import standings
 from upcard_server.store.database import Database, require_postgres
 from upcard_server.store.leagues import load_plan
-from upcard_server.workers.local_pool import LocalPool
+from upcard_server.workers.local_pool import checked_jobs
+from upcard_server.workers.pool import open_pool
 
 
 def resume(
@@ -43,41 +38,20 @@ def resume(
     form: options.FormatOption = Format.TABLE,
 ) -> None:
     at_once = checked_jobs(jobs)
-    check_range("--tables", tables, 1, MAX_TABLES)
     if workers:
         require_postgres(db)
     with Database(db) as database:
-        before = load_plan(database, league)
-        if before.league.options.get("competition"):
-            raise InputError(
-                f"{before.league.name} is part of a competition. "
-                "`upcard serve --competition FILE` carries it on."
+        plan = load_plan(database, league)
+        name, had_finished = plan.league.name, plan.league.finished_at
+        bots = prepare_resume(database, plan, add or (), tables)
+        if had_finished and any(bots):
+            log(
+                f"{name} had finished, so its secret was already out: a newcomer's "
+                "author could know the decks. If that matters, start a new league."
             )
-        if tables:
-            before.league.options["tables"] = tables
-        if is_duel(before):
-            if add:
-                raise InputError(
-                    f"{before.league.name} is a duel, which takes no --add. Start a new duel."
-                )
-            if workers:
-                raise InputError("a duel is played on one machine. Leave out --workers.")
-            duel = Duel(database, before)
-            bots = duel.find_bots()
-            with LocalPool(at_once if any(bots) else 0) as pool:
-                run_duel(database, db, pool, duel, bots, form)
+        elif had_finished and not plan.league.options.duel:
+            log(f"{name} (L{plan.league.id}) has finished.")
+            print_standings(database, plan, standings(database, plan), form, db)
             return
-        added = resolve_field(add or (), Path.cwd(), before.league.games)
-        plan, bots = reopen(database, before, added)
-        if before.league.finished_at and not any(bots):
-            echo(f"{plan.league.name} (L{plan.league.id}) has finished.", stderr=True)
-            print_standings(plan, standings(database, plan), form, db)
-            return
-        if before.league.finished_at:
-            echo(
-                f"{plan.league.name} had finished, so its secret was already out: a newcomer's "
-                "author could know the decks. If that matters, start a new league.",
-                stderr=True,
-            )
-        with remote_pool(database, bots) if workers else LocalPool(at_once) as pool:
+        with open_pool(database, at_once, workers, log, bots) as pool:
             run_league(database, db, pool, plan, bots, form)

@@ -20,10 +20,10 @@ from upcard_server.cli import options
 from upcard_server.cli.hosting import Hosting
 from upcard_server.cli.options import DEFAULT_DB
 from upcard_server.errors import InputError
-from upcard_server.league.settings import checked_jobs
 from upcard_server.store.database import Database
 from upcard_server.web.app import create_app
 from upcard_server.web.guard import is_loopback
+from upcard_server.workers.local_pool import checked_jobs
 
 
 def serve(

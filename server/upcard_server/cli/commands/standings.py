@@ -21,4 +21,4 @@ def standings(
         if form is Format.TABLE:
             started = f"{plan.league.started_at.astimezone():%Y-%m-%d %H:%M}"
             echo(f"{plan.league.name} (L{plan.league.id}), started {started}")
-        print_standings(plan, current(database, plan), form, db)
+        print_standings(database, plan, current(database, plan), form, db)

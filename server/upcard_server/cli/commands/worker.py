@@ -8,8 +8,8 @@ from upcard_server.cli import options
 from upcard_server.cli.options import DEFAULT_DB
 from upcard_server.cli.output import echo
 from upcard_server.cli.signals import stop_on_signals
-from upcard_server.league.settings import checked_jobs
 from upcard_server.store.database import Database, require_postgres
+from upcard_server.workers.local_pool import checked_jobs
 from upcard_server.workers.remote.daemon import Worker
 
 

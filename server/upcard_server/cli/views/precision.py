@@ -7,15 +7,21 @@ import math
 from upcard_server.cli.output import echo
 from upcard_server.league import schedule
 from upcard_server.league.precision import Precision, margin, one_sided, widest
-from upcard_server.league.settings import MAX_LEAGUE_MATCHES
+from upcard_server.limits import MAX_LEAGUE_MATCHES
 from upcard_server.results.standings import Standings, totals
 from upcard_server.store.leagues import Plan
+from upcard_server.store.models import Stage
 
 
-def print_next_stage(goal: Precision, grown: Plan, table: Standings) -> None:
-    """Why the league goes on, and how far."""
-    matches = 2 * schedule.last_round(grown)
-    echo(f"{_shortfall(goal, table)}: going on to {matches:,} matches a pairing.", stderr=True)
+class StagePrinter:
+    """Says why the league goes on, and how far. A perfect score is explained once."""
+
+    _explained = False
+
+    def __call__(self, goal: Precision, stage: Stage, table: Standings) -> None:
+        matches = 2 * (stage.first_round + stage.rounds - 1)
+        echo(f"{_shortfall(goal, table)}: going on to {matches:,} matches a pairing.", stderr=True)
+        self._explained = self._explained or _print_one_sided(table)
 
 
 def print_ending(goal: Precision, plan: Plan, table: Standings) -> None:
@@ -31,10 +37,10 @@ def print_ending(goal: Precision, plan: Plan, table: Standings) -> None:
         else f"the limit of {MAX_LEAGUE_MATCHES:,} matches in a league"
     )
     echo(f"Precision not reached: stopped at {limit}. {_shortfall(goal, table)}.", stderr=True)
-    print_one_sided(table)
+    _print_one_sided(table)
 
 
-def print_one_sided(table: Standings) -> bool:
+def _print_one_sided(table: Standings) -> bool:
     """Explain a perfect score, and return whether there was one."""
     ratings = one_sided(table)
     if ratings:

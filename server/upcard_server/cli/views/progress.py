@@ -7,15 +7,17 @@ from contextlib import suppress
 
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
-from upcard_server.bots.bot import Bot
-from upcard_server.cli.output import console, echo
-from upcard_server.league.runner import Watcher
+from upcard_server.cli.output import console, echo, log
+from upcard_server.league.duel import Duel
+from upcard_server.ratings.sprt import mean_score
+from upcard_server.text import count
 
 _LINE_SECONDS = 10
 """Where there is no terminal to draw on, how often a line is printed."""
+_PREVIEW_SECONDS = 1
 
 
-class ProgressBar(Watcher):
+class ProgressBar:
     """One bar with the time left."""
 
     def __init__(self) -> None:
@@ -47,11 +49,7 @@ class ProgressBar(Watcher):
             with suppress(OSError):
                 self._bar.stop()
 
-    def building(self, bot: Bot) -> None:
-        echo(f"Building {bot.name} ...", stderr=True)
-
-    def build_failed(self, bot: Bot, words: str) -> None:
-        echo(f"{bot.name} forfeits its matches: {words}", stderr=True)
+    log = staticmethod(log)
 
     def progress(self, played: int, scheduled: int) -> None:
         now = time.monotonic()
@@ -66,3 +64,24 @@ class ProgressBar(Watcher):
             echo(
                 f"{played:,}/{scheduled:,} matches, {left} {task.description}".strip(), stderr=True
             )
+
+
+class DuelBar(ProgressBar):
+    """The matches scheduled so far, and how the test stands."""
+
+    def __init__(self, duel: Duel) -> None:
+        super().__init__()
+        self._duel, self._next_preview = duel, 0.0
+
+    def progress(self, played: int, scheduled: int) -> None:
+        if played and time.monotonic() > self._next_preview:
+            counts, hypotheses = self._duel.preview(), self._duel.test.hypotheses
+            self._next_preview = time.monotonic() + _PREVIEW_SECONDS
+            if pairs := int(counts.sum()):
+                lower, upper = hypotheses.bounds
+                words = (
+                    f"| {count(pairs, 'pair')}, {mean_score(counts):.1%}, "
+                    f"ratio {hypotheses.ratio(counts):+.2f} ({lower:+.2f}, {upper:+.2f})"
+                )
+                self._bar.update(self._task, description=words)
+        super().progress(played, scheduled)

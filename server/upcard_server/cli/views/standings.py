@@ -13,7 +13,7 @@ from upcard_server.results.matches import match_id
 from upcard_server.results.standings import Standings, totals
 from upcard_server.results.start_problems import start_problems
 from upcard_server.store.database import Database
-from upcard_server.store.leagues import Plan, load_plan
+from upcard_server.store.leagues import Plan, plan_by_id
 from upcard_server.store.models import Rating
 from upcard_server.text import count
 
@@ -23,13 +23,17 @@ COLUMNS = (
 _CROSSTABLE_BOTS = 12
 
 
-def print_standings(plan: Plan, table: Standings, form: Format, db: str) -> None:
+def print_standings(
+    database: Database, plan: Plan, table: Standings, form: Format, db: str
+) -> None:
     """The standings. Beside JSON and CSV, the remarks for people go to stderr."""
     for_people = form is Format.TABLE
     if for_people:
         print_ratings(table)
     else:
-        print_data(_entry_rows(plan, table, db), [*COLUMNS.split(), "source", "problem"], form)
+        print_data(
+            _entry_rows(database, plan, table), [*COLUMNS.split(), "source", "problem"], form
+        )
     _print_forfeits(plan, table, db, stderr=not for_people)
     for entry in plan.entries:
         if remark := shadowing_warning(entry.source, Path(entry.origin)):
@@ -40,12 +44,11 @@ def print_standings(plan: Plan, table: Standings, form: Format, db: str) -> None
         echo(f"\n{played} If the league is not running: {resume}", stderr=not for_people)
 
 
-def _entry_rows(plan: Plan, table: Standings, db: str) -> Iterator[Row]:
+def _entry_rows(database: Database, plan: Plan, table: Standings) -> Iterator[Row]:
     """The rows, with where each bot came from, and why it did not start if it ever failed to."""
-    with Database(db) as database:
-        # The standings may know of a bot that was added after `plan` was read.
-        entries = load_plan(database, f"L{plan.league.id}").entries
-        problems = start_problems(database, plan.league.id, table)
+    # The standings may know of a bot that was added after `plan` was read.
+    entries = plan_by_id(database, plan.league.id).entries
+    problems = start_problems(database, plan.league.id, table)
     for rating, row in zip(table.ratings, table.rows(), strict=True):
         yield row | {"source": entries[rating.bot].source, "problem": problems.get(rating.bot)}
 

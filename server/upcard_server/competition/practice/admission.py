@@ -18,8 +18,9 @@ from upcard_server.errors import did_you_mean
 from upcard_server.referee.decks import new_secret
 from upcard_server.referee.faults import Fault
 from upcard_server.referee.stream import parse_request
+from upcard_server.referee.terms import Terms
 from upcard_server.store.database import Database
-from upcard_server.workers.guest_job import GuestJob
+from upcard_server.workers.jobs import GuestSeat, SittingJob
 
 TABLES = 16
 """The most matches that a dropped connection can cost."""
@@ -65,8 +66,8 @@ def admit(db: Database, token: str) -> int | None:
     return caller.entrant.id if caller.entrant else None
 
 
-def job_for(db: Database, asked: Mapping[str, str]) -> tuple[GuestJob, tuple[str, ...]]:
-    """The sitting that the call's metadata ask for, and all the games on offer."""
+def job_for(db: Database, asked: Mapping[str, str]) -> tuple[SittingJob, dict[str, str]]:
+    """The sitting that the call's metadata ask for, and the metadata to answer with."""
     settings = state.required(db).settings
     game = _choice(asked, practice_terms.GAME, "game", list(settings.games))
     seat = _number(asked, practice_terms.SEAT, 1, secrets.randbelow(2))
@@ -78,9 +79,21 @@ def job_for(db: Database, asked: Mapping[str, str]) -> tuple[GuestJob, tuple[str
         detail = f"no house bot is ready to play {game}. Try again later, or ask the host."
         raise CallRefused(StatusCode.FAILED_PRECONDITION, detail)
     bot = house[_choice(asked, practice_terms.OPPONENT, f"house bot for {game}", list(house))]
-    clock = settings.move_time_ms, settings.reserve_ms
-    job = GuestJob(game, bot, seat, matches, new_secret(), *clock, timed=True, tables=TABLES)
-    return job, settings.games
+    terms = Terms(
+        game=game,
+        secret=new_secret(),
+        move_time_ms=settings.move_time_ms,
+        reserve_ms=settings.reserve_ms,
+    )
+    guest, rounds = GuestSeat(timed=True), [(n, n) for n in range(1, matches + 1)]
+    agreed = {
+        practice_terms.GAME: game,
+        practice_terms.GAMES: ",".join(settings.games),
+        practice_terms.OPPONENT: bot.name,
+        practice_terms.SEAT: str(seat),
+        practice_terms.MATCHES: str(matches),
+    }
+    return SittingJob(terms, (bot, guest) if seat else (guest, bot), rounds, TABLES), agreed
 
 
 def _choice(asked: Mapping[str, str], key: str, noun: str, choices: list[str]) -> str:

@@ -23,7 +23,7 @@ from upcard_server.competition.practice.sitting import relay, run_sitting
 from upcard_server.errors import InputError
 from upcard_server.referee.listener import start_server
 from upcard_server.store.database import Database
-from upcard_server.workers.guest_job import Invitation
+from upcard_server.workers.events import Invitation
 
 MAX_STREAMS = 8
 MAX_STREAMS_EACH = 2
@@ -117,14 +117,7 @@ class PracticeServer:
     async def _converse(self, context: Any) -> None:
         hello = await read_hello(context)
         who = await asyncio.to_thread(admit, self._db, hello.token)
-        job, games = await asyncio.to_thread(job_for, self._db, dict(context.invocation_metadata()))
-        terms = {
-            practice_terms.GAME: job.game,
-            practice_terms.GAMES: ",".join(games),
-            practice_terms.OPPONENT: job.bot.name,
-            practice_terms.SEAT: str(job.guest_seat),
-            practice_terms.MATCHES: str(job.matches),
-        }
+        job, terms = await asyncio.to_thread(job_for, self._db, dict(context.invocation_metadata()))
         await context.send_initial_metadata([(k, quote(v, ",")) for k, v in terms.items()])
         if not job.matches:
             return

@@ -15,28 +15,24 @@ from grpc import StatusCode
 from upcard.v1 import referee_pb2 as pb
 from upcard.wire import raw_messages
 from upcard_server.competition.practice.admission import CallRefused
-from upcard_server.workers.guest_job import GuestJob, Invitation
-from upcard_server.workers.jobs import Done
-from upcard_server.workers.local_pool import LocalPool
+from upcard_server.errors import InputError, RefereeError
+from upcard_server.workers.events import Invitation
+from upcard_server.workers.jobs import SittingJob
+from upcard_server.workers.local_pool import run_one
 
 WRITE_SECONDS = 30
 
 _log = logging.getLogger(__name__)
 
 
-def run_sitting(job: GuestJob, invited: Future[Invitation | None], stop: threading.Event) -> None:
+def run_sitting(job: SittingJob, invited: Future[Invitation | None], stop: threading.Event) -> None:
     """Run the job in a worker until it is over or unwanted. Its records are thrown away."""
     try:
-        with LocalPool(1) as pool:
-            pool.submit(job)
-            while pool.busy and not stop.is_set():
-                for _, news in pool.events(0.1):
-                    if isinstance(news, Invitation):
-                        invited.set_result(news)
-                    elif error := news.error if isinstance(news, Done) else None:
-                        _log.error("practice against %s failed: %r", job.bot.name, error)
-                    elif isinstance(news, Exception):
-                        _log.error("%s cannot be built for practice: %s", job.bot.name, news)
+        for event in run_one(job, stop):
+            if isinstance(event, Invitation):
+                invited.set_result(event)
+    except (InputError, RefereeError) as error:
+        _log.error("a practice sitting failed: %s", error)
     finally:
         if not invited.done():
             invited.set_result(None)

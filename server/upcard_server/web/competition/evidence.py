@@ -13,7 +13,7 @@ from sqlmodel import col, select
 from upcard.v1 import referee_pb2
 from upcard_server.competition.state import CompetitionState
 from upcard_server.store.database import Database
-from upcard_server.store.models import Entrant, Entry, Log, Match, Record
+from upcard_server.store.models import Entrant, Entry, Log, Match, Record, Submission
 from upcard_server.web.competition import schemas
 
 PAGE_SIZE = 20
@@ -81,13 +81,7 @@ def _theirs(query: Any, table: Any, bot: Any, opponent: Any) -> Any:
 
 
 def _owned(competition: CompetitionState, entrant: Entrant) -> sa.ColumnElement[bool]:
-    prefix = f"{entrant.name} #"
-    return sa.and_(
-        col(Entry.league_id).in_(
-            [competition.ladder_id, competition.final_id or competition.ladder_id]
-        ),
-        (col(Entry.name) == entrant.name) | (sa.func.substr(Entry.name, 1, len(prefix)) == prefix),
-    )
+    return col(Entry.submission_id).in_(select(Submission.id).filter_by(entrant_id=entrant.id))
 
 
 def _page(db: Database, query: Any, page: int) -> list[Any]:

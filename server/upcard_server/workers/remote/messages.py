@@ -10,9 +10,9 @@ from upcard_server.bots.bot import Bot
 from upcard_server.bots.build import BotChanged, BuildFailed
 from upcard_server.check.step import CheckStep
 from upcard_server.errors import InputError, RefereeError
-from upcard_server.workers.check_job import CheckJob
 from upcard_server.workers.jobs import (
     BuildJob,
+    CheckJob,
     Done,
     Job,
     SeatReport,

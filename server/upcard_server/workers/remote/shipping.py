@@ -8,8 +8,8 @@ from pathlib import Path
 from upcard_server.bots.bot import Bot
 from upcard_server.bots.build import BotChanged, check_unchanged
 from upcard_server.bots.bundle import pack, unpack
-from upcard_server.bots.limits import Limits
 from upcard_server.bots.sandbox import sandboxed
+from upcard_server.limits import Limits
 from upcard_server.store.bundles import load_bundle, save_bundle
 from upcard_server.store.database import Database
 from upcard_server.workers.remote.messages import Json

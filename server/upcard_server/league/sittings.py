@@ -1,0 +1,90 @@
+"""A league's unplayed matches, as a source of jobs. It is the one place where a league grows."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Protocol
+
+from upcard_server.bots.bot import Bot
+from upcard_server.league import schedule
+from upcard_server.referee.terms import Terms
+from upcard_server.store.database import Database
+from upcard_server.store.leagues import Plan, extend_league
+from upcard_server.store.matches import stored_numbers
+from upcard_server.store.models import Entry, Stage
+from upcard_server.workers.dispatcher import Source
+from upcard_server.workers.events import Event, Failure
+from upcard_server.workers.jobs import Job, SittingJob
+
+
+class Growth(Protocol):
+    """What makes a league go on: a precision to reach, a duel's test, or a ladder."""
+
+    def next_stage(self, busy: Counter[int]) -> Stage | None:
+        """The stage to add, if any just now. `busy` counts each entry's unfinished sittings."""
+
+
+class Sittings(Source):
+    """Hands out what is scheduled, in blocks for `jobs` workers, and then asks `growth` for more.
+
+    `plan` grows in place. `progress` is told how many matches are stored, and how many scheduled.
+    """
+
+    def __init__(
+        self,
+        db: Database,
+        plan: Plan,
+        bot_of: Callable[[Entry], Bot],
+        jobs: int,
+        growth: Growth | None = None,
+        progress: Callable[[int, int], None] = lambda played, scheduled: None,
+    ) -> None:
+        self._db, self._plan, self._bot_of, self._jobs = db, plan, bot_of, jobs
+        self.growth, self._progress = growth, progress
+        self._stored_before = stored_numbers(db, plan.league.id, plan.size)
+        self._played = self._stored_before.count(1)
+        self._blocks = schedule.blocks(plan, self._stored_before, jobs)
+        self._busy: Counter[int] = Counter()
+        self.changed: dict[str | None, Failure] = {}
+        """By name, the bots that were edited in mid-play. The others play on without them."""
+
+    def next_job(self) -> Job | None:
+        league = self._plan.league
+        for (game, positions), matches in self._blocks:
+            first, second = (self._bot_of(self._plan.entries[bot]) for bot in positions)
+            if first.name not in self.changed and second.name not in self.changed:
+                self._busy.update(positions)
+                terms = Terms(
+                    game=game,
+                    secret=league.secret,
+                    move_time_ms=league.move_time_ms,
+                    reserve_ms=league.reserve_ms,
+                )
+                tables = league.options.tables
+                return SittingJob(terms, (first, second), matches, tables, league.id, positions)
+        return self.next_job() if self._grow() else None
+
+    def done(self, job: Job, events: list[Event]) -> None:
+        assert isinstance(job, SittingJob)
+        self._busy -= Counter(job.positions)
+
+    def stored(self, matches: int) -> None:
+        self._played += matches
+        self._progress(self._played, len(self._stored_before) - 1)
+
+    def give_up(self, job: Job, failure: Failure) -> None:
+        if failure.kind != "changed":
+            raise failure.error()
+        self.changed[failure.bot] = failure
+        self.done(job, [])
+
+    def _grow(self) -> bool:
+        stage = self.growth.next_stage(self._busy) if self.growth and not self.changed else None
+        if stage is None or not extend_league(self._db, self._plan, [stage]):
+            return False
+        self._stored_before += bytes(stage.size)
+        only_it = replace(self._plan, stages=[stage])
+        self._blocks = schedule.blocks(only_it, self._stored_before, self._jobs)
+        return True

@@ -1,0 +1,34 @@
+"""The limits that several layers share: on a league, and on a sandboxed bot."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from upcard_server.errors import InputError
+
+MAX_BOTS = 2000
+MAX_LEAGUE_MATCHES = 100_000_000
+MAX_TABLES = 1024
+MAX_TIME_MS = 3_600_000
+
+
+@dataclass(frozen=True)
+class Limits:
+    """What a sandboxed bot may use. Each is for all of a bot's processes together."""
+
+    memory_mb: int = 512
+    """With whatever is in its scratch space."""
+    processes: int = 128
+    """Threads count."""
+    scratch_mb: int = 64
+
+
+BUILD_LIMITS = Limits(memory_mb=3072, processes=512, scratch_mb=1024)
+BUILD_FOLDER_MB = 512
+BUILD_FOLDER_FILES = 50_000
+
+
+def check_range(what: str, value: int | None, low: int, high: int) -> None:
+    """Refuse a number outside its limits."""
+    if value is not None and not low <= value <= high:
+        raise InputError(f"{what} cannot be {value:,}. Give a number from {low:,} to {high:,}.")

@@ -1,0 +1,195 @@
+"""Keeps a pool busy with jobs from its sources: it stores what they play, and retries them.
+
+The retry policy is the same for all. A job whose worker died is run again at once. After any other
+failure, or a run of deaths, it is run again after a growing pause, until its source's patience
+runs out. Only the matches that are not stored are played again.
+"""
+
+from __future__ import annotations
+
+import threading
+import time
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+from upcard_server.bots.bot import Bot
+from upcard_server.records import MatchRecord
+from upcard_server.store.database import Database
+from upcard_server.store.leagues import excluded_positions
+from upcard_server.workers.events import Done, Event, Failure, SeatReport, Stored
+from upcard_server.workers.jobs import Job, SittingJob, bots_of
+from upcard_server.workers.pool import Pool
+from upcard_server.workers.recording import store_events
+
+MAX_LOSSES = 5
+"""Workers that may die in a row under one job, with no match played in between."""
+MAX_SLOW_STARTS = 2
+"""Start-up limits that a bot which has never started may use up, before it is given no more."""
+LONGEST_PAUSE = 60
+_POLL_SECONDS = 0.1
+_OUT_OF_PLAY = "it was out of play, and its sitting could not be run"
+
+
+class Stopped(Exception):
+    """Play was stopped on request. What had finished is stored."""
+
+
+class Source(ABC):
+    """Where jobs come from. It is told how each one ended, however many tries that took."""
+
+    patience = 0.0
+    """The seconds for which a job that keeps failing is tried again."""
+
+    @abstractmethod
+    def next_job(self) -> Job | None:
+        """A job, or None if there is none just now."""
+
+    @abstractmethod
+    def done(self, job: Job, events: list[Event]) -> None:
+        """The job has ended well, with these events besides its matches."""
+
+    def stored(self, matches: int) -> None:  # noqa: B027 (only sittings have matches)
+        """So many more of its matches are in the database."""
+
+    def give_up(self, job: Job, failure: Failure) -> None:
+        """The job will not be tried again."""
+        raise failure.error()
+
+
+@dataclass(eq=False)
+class _Task:
+    source: Source
+    job: Job
+    running: Job | None = None
+    """What the pool has of it: the job, less what is stored."""
+    events: list[Event] = field(default_factory=list)
+    stored: set[int] = field(default_factory=set)
+    losses: int = 0
+    failing_since: float | None = None
+    not_before: float = 0.0
+
+
+class Dispatcher:
+    """For one thread. `log` is told of each failure that is going to be retried after a pause."""
+
+    def __init__(
+        self, db: Database, pool: Pool, stop: threading.Event, log: Callable[[str], None]
+    ) -> None:
+        self._db, self._pool, self._stop, self._log = db, pool, stop, log
+        self._tasks: list[_Task] = []
+        self._started: set[Bot] = set()
+        self._slow_starts: Counter[Bot] = Counter()
+        self._never_starts: dict[Bot, str] = {}
+        self._in_failed_sittings: set[Bot] = set()
+
+    def run(self, source: Source) -> None:
+        """Run all of a source's jobs."""
+        while self.step(source):
+            pass
+
+    def step(self, *sources: Source) -> bool:
+        """Fill the pool, from the first source first, and take in its events. False if idle.
+
+        Whatever it raises, `Stopped` too, the matches that had finished are stored first.
+        """
+        try:
+            if self._stop.is_set():
+                raise Stopped
+            while self._pool.busy < self._pool.size and (task := self._next_task(sources)):
+                task.running, task.events = self._remainder(task), []
+                self._pool.submit(task.running)
+            if not self._tasks:
+                return False
+            events = self._pool.events(_POLL_SECONDS)
+            store_events(self._db, events)
+            self._handle(events)
+        except Exception:
+            store_events(self._db, self._pool.stop())
+            raise
+        return True
+
+    def _next_task(self, sources: tuple[Source, ...]) -> _Task | None:
+        now = time.monotonic()
+        for source in sources:
+            for task in self._tasks:
+                if task.source is source and not task.running and task.not_before <= now:
+                    return task
+            if job := source.next_job():
+                self._tasks.append(_Task(source, job))
+                return self._tasks[-1]
+        return None
+
+    def _remainder(self, task: _Task) -> Job:
+        job = task.job
+        if not isinstance(job, SittingJob):
+            return job
+        first, second = (
+            self._playable(bot, job.league_id, position)
+            for bot, position in zip(bots_of(job), job.positions, strict=True)
+        )
+        left = [match for match in job.matches if match[0] not in task.stored]
+        return replace(job, seats=(first, second), matches=left)
+
+    def _playable(self, bot: Bot, league_id: int, position: int) -> Bot:
+        """The bot, or a stand-in that forfeits if nobody should have to wait for it."""
+        if bot in self._never_starts and bot not in self._started:
+            return replace(bot, problem=self._never_starts[bot])
+        if bot in self._in_failed_sittings:
+            with self._db.reading() as session:
+                if position in excluded_positions(session, league_id):
+                    return replace(bot, problem=_OUT_OF_PLAY)
+        return bot
+
+    def _handle(self, events: list[tuple[Job, Event]]) -> None:
+        tasks = {id(task.running): task for task in self._tasks if task.running}
+        fresh: Counter[Source] = Counter()
+        for job, event in events:
+            task = tasks[id(job)]
+            match event:
+                case MatchRecord() | Stored():
+                    numbers = event.numbers if isinstance(event, Stored) else [event.number]
+                    if new := set(numbers) - task.stored:
+                        task.stored |= new
+                        task.losses, task.failing_since = 0, None
+                        fresh[task.source] += len(new)
+                case SeatReport():
+                    self._note_start(bots_of(job)[event.seat], event)
+                case Done():
+                    task.running = None
+                    self._end(task, event.failure)
+                case _:
+                    task.events.append(event)
+        for source, matches in fresh.items():
+            source.stored(matches)
+
+    def _note_start(self, bot: Bot, report: SeatReport) -> None:
+        if report.started:
+            self._started.add(bot)
+        elif report.slow_start:
+            self._slow_starts[bot] += 1
+            if self._slow_starts[bot] >= MAX_SLOW_STARTS:
+                self._never_starts.setdefault(bot, report.slow_start)
+
+    def _end(self, task: _Task, failure: Failure | None) -> None:
+        job, now = task.job, time.monotonic()
+        if failure is None or (
+            isinstance(job, SittingJob) and len(task.stored) == len(job.matches)
+        ):
+            self._tasks.remove(task)
+            task.source.done(job, task.events)
+            return
+        task.losses += failure.kind == "lost"
+        if failure.kind == "lost" and task.losses <= MAX_LOSSES:
+            return
+        task.failing_since = task.failing_since or now
+        if now - task.failing_since >= task.source.patience:
+            self._tasks.remove(task)
+            task.source.give_up(job, failure)
+            return
+        self._in_failed_sittings.update(bots_of(job))
+        task.not_before = now + min(1 + now - task.failing_since, LONGEST_PAUSE)
+        names = " against ".join(bot.name for bot in bots_of(job))
+        what = "A sitting" if isinstance(job, SittingJob) else "The check"
+        self._log(f"{what} of {names} broke off, and will be tried again: {failure.message}")

@@ -1,0 +1,127 @@
+"""Carries out a job, inside a worker process."""
+
+from __future__ import annotations
+
+import os
+import sys
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from typing import assert_never
+
+from upcard_server.bots.bot import Bot
+from upcard_server.bots.build import BotChanged, BuildFailed, check_unchanged, prepare
+from upcard_server.check.candidate import Candidate
+from upcard_server.check.sequence import Check
+from upcard_server.errors import InputError
+from upcard_server.records import Forfeit, MatchRecord, Reason
+from upcard_server.referee.guest import Guest
+from upcard_server.referee.player import SlowStart
+from upcard_server.referee.sitting import Sitting
+from upcard_server.workers.events import (
+    BuildFailure,
+    Done,
+    Event,
+    Failure,
+    Invitation,
+    SeatReport,
+)
+from upcard_server.workers.jobs import BuildJob, CheckJob, Job, SittingJob, bots_of
+from upcard_server.workers.local_pool import cores
+
+Emit = Callable[[Event], None]
+
+_EVERY_CORE = cores()
+
+
+async def execute(job: Job, emit: Emit, core: int) -> Done:
+    """Do the job. A sitting of two bots is kept to this core, with all that it starts."""
+    _confine(_EVERY_CORE)
+    try:
+        match job:
+            case BuildJob():
+                await _build(job.bot, emit)
+            case CheckJob():
+                await _check(job, emit)
+            case SittingJob():
+                await _play(job, emit, core)
+            case _:
+                assert_never(job)
+    except BotChanged as error:
+        return Done(Failure("changed", str(error), error.name))
+    except InputError as error:
+        return Done(Failure("input", str(error)))
+    except Exception:
+        return Done(Failure("ours", traceback.format_exc()))
+    return Done()
+
+
+async def _build(bot: Bot, emit: Emit) -> str | None:
+    """Gives what went wrong, if anything did."""
+    try:
+        await prepare(bot)
+    except BuildFailed as failure:
+        emit(BuildFailure(bot.name, str(failure)))
+        return str(failure)
+    return None
+
+
+async def _check(job: CheckJob, emit: Emit) -> None:
+    candidate = Candidate(job.bot, job.move_time_ms, job.reserve_ms)
+    try:
+        await Check(candidate, job.games, emit).run(await _build(job.bot, emit))
+    finally:
+        await candidate.close()
+
+
+async def _play(job: SittingJob, emit: Emit, core: int) -> None:
+    bots = bots_of(job)
+    for bot in bots:
+        if bot.problem is None and (words := await _build(bot, emit)):
+            raise InputError(
+                f"{bot.name} has been built before, but does not build now. Install its toolchain "
+                f"wherever it is to play, run `upcard sandbox` there, and start again.\n{words}"
+            )
+    if len(bots) == len(job.seats):
+        _confine([core])
+
+    def invite(address: str, token: str) -> None:
+        emit(Invitation(address, token))
+
+    players = [
+        player if isinstance(player, Bot) else Guest(seat, job.terms, invite, player.timed)
+        for seat, player in enumerate(job.seats)
+    ]
+    sitting = Sitting(job.terms, players, job.matches, job.tables, _VersionCheck(bots, emit))
+    try:
+        await sitting.play()
+    finally:
+        for player, fault in zip(sitting.players, sitting.start_faults, strict=True):
+            slow = fault.detail if isinstance(fault, SlowStart) else None
+            emit(SeatReport(player.seat, player.log.text(), fault is None, slow))
+
+
+class _VersionCheck:
+    """Passes records on, unless they may be the work of a bot that was edited as it started."""
+
+    def __init__(self, bots: list[Bot], emit: Emit) -> None:
+        self._bots, self._emit = bots, emit
+        self._first = True
+        self._last_forfeit: Forfeit | None = None
+
+    def __call__(self, record: MatchRecord) -> None:
+        forfeit = record.forfeit
+        died = forfeit is not None and forfeit.reason in (Reason.NO_START, Reason.CRASH)
+        if self._first or (died and forfeit is not self._last_forfeit):
+            for bot in self._bots:
+                check_unchanged(bot)
+        self._first, self._last_forfeit = False, forfeit
+        self._emit(record)
+
+
+def _confine(allowed: list[int]) -> None:
+    """Keep every thread of this process, and whatever it starts, on these cores."""
+    if sys.platform == "linux":
+        for thread in os.listdir("/proc/self/task"):  # noqa: PTH208
+            with suppress(OSError):
+                os.sched_setaffinity(int(thread), allowed)
