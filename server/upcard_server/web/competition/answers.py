@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict
-
 from fastapi.responses import Response
 from sqlmodel import col, select
 
@@ -18,7 +16,7 @@ from upcard_server.web.competition import schemas
 def terms(competition: CompetitionState) -> schemas.Competition:
     """What anybody may know."""
     return schemas.Competition(
-        **asdict(competition.settings),
+        **vars(competition.settings),
         phase=competition.phase,
         can_join=competition.can_join,
         ladder=f"L{competition.ladder_id}",
