@@ -6,21 +6,18 @@ It needs an empty PostgreSQL database, which it leaves full of test data, and a 
 import argparse
 import subprocess
 import tracemalloc
-from pathlib import Path
+from collections import Counter
 from time import perf_counter, process_time
 
 import numpy as np
 import sqlalchemy as sa
 from copying import CopiedLeague, Originals
+from made_up import made_up_ladder
 from measuring import UPCARD, machine, run
 
-from upcard_server.bots.bot import Bot
-from upcard_server.competition.ladder import Ladder
 from upcard_server.ratings.fit import fit
 from upcard_server.ratings.results import Results
 from upcard_server.store.database import Database
-from upcard_server.store.leagues import Plan, create_league
-from upcard_server.store.models import League
 from upcard_server.store.queue import Order, Queue
 
 SITTING = 5
@@ -69,15 +66,11 @@ def working(url: str, bots: int) -> None:
 
 
 def choosing(db: Database, entrants: int, stages: int = 20) -> float:
-    """The CPU seconds that a ladder takes to choose one pairing, with no new results to fit."""
-    league = League(name="", games=["66"], move_time_ms=1, reserve_ms=1, secret=b"", secret_hash="")
-    create_league(db, Plan(league, [], []))
-    ladder = Ladder(db, league.id, LADDER_MATCHES)
-    ladder.sync([Bot(f"b{n}", "1", "", Path(), "", Path()) for n in range(entrants)])
-    ladder.schedule()
-    start = process_time()
-    chosen = [ladder.schedule() for _ in range(stages)]
-    return (process_time() - start) / sum(len(stage.bots) - 1 for stage in chosen if stage)
+    """The CPU seconds that a ladder takes to choose one pairing."""
+    ladder, start = made_up_ladder(db, entrants, LADDER_MATCHES), process_time()
+    for _ in range(stages):
+        ladder.plan.stages.extend(filter(None, [ladder.next_stage(Counter())]))
+    return (process_time() - start) / stages
 
 
 def fitting(entrants: int) -> tuple[float, float]:

@@ -3,24 +3,17 @@
 import argparse
 import tempfile
 import time
+from collections import Counter
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
+from made_up import made_up_ladder
 from numpy.random import Generator
 
-from upcard_server.bots.bot import Bot
-from upcard_server.competition.ladder import Ladder
 from upcard_server.league.schedule import scheduled
 from upcard_server.ratings.fit import fit
 from upcard_server.ratings.results import Floats, Results
-from upcard_server.records import MatchRecord, Timing
 from upcard_server.store.database import Database
-from upcard_server.store.leagues import Plan, create_league
-from upcard_server.store.matches import PlayedMatch, record_matches
-from upcard_server.store.models import League
-
-TIMING = Timing(0, 0, 0), Timing(0, 0, 0)
 
 Rows = list[tuple[int, int, float, int]]
 
@@ -33,24 +26,17 @@ def ladder_rows(elo: Floats, matches: int, rng: Generator) -> tuple[Rows, int, l
     """The results of a whole ladder, its rounds a stage, and the CPU seconds of each choice."""
     rows: Rows = []
     seconds = []
-    league = League(name="", games=["66"], move_time_ms=1, reserve_ms=1, secret=b"", secret_hash="")
     with tempfile.TemporaryDirectory() as tmp, Database(f"{tmp}/ladder.db", create=True) as db:
-        create_league(db, Plan(league, [], []))
-        ladder = Ladder(db, league.id, matches)
-        ladder.sync([Bot(f"b{n}", "1", "", Path(), "", Path()) for n in range(len(elo))])
-        while True:
-            start = time.process_time()
-            stage = ladder.schedule()
-            seconds.append(time.process_time() - start)
-            if stage is None:
-                return rows, ladder.plan.stages[0].rounds, seconds
-            played = []
-            for number, round_, (game, bots) in scheduled(replace(ladder.plan, stages=[stage])):
-                score = wins(elo, *bots, rng)
-                rows.append((*bots, score, round_))
-                record = MatchRecord(number, round_, int(1 - score), (0, 0), TIMING, None, b"")
-                played.append(PlayedMatch(game, bots, record))
-            record_matches(db, league.id, played)
+        ladder = made_up_ladder(db, len(elo), matches)
+    while True:
+        start = time.process_time()
+        stage = ladder.next_stage(Counter())
+        seconds.append(time.process_time() - start)
+        if stage is None:
+            return rows, ladder.plan.stages[0].rounds, seconds
+        ladder.plan.stages.append(stage)
+        for _, round_, (_, bots) in scheduled(replace(ladder.plan, stages=[stage])):
+            rows.append((*bots, wins(elo, *bots, rng), round_))
 
 
 def random_rows(elo: Floats, total: int, rounds: int, rng: Generator) -> Rows:

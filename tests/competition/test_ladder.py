@@ -4,15 +4,14 @@ import json
 import random
 from collections import Counter
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
 
+from tests.competition.ladders import SECRET, bot, grow, new_ladder
 from upcard.games import GAMES
 from upcard_server.audit.export import save_export
 from upcard_server.audit.verify import verify_database, verify_file
-from upcard_server.bots.bot import Bot
 from upcard_server.competition.ladder import Ladder
 from upcard_server.league.schedule import scheduled
 from upcard_server.records import DealRecord, Forfeit, MatchRecord, Reason, Timing, pack_deals
@@ -21,37 +20,27 @@ from upcard_server.results.cache import current_standings
 from upcard_server.results.standings import finalize, standings, totals
 from upcard_server.store import leagues
 from upcard_server.store.database import Database
-from upcard_server.store.failures import DatabaseUnavailable
-from upcard_server.store.leagues import Plan, create_league, load_plan, set_excluded
+from upcard_server.store.leagues import load_plan, set_excluded
 from upcard_server.store.matches import PlayedMatch, record_matches
-from upcard_server.store.models import League, Stage
-
-SECRET = decks.new_secret("ladder")
+from upcard_server.store.models import Stage
 
 
 @pytest.fixture
 def db(tmp_path):
-    league = League(
-        name="ladder",
-        games=["66", "hurricane"],
-        move_time_ms=1,
-        reserve_ms=1,
-        secret=SECRET,
-        secret_hash=decks.secret_hash(SECRET),
-        options={"competition": "ladder"},
-    )
     with Database(str(tmp_path / "ladder.db"), create=True) as db:
-        create_league(db, Plan(league, [], []))
         yield db
 
 
-def bot(name, elo=0, games=None):
-    """Its source is its true strength."""
-    return Bot(name, "v", str(elo), Path(), "", Path(), games)
+def ladder_of(db, matches, submissions=30):
+    return new_ladder(db, ["66", "hurricane"], matches, submissions)
 
 
 def field(size, step=50, games=None):
-    return [bot(f"b{n} #1", n * step, games) for n in range(size)]
+    return {n + 1: bot(f"b{n} #1", n * step, games) for n in range(size)}
+
+
+def only(bots, *ids):
+    return {n: bots[n] for n in ids}
 
 
 def play(db, plan, stages):
@@ -69,8 +58,14 @@ def play(db, plan, stages):
 
 
 def run(db, ladder, until_placed=False):
-    while not (until_placed and ladder.placed) and (stage := ladder.schedule()):
+    ladder.placing_only = until_placed
+    while stage := grow(db, ladder):
         play(db, ladder.plan, [stage])
+    ladder.placing_only = False
+
+
+def best(ladder):
+    return [entry.name for entry in ladder.best()]
 
 
 def groups(db):
@@ -79,93 +74,81 @@ def groups(db):
 
 
 def test_it_ranks_the_field_within_its_matches_on_fresh_rounds(db):
-    ladder = Ladder(db, 1, 60)
+    ladder = ladder_of(db, 60)
     ladder.sync(field(20))
-    assert not ladder.placed
     run(db, ladder)
     plan = load_plan(db, "L1")
-    assert ladder.placed
     assert plan.size == ladder.plan.size <= 2 * 20 * 60 / 2 * 1.1
     assert min(sum(totals(rating)) for rating in standings(db, plan).ratings) == 60
-    order = [int(name[1:-3]) for name in ladder.best(20)]
+    order = [int(name[1:-3]) for name in best(ladder)]
     assert np.corrcoef(order, range(20))[0, 1] < -0.9
     rounds = [s.first_round + n for s in plan.stages for n in range(s.rounds)]
     assert len(rounds) == len(set(rounds))
-    assert Ladder(db, 1, 60).schedule() is None
+    assert len({frozenset(stage.bots) for stage in plan.stages}) == len(plan.stages)
+    assert grow(db, Ladder(db, 1, 60)) is None
 
 
-def test_a_new_version_goes_first_and_starts_near_the_last_even_after_a_restart(db):
-    ladder, bots = Ladder(db, 1, 60), field(24, games=("66",))
+def test_a_new_version_goes_first_against_three_opponents_even_after_a_restart(db):
+    ladder, bots = ladder_of(db, 200), field(24, games=("66",))
     ladder.sync(bots)
-    run(db, ladder)
-    last = ladder.plan.stages[-1]
-    ladder = Ladder(db, 1, 60)
-    ladder.sync([bot("b0 #2"), *bots[1:-1], bot("b23 #2")])
-    stages = {stage.focus: stage for stage in (ladder.schedule(), ladder.schedule())}
-    assert set(stages) == {24, 25}
-    assert np.mean(stages[24].bots[1:]) < 11.5 < np.mean(stages[25].bots[1:])
-    assert stages[24].first_round == last.first_round + last.rounds
+    for _ in range(80):
+        last = grow(db, ladder)
+    ladder = Ladder(db, 1, 200)
+    ladder.sync(only(bots, *range(2, 25)) | {25: bot("b0 #2", games=("66",))})
+    stages = [grow(db, ladder, busy=[24]) for _ in range(3)]
+    assert [stage.focus for stage in stages] == [24] * 3
+    assert len({stage.bots[1] for stage in stages} - {0}) == 3
+    assert stages[0].first_round == last.first_round + last.rounds
 
 
 def test_sync_excludes_and_restores_whatever_another_process_did(db):
-    ladder, bots = Ladder(db, 1, 20), field(3)
+    ladder, bots = ladder_of(db, 20), field(3)
     ladder.sync(bots)
-    ladder.sync(bots[1:])
+    ladder.sync(only(bots, 2, 3))
     set_excluded(db, 1, [0], False)
     set_excluded(db, 1, [1], True)
-    for wanted, flags in (bots[1:], [True, False, False]), (bots[:1], [False, True, True]):
-        ladder.sync(wanted)
+    for wanted, flags in ((2, 3), [True, False, False]), ((1,), [False, True, True]):
+        ladder.sync(only(bots, *wanted))
         for plan in ladder.plan, load_plan(db, "L1"):
             assert [entry.excluded for entry in plan.entries] == flags
-    assert ladder.placed
-    assert ladder.schedule() is None
-    assert ladder.best(5) == ["b0 #1"]
+    assert grow(db, ladder) is None
+    assert best(ladder) == ["b0 #1"]
 
 
 @pytest.mark.parametrize("matches", [2, 6])
 def test_placing_links_each_game_as_bots_come_and_go(db, matches):
-    ladder, rng = Ladder(db, 1, matches), random.Random(1)
+    ladder, rng = ladder_of(db, matches), random.Random(1)
     kinds = None, ("66",), ("hurricane",)
-    bots = [bot(f"b{n} #1", n * 20, kinds[n % 3]) for n in range(24)]
+    bots = {n: bot(f"b{n} #1", n * 20, kinds[n % 3]) for n in range(1, 25)}
     for _ in range(4):
-        ladder.sync(chosen := rng.sample(bots, 14))
+        ladder.sync(chosen := only(bots, *rng.sample(list(bots), 14)))
         run(db, ladder, until_placed=True)
         games = ladder.plan.league.games
-        assert groups(db) == {g: {1: sum(b.plays(g) for b in chosen)} for g in games}
+        assert groups(db) == {g: {1: sum(b.plays(g) for b in chosen.values())} for g in games}
 
 
 def test_a_busy_bot_is_avoided_and_cannot_fill_every_worker(db):
-    ladder = Ladder(db, 1, 200)
+    ladder = ladder_of(db, 200)
     ladder.sync(field(12, step=10))
     run(db, ladder, until_placed=True)
-    assert not any(0 in ladder.schedule(busy=[0]).bots for _ in range(10))
-    ladder.sync([bot("slow #1"), bot("other #1")])
-    assert len(list(iter(lambda: ladder.schedule(busy=[12, 13]), None))) == 3
+    assert not any(0 in grow(db, ladder, busy=[0]).bots for _ in range(10))
+    ladder.sync({13: bot("slow #1"), 14: bot("other #1")})
+    busy = []
+    while stage := grow(db, ladder, busy):
+        busy += stage.bots * 2
+    assert len(busy) == 2 * 6
 
 
 def test_a_game_that_a_bot_does_not_play_counts_as_the_lowest_rating(db):
-    ladder = Ladder(db, 1, 60)
-    ladder.sync([bot("half", 900, ("66",)), bot("both", 600), bot("weak"), bot("z", 0, ("x",))])
+    ladder = ladder_of(db, 60)
+    bots = bot("half", 900, ("66",)), bot("both", 600), bot("weak"), bot("z", 0, ("x",))
+    ladder.sync(dict(enumerate(bots, 1)))
     run(db, ladder)
-    assert ladder.best(4) == ["both", "half", "weak", "z"]
-
-
-def test_a_write_whose_answer_was_lost_is_not_repeated(db, monkeypatch):
-    ladder, extend = Ladder(db, 1, 60), leagues.extend_unfinished
-    ladder.sync(field(6))
-
-    def lost(*arguments):
-        extend(*arguments)
-        raise DatabaseUnavailable("gone")
-
-    with monkeypatch.context() as patch, pytest.raises(DatabaseUnavailable):
-        patch.setattr(leagues, "extend_unfinished", lost)
-        ladder.schedule()
-    assert ladder.schedule().first_number == ladder.plan.stages[0].size + 1
+    assert best(ladder) == ["both", "half", "weak", "z"]
 
 
 def test_ratings_follow_a_disqualification_after_the_end(db, tmp_path):
-    ladder = Ladder(db, 1, 30)
+    ladder = ladder_of(db, 30)
     ladder.sync(field(4))
     run(db, ladder, until_placed=True)
     before = finalize(db, ladder.plan)
@@ -187,21 +170,22 @@ def test_ratings_follow_a_disqualification_after_the_end(db, tmp_path):
     assert verify_database(db, "L1").passed
     # Its secret is out, so nothing more is dealt from it.
     ladder.sync(field(5))
-    assert ladder.schedule() is None
+    assert grow(db, ladder) is None
     assert load_plan(db, "L1").size == plan.size
 
 
 def test_a_long_ladder_verifies_with_the_matches_of_excluded_entries(db, tmp_path):
-    ladder, bots = Ladder(db, 1, 10), field(2105, step=0, games=("66",))
+    ladder, bots = ladder_of(db, 10, 2105), field(2105, step=0, games=("66",))
     ladder.sync(bots)
     same = {"size": 2, "rounds": 1}
     stages = [
         Stage(first_number=2 * n - 1, first_round=n, bots=[n, n + 1], focus=n, **same)
         for n in range(1, 2104)
     ]
-    play(db, leagues.extend_league(db, ladder.plan, stages), stages)
+    leagues.extend_league(db, ladder.plan, stages)
+    play(db, ladder.plan, stages)
     ladder = Ladder(db, 1, 10)
-    ladder.sync(bots[-5:])
+    ladder.sync(only(bots, *range(2101, 2106)))
     run(db, ladder)
     finalize(db, ladder.plan)
     path = tmp_path / "ladder.jsonl"

@@ -2,11 +2,12 @@
 
 import errno
 import shutil
-import time
+import threading
 
 import pytest
 
 from tests.harness import require, wait_for
+from upcard_server.bots import archive
 from upcard_server.bots.archive import NoRoom
 from upcard_server.bots.bundle import pack
 from upcard_server.bots.discover import resolve_field
@@ -16,10 +17,10 @@ from upcard_server.competition import checks, entrants, state, submissions
 from upcard_server.competition.director import Director
 from upcard_server.competition.final import schedule_final
 from upcard_server.competition.settings import read_competition_file
-from upcard_server.errors import RefereeError
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import list_leagues
-from upcard_server.workers.jobs import Done
+from upcard_server.workers.dispatcher import Dispatcher
+from upcard_server.workers.local_pool import LocalPool
 
 FILE = """
 games = ["66"]
@@ -43,19 +44,20 @@ def db(upcard):
 
 def next_check(db, queue):
     queue.refresh()
-    return queue.next_job(state.required(db))
+    return queue.next_job()
 
 
-def test_a_check_that_breaks_off_is_tried_again_for_a_while(db, monkeypatch):
-    said, clock = [], [1.0]
-    monkeypatch.setattr(time, "monotonic", lambda: clock[0])
-    queue = checks.Checks(db, said.append)
-    while submissions.waiting(db):
-        queue.handle(next_check(db, queue), Done(RefereeError("the sandbox cannot start")))
-        assert next_check(db, queue) is None
-        assert queue.idle == (clock[0] > checks.PATIENCE_SECONDS)
-        clock[0] += 60
-    assert "Ada #1 broke off, and will be tried again: the sandbox cannot start" in said[0]
+def test_a_check_that_keeps_breaking_off_is_tried_again_and_then_blames_no_entrant(db, monkeypatch):
+    monkeypatch.setenv("PATH", "/no/bubblewrap")
+    said = []
+    queue = checks.Checks(db, state.required(db), said.append)
+    queue.patience = 0.5
+    queue.refresh()
+    with LocalPool(1) as pool:
+        Dispatcher(db, pool, threading.Event(), said.append).run(queue)
+    assert "Ada #1 broke off, and will be tried again" in said[0]
+    assert "needs bubblewrap" in said[0]
+    assert "is given up" in said[-1]
     assert "no fault of yours" in submissions.of_entrant(db, 1)[0].problem
 
 
@@ -65,9 +67,9 @@ def test_a_full_disk_fails_no_submission_and_no_student(db, upcard, monkeypatch)
 
     (upcard.folder / "class").mkdir()
     shutil.make_archive(upcard.folder / "class/ada", "zip", upcard.folder / "ada")
-    monkeypatch.setattr(shutil, "copyfileobj", full)
+    monkeypatch.setattr(archive, "_extract", full)
     with pytest.raises(NoRoom, match="Make room"):
-        next_check(db, checks.Checks(db, print))
+        next_check(db, checks.Checks(db, state.required(db), print))
     assert submissions.waiting(db)
     with pytest.raises(NoRoom):
         resolve_field(["class"], upcard.folder)
@@ -76,10 +78,9 @@ def test_a_full_disk_fails_no_submission_and_no_student(db, upcard, monkeypatch)
 def test_the_host_hears_of_a_house_bot_that_fails(db, upcard):
     submissions.enter_house_bots(db, [resolve("random", upcard.folder)])
     said = []
-    queue = checks.Checks(db, said.append)
+    queue = checks.Checks(db, state.required(db), said.append)
     while job := next_check(db, queue):
-        queue.handle(job, CheckStep("clock", False, "too slow"))
-        queue.handle(job, Done())
+        queue.done(job, [CheckStep("clock", False, "too slow")])
     assert said == ["The house bot random failed its check, at clock: too slow"]
 
 
@@ -92,12 +93,10 @@ def test_play_waits_for_a_bot_that_passed_but_builds_no_longer(db, upcard, final
     if final:
         now = state.required(db)
         field = submissions.in_play(db)
-        schedule_final(db, [submissions.bot_of(db, now, s.bundle, e.name) for e, s in field])
+        schedule_final(db, {s.id: submissions.bot_of(db, now, s.bundle, e.name) for e, s in field})
     said = []
     with Director(db, 1, False, said.append):
-        wait_for(lambda: "passed its check, but does not build now" in "".join(said))
-    assert list_leagues(db)[-1].played == 0
-
-    entrants.set_disqualified(db, 1, True)
-    with Director(db, 1, False, said.append):
+        wait_for(lambda: "has been built before, but does not build now" in "".join(said))
+        assert list_leagues(db)[-1].played == 0
+        entrants.set_disqualified(db, 1, True)
         wait_for(lambda: list_leagues(db)[-1].played == 2)

@@ -77,6 +77,7 @@ def check_results(upcard, *db):
     upcard.run("verify", "Cup final", *db)
 
 
+@pytest.mark.slow
 @pytest.mark.timeout(400)
 def test_from_the_opening_to_the_results(upcard):
     require("bwrap")
@@ -105,6 +106,7 @@ def test_from_the_opening_to_the_results(upcard):
     assert len(upcard.rows("standings")) == 3
 
 
+@pytest.mark.slow
 @pytest.mark.timeout(400)
 def test_on_postgresql_with_a_worker_and_the_server_killed_in_the_final(upcard, postgres_url):
     require("bwrap")

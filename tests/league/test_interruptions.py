@@ -11,7 +11,8 @@ import pytest
 from tests.harness import Upcard, wait_for
 from tests.league.stopping import LEAGUE, running, stored, write_stubborn
 from upcard_server.store.database import Database
-from upcard_server.store.leagues import list_leagues
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
@@ -35,51 +36,72 @@ def release(upcard):
 
 
 def summaries(db):
-    with Database(str(db)) as database:
-        return [summary.row() for summary in list_leagues(database)]
+    return Upcard(db.parent).rows("leagues")
 
 
-def test_a_league_killed_at_many_points_ends_as_an_unbroken_one(upcard, db, unbroken):
-    rng = random.Random(66)
-    kills = [(send, n) for send in (os.kill, os.killpg) for n in (SIGINT, SIGTERM, SIGKILL)]
-    # The file appears as the first migration begins; "held" is a bot that hangs in mid-match.
-    points = [(None, 0.6, kill) for kill in rng.sample(kills, 3)]
-    points += [("upcard.db", 0.2, kill) for kill in rng.sample(kills, 3)]
-    points += [("started", 0.3, kill) for kill in rng.sample(kills, 3)]
-    points += [("held", 0.1, kill) for kill in [*kills, (os.kill, SIGHUP)]]
-    counts = []
-    for milestone, spread, (send, number) in points:
-        # Until a league is stored there is nothing to resume, and the user starts it again.
-        exists = milestone in ("started", "held") and db.exists() and summaries(db)
-        if not exists and milestone == "upcard.db":
-            for path in upcard.folder.glob("upcard.db*"):
-                path.unlink()
-        command = ["resume"] if exists else LEAGUE
-        with running(upcard, *command, "--jobs", rng.choice([1, 1, 2])) as run:
-            if milestone:
-                run.reach(milestone)
-            time.sleep(rng.uniform(0, spread))
+# The file appears as the first migration begins; "held" is a bot that hangs in mid-match.
+KILLS = [
+    (None, 0.6, os.kill, SIGINT),
+    (None, 0.6, os.killpg, SIGTERM),
+    (None, 0.6, os.kill, SIGKILL),
+    ("upcard.db", 0.2, os.killpg, SIGINT),
+    ("upcard.db", 0.2, os.kill, SIGTERM),
+    ("upcard.db", 0.2, os.killpg, SIGKILL),
+    ("started", 0.3, os.kill, SIGINT),
+    ("started", 0.3, os.killpg, SIGTERM),
+    ("started", 0.3, os.kill, SIGKILL),
+    *(("held", 0.1, send, n) for send in (os.kill, os.killpg) for n in (SIGINT, SIGTERM, SIGKILL)),
+    ("held", 0.1, os.kill, SIGHUP),
+]
+
+
+@pytest.mark.parametrize(
+    ("milestone", "spread", "send", "number"),
+    KILLS,
+    ids=[f"{at or 'launch'}-{send.__name__}-{number.name}" for at, _, send, number in KILLS],
+)
+def test_a_killed_league_ends_as_an_unbroken_one(
+    upcard, db, unbroken, request, milestone, spread, send, number
+):
+    rng = random.Random(request.node.name)
+    with running(upcard, *LEAGUE, "--jobs", rng.choice([1, 1, 2])) as run:
+        if milestone:
+            run.reach(milestone)
+        time.sleep(rng.uniform(0, spread))
+        send(run.process.pid, number)
+        if number == SIGINT and milestone in (None, "upcard.db"):
+            # Python drops a Ctrl-C that lands in a finalizer, and a user would press it again.
+            time.sleep(0.2)
             send(run.process.pid, number)
-            if number == SIGINT and milestone in (None, "upcard.db"):
-                # Python drops a Ctrl-C that lands in a finalizer, and a user would press it again.
-                time.sleep(0.2)
-                send(run.process.pid, number)
-            status, errors = run.end()
-        assert status != 0
-        if milestone == "upcard.db":
-            assert len(summaries(db)) <= 1
-        if milestone in ("started", "held"):
-            counts.append(stored(db))
-            assert "Traceback" not in errors
-            if number != SIGKILL:
-                assert status == 128 + number
-                assert "upcard resume L1" in errors
-    assert counts == sorted(counts)
-    assert counts[0] < counts[-1] < 120
-    assert summaries(db)[0]["secret"] is None
+        status, errors = run.end()
+    assert status != 0
+    if milestone in ("started", "held"):
+        assert "Traceback" not in errors
+        assert stored(db) < 120
+        assert summaries(db)[0]["secret"] is None
+        if number != SIGKILL:
+            assert status == 128 + number
+            assert "upcard resume L1" in errors
+            assert stored(db) or milestone == "started"
     release(upcard)
-    standings = upcard.rows("resume", "--tables", "7")
-    assert (standings, upcard.rows("matches", "--deals")) == unbroken
+    # Until a league is stored there is nothing to resume, and the user starts it again.
+    command = ["resume", "--tables", "7"] if db.exists() and summaries(db) else LEAGUE
+    assert (upcard.rows(*command), upcard.rows("matches", "--deals")) == unbroken
+    assert len(summaries(db)) == 1
+
+
+def test_a_league_that_is_killed_again_and_again_gets_further_each_time(upcard, db, unbroken):
+    counts = []
+    for command in LEAGUE, ["resume"], ["resume"]:
+        with running(upcard, *command, "--jobs", "1") as run:
+            run.reach("held")
+            wait_for(lambda: stored(db) > max(counts, default=0))
+            run.process.kill()
+            run.end()
+        counts.append(stored(db))
+    assert counts[-1] < 120
+    release(upcard)
+    assert (upcard.rows("resume"), upcard.rows("matches", "--deals")) == unbroken
 
 
 def test_a_killed_workers_sitting_is_played_again_with_no_forfeit(upcard, db, unbroken):

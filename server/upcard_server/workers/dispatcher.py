@@ -11,7 +11,8 @@ import threading
 import time
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from upcard_server.bots.bot import Bot
@@ -92,23 +93,29 @@ class Dispatcher:
     def step(self, *sources: Source) -> bool:
         """Fill the pool, from the first source first, and take in its events. False if idle.
 
-        Whatever it raises, `Stopped` too, the matches that had finished are stored first.
+        Before it raises `Stopped`, or a source's error, it stores the matches that had finished.
         """
-        try:
+        with self._stopping_on_error():
             if self._stop.is_set():
                 raise Stopped
             while self._pool.busy < self._pool.size and (task := self._next_task(sources)):
                 task.running, task.events = self._remainder(task), []
                 self._pool.submit(task.running)
-            if not self._tasks:
-                return False
-            events = self._pool.events(_POLL_SECONDS)
-            store_events(self._db, events)
+        if not self._tasks:
+            return False
+        events = self._pool.events(_POLL_SECONDS)
+        store_events(self._db, events)
+        with self._stopping_on_error():
             self._handle(events)
+        return True
+
+    @contextmanager
+    def _stopping_on_error(self) -> Iterator[None]:
+        try:
+            yield
         except Exception:
             store_events(self._db, self._pool.stop())
             raise
-        return True
 
     def _next_task(self, sources: tuple[Source, ...]) -> _Task | None:
         now = time.monotonic()

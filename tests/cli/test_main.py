@@ -1,0 +1,32 @@
+"""Commands are loaded only when they are run."""
+
+import subprocess
+import sys
+
+import pytest
+
+from tests.harness import ROOT
+from upcard_server.cli.main import COMMANDS
+
+HEAVY = {"fastapi", "grpc", "numpy", "pydantic", "sqlalchemy", "procrastinate"}
+
+
+def imported_by(*args):
+    command = [sys.executable, "-X", "importtime", "-m", "upcard_server", *args]
+    lines = subprocess.run(command, capture_output=True, text=True, check=True).stderr.splitlines()
+    return {line.rpartition("|")[2].strip() for line in lines}
+
+
+def test_the_list_of_commands_imports_no_large_library():
+    assert "typer" in (imported := imported_by("--help"))
+    assert not imported & HEAVY
+
+
+@pytest.mark.parametrize("command", ["league", "standings"])
+def test_a_local_command_imports_neither_the_site_nor_the_queue(command):
+    assert not imported_by(command, "--help") & {"fastapi", "grpc", "procrastinate"}
+
+
+def test_each_command_has_the_file_of_its_name():
+    files = (ROOT / "server/upcard_server/cli/commands").glob("[a-z]*.py")
+    assert {path.stem for path in files} == set(COMMANDS)
