@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import codecs
 import csv
-import io
 import re
-import sys
 from collections.abc import Collection, Iterator, Mapping
 from itertools import islice
 from pathlib import Path
 
 from upcard_server.errors import InputError
+from upcard_server.text_files import as_text, read_bytes
 
 MAX_TITLE_LINES = 100
 """The header must be among this many lines."""
@@ -26,11 +24,19 @@ class CsvFile:
     spaces and punctuation.
     """
 
-    def __init__(self, path: str, columns: Mapping[str, Collection[str]], max_bytes: int) -> None:
+    def __init__(
+        self,
+        path: str,
+        columns: Mapping[str, Collection[str]],
+        max_bytes: int,
+        encoding: str | None = None,
+    ) -> None:
         self.label = "stdin" if path == "-" else path
         self._columns = columns
-        self._data = self._read(path, max_bytes)
-        self._encoding = _encoding(self._data)
+        data = read_bytes(None if path == "-" else Path(path), self.label, max_bytes)
+        if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")):
+            raise self.error("this is a workbook or an archive. Save or unpack it as CSV.")
+        self._text = as_text(data, self.label, encoding)
 
     def error(self, message: str, line: int | None = None) -> InputError:
         """An error about this file."""
@@ -77,24 +83,9 @@ class CsvFile:
             fix = 'Close each quoted value, and write a quote inside it as "".'
             raise self.error(f"not valid CSV ({error}). {fix}", following) from None
 
-    def _read(self, path: str, limit: int) -> bytes:
-        try:
-            if path == "-":
-                data = sys.stdin.buffer.read(limit + 1)
-            else:
-                with Path(path).open("rb") as file:
-                    data = file.read(limit + 1)
-        except OSError as error:
-            raise self.error(f"{error.strerror}. Check the path.") from None
-        if len(data) > limit:
-            raise self.error(f"the file is over the limit of {limit:,} bytes. Split it.")
-        if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")):
-            raise self.error("this is a workbook or an archive. Save or unpack it as CSV.")
-        return data
-
     def _lines(self) -> Iterator[str]:
-        text = io.TextIOWrapper(io.BytesIO(self._data), self._encoding, errors="replace")
-        for number, line in enumerate(iter(lambda: text.readline(MAX_LINE + 1), ""), 1):
+        self._text.seek(0)
+        for number, line in enumerate(iter(lambda: self._text.readline(MAX_LINE + 1), ""), 1):
             if len(line) > MAX_LINE:
                 fix = "Write one row a line."
                 raise self.error(f"over the limit of {MAX_LINE:,} characters. {fix}", number)
@@ -134,17 +125,3 @@ class CsvFile:
 
 def _key(heading: str) -> str:
     return re.sub(r"[\W_]", "", heading.casefold())
-
-
-def _encoding(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    if b"\0" in data[:2]:
-        return "utf-16-le" if data[0] else "utf-16-be"
-    try:
-        data.decode()
-    except UnicodeDecodeError:
-        return "cp1252"
-    return "utf-8"

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import re
 import tomllib
 from collections.abc import Collection
@@ -10,34 +9,25 @@ from pathlib import Path
 from typing import Any
 
 from upcard_server.errors import InputError, did_you_mean
+from upcard_server.text_files import as_text, read_bytes
 
 MAX_BYTES = 1_000_000
-
-
-def _read_text(path: Path, label: str) -> str:
-    """A text file in UTF-8, UTF-16 or Windows' code page, with any line endings."""
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"{label}: {error.strerror}. Check the path.") from None
-    if len(data) > MAX_BYTES:
-        raise InputError(f"{label}: the file is over the limit of {MAX_BYTES:,} bytes.")
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        text = data.decode("utf-16" if wide else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", errors="replace")
-    return re.sub(r"\r\n?", "\n", text)
 
 
 class TomlFile:
     """A file's top-level keys, which may be in any case and use `-` for `_`."""
 
-    def __init__(self, path: Path, keys: Collection[str], label: str | None = None) -> None:
+    def __init__(
+        self,
+        path: Path,
+        keys: Collection[str],
+        label: str | None = None,
+        encoding: str | None = None,
+    ) -> None:
         self.label = label or str(path)
         self._values: dict[str, Any] = {}
-        for typed, value in self._parse(_read_text(path, self.label)).items():
+        text = as_text(read_bytes(path, self.label, MAX_BYTES), self.label, encoding).read()
+        for typed, value in self._parse(text).items():
             key = re.sub(r"[-\s]", "_", typed.strip().lower())
             if key not in keys and isinstance(value, dict):
                 raise self.error(f"there are no sections. Remove the line [{typed[:60]}].")

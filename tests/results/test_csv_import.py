@@ -9,10 +9,10 @@ HEADER = "first,second,first_score\n"
 PLAIN = HEADER + "Zoë,bob,1\nbob,Zoë,0.5\nbob,Zoë,0\n"
 
 
-def read(tmp_path, data):
+def read(tmp_path, data, encoding=None):
     path = tmp_path / "results.csv"
     path.write_bytes(data.encode() if isinstance(data, str) else data)
-    names, results, _ = csv_import.read_results(str(path))
+    names, results, _ = csv_import.read_results(str(path), encoding)
     rows = zip(results.first, results.second, results.score, strict=True)
     return [(names[a], names[b], score) for a, b, score in rows]
 
@@ -20,7 +20,8 @@ def read(tmp_path, data):
 @pytest.mark.parametrize(
     "data",
     [
-        *(PLAIN.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-be", "cp1252")),
+        *(PLAIN.encode(name) for name in ("utf-8-sig", "utf-16", "utf-32", "cp1252")),
+        ("\ufeff" + PLAIN).encode("utf-16-be"),
         *(PLAIN.replace(",", separator) for separator in ("\t", "|", " , ")),
         *(PLAIN.replace("\n", ending) for ending in ("\r\n", "\r", "\n,,\n\n")),
         "sep=;\nSpring, first half\n\n" + PLAIN.replace(",", ";").replace(".", ","),
@@ -32,6 +33,12 @@ def read(tmp_path, data):
 )
 def test_every_way_of_saving_gives_the_same_results(tmp_path, data):
     assert read(tmp_path, data) == [("Zoë", "bob", 1), ("bob", "Zoë", 0.5), ("bob", "Zoë", 0)]
+
+
+def test_utf_16_without_a_bom_is_read_once_it_is_named(tmp_path):
+    with pytest.raises(InputError, match="--encoding utf-16"):
+        read(tmp_path, PLAIN.encode("utf-16-be"))
+    assert read(tmp_path, PLAIN.encode("utf-16-be"), "utf-16-be") == read(tmp_path, PLAIN)
 
 
 @pytest.mark.parametrize(

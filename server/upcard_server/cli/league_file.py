@@ -82,9 +82,11 @@ def _league_name(typed: str) -> str:
     return name
 
 
-def read_league_file(path: Path) -> LeagueOptions:
+def read_league_file(path: Path, encoding: str | None = None) -> LeagueOptions:
     """The options in a league.toml. Its `db` is taken from the file's own folder."""
-    file = TomlFile(path, [*(field.name for field in fields(LeagueOptions)), "game"])
+    file = TomlFile(
+        path, [*(field.name for field in fields(LeagueOptions)), "game"], encoding=encoding
+    )
     if file.texts("game") and file.texts("games"):
         raise file.error('"game" and "games" mean the same. Keep one.')
     db, form = file.text("db"), (file.text("format") or "").strip().lower()

@@ -25,6 +25,12 @@ Db = Annotated[
 FormatOption = Annotated[
     Format, typer.Option("--format", case_sensitive=False, help="How to print the rows.")
 ]
+Encoding = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME", help="The file's encoding, such as cp1251. Default: Unicode or cp1252."
+    ),
+]
 LeagueArgument = Annotated[
     str | None,
     typer.Argument(metavar="LEAGUE", help="A league's name or id. Default: the latest."),

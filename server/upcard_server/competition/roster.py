@@ -18,9 +18,9 @@ _NAMES = (_NAME_AND_SURNAME, _NAME, _TWO_NAMES)
 _LAYOUTS = (*(names | _EMAIL for names in _NAMES), *_NAMES)
 
 
-def read_roster(path: str) -> list[Invited]:
+def read_roster(path: str, encoding: str | None = None) -> list[Invited]:
     """The people in a CSV file with a name, or a first and a last name, and perhaps an email."""
-    file = CsvFile(path, _NAME, MAX_BYTES)
+    file = CsvFile(path, _NAME, MAX_BYTES, encoding)
     layout = next((columns for columns in _LAYOUTS if file.has(columns)), _NAME)
     people: dict[str, tuple[int, Invited]] = {}
     for line, cells in file.rows(layout):

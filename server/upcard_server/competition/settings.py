@@ -90,9 +90,9 @@ class CompetitionFile:
     join_code: str | None
 
 
-def read_competition_file(path: Path) -> CompetitionFile:
+def read_competition_file(path: Path, encoding: str | None = None) -> CompetitionFile:
     """The checked contents of the file."""
-    file = TomlFile(path, [*_KEYS.split(), *_NUMBERS])
+    file = TomlFile(path, [*_KEYS.split(), *_NUMBERS], encoding=encoding)
     texts = {key: file.text(key) for key in _KEYS.split() if key not in ("games", "house_bots")}
     numbers = {key: value for key in _NUMBERS if (value := file.integer(key)) is not None}
     games, house = file.texts("games"), file.texts("house_bots")

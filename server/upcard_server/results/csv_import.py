@@ -48,9 +48,9 @@ class Outside(NamedTuple):
         return Standings(self.names, ratings, [], len(self.results.score))
 
 
-def read_results(path: str) -> Outside:
+def read_results(path: str, encoding: str | None = None) -> Outside:
     """The results in a file, or on stdin for "-"."""
-    file = CsvFile(path, _COLUMNS, MAX_BYTES)
+    file = CsvFile(path, _COLUMNS, MAX_BYTES, encoding)
     players, scores = _Players(), _Scores()
     firsts, seconds, points = array("i"), array("i"), array("d")
     for line, (first, second, score) in file.rows():

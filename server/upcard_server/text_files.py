@@ -1,0 +1,97 @@
+"""The one place where a file's bytes become text.
+
+A caller passes on the user's `--encoding`, if any, and needs no other wiring: the remark about a
+file that is not Unicode is logged as a warning, which Python prints on stderr.
+"""
+
+from __future__ import annotations
+
+import codecs
+import gzip
+import io
+import logging
+import math
+import sys
+from contextlib import nullcontext
+from pathlib import Path
+
+import charset_normalizer
+
+from upcard_server.errors import InputError
+from upcard_server.text import printable
+
+_UNICODE = ["utf_8", "utf_16", "utf_32"]
+# Latin-1 comes into it only for the five bytes that Windows-1252 leaves undefined.
+_CODE_PAGES = {"cp1252": "Windows-1252", "latin_1": "Latin-1"}
+_FIX = "Save it as UTF-8, or give its encoding, such as --encoding cp1251 or --encoding utf-16-le."
+
+_log = logging.getLogger(__name__)
+
+
+def read_bytes(path: Path | None, label: str, limit: int) -> bytes:
+    """All of a file, or of stdin for None. `label` is what errors call it."""
+    try:
+        with path.open("rb") if path else nullcontext(sys.stdin.buffer) as file:
+            data = file.read(limit + 1)
+    except OSError as error:
+        raise InputError(f"{label}: {error.strerror}. Check the path.") from None
+    if len(data) > limit:
+        raise InputError(f"{label}: the file is over the limit of {limit:,} bytes. Split it.")
+    return data
+
+
+def as_text(data: bytes, label: str, encoding: str | None = None, fix: str = _FIX) -> io.TextIOBase:
+    """The bytes as a text file, with no BOM and with `\\n` for every kind of line ending.
+
+    `fix` is the advice for a file that may have been misread.
+    """
+    taken = encoding or _detected(data, [*_UNICODE, *_CODE_PAGES])
+    text = _opened(io.BytesIO(data), taken, "strict")
+    try:
+        if "\0" in text.read(4):
+            raise UnicodeError
+        while text.read(1 << 20):
+            pass
+    except UnicodeError:
+        raise InputError(f"{label} is not text in {encoding or 'UTF-8'}. {fix}") from None
+    if not encoding and taken in _CODE_PAGES:
+        remark = f"{label} is not Unicode, and was read as {_CODE_PAGES[taken]}. Wrong letters?"
+        _log.warning("%s %s", printable(remark), fix)
+    text.seek(0)
+    return text
+
+
+def stream_as_text(
+    stream: io.BufferedReader | gzip.GzipFile, encoding: str | None = None
+) -> io.TextIOWrapper:
+    """The same for a Unicode file of any size that starts with a BOM or with ASCII, as JSON does.
+
+    Nothing is read ahead, so a byte that is not text becomes U+FFFD.
+    """
+    return _opened(stream, encoding or _detected(stream.peek(4)[:4], _UNICODE), "replace")
+
+
+def _detected(data: bytes, candidates: list[str]) -> str:
+    # Names and scores do not look like prose, so the scoring of prose is turned off: a BOM
+    # decides, or else the first candidate that decodes every byte.
+    found = charset_normalizer.from_bytes(
+        data,
+        cp_isolation=candidates,
+        preemptive_behaviour=False,
+        steps=1,
+        chunk_size=1,
+        threshold=math.inf,
+    ).best()
+    return found.encoding if found else "utf_8"
+
+
+def _opened(
+    stream: io.BytesIO | io.BufferedReader | gzip.GzipFile, encoding: str, errors: str
+) -> io.TextIOWrapper:
+    try:
+        name = codecs.lookup(encoding).name
+        return io.TextIOWrapper(stream, "utf-8-sig" if name == "utf-8" else name, errors)
+    except (LookupError, ValueError):
+        raise InputError(
+            f'there is no encoding "{encoding[:40]}". Give one such as utf-8, cp1252 or cp1251.'
+        ) from None
