@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from upcard.games import GAMES
+from upcard_server.replay.result import result_sentence
 from upcard_server.results.matches import deals_of, match_id
 from upcard_server.results.visibility import has_private_logs, shows_deals
 from upcard_server.store.database import Database
@@ -31,18 +32,9 @@ def match_page(db: Database, links: Links, plan: Plan, match: PlayedMatch) -> st
         id=match_id(plan, record.number),
         match=match,
         names=names,
-        result=_result(match, names),
+        result=result_sentence(names, record.winner, record.score, forfeited=bool(record.forfeit)),
         revealed=revealed,
         views=views,
         evidence=record.forfeit if revealed and not has_private_logs(plan.league) else None,
         mirror=links.match(plan.league.id, mirror) if played else None,
     )
-
-
-def _result(match: PlayedMatch, names: list[str]) -> str:
-    winner, score = match.record.winner, match.record.score
-    if winner is None:
-        return f"The match is drawn, {score[0]} to {score[1]}."
-    if match.record.forfeit:
-        return f"{names[winner]} wins by forfeit."
-    return f"{names[winner]} wins, {score[winner]} to {score[1 - winner]}."

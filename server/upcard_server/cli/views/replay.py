@@ -14,6 +14,7 @@ from upcard.turn import parse_turn
 from upcard_server.cli.output import command
 from upcard_server.errors import InputError
 from upcard_server.records import Forfeit, Reason
+from upcard_server.replay.result import verdict
 from upcard_server.replay.scene import Place
 from upcard_server.replay.story import DealStory, tell
 from upcard_server.results.matches import deals_of, match_id
@@ -46,8 +47,7 @@ def replay_lines(
     if record.forfeit:
         yield from _forfeit(record.forfeit, names, private=seat in (None, record.forfeit.seat))
     score = f"{names[0]} {record.score[0]}, {names[1]} {record.score[1]}"
-    result = "The match is drawn" if record.winner is None else f"{names[record.winner]} wins"
-    yield f"{result}{' by forfeit' if record.forfeit else ''}: {score}."
+    yield f"{verdict(names, record.winner, forfeited=bool(record.forfeit))}: {score}."
 
 
 def next_command(plan: Plan, match: PlayedMatch, seat: int | None, db: str) -> Iterator[str]:
