@@ -4,18 +4,24 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 PYTHON ?= python3 python3.14 python3.13 python3.12 python3.11 python
 BUF ?= buf
+PYTEST := $(BIN)/python -m pytest -n 2 --dist loadgroup --durations=15
 PYTHON_BOTS := $(sort $(dir $(wildcard sample_bots/*/*.py)))
 
 # Without bytecode on disk, every worker and every bot would compile its imports again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint proto baseline
+.PHONY: demo test test-slow test-all lint proto baseline
 
 demo: .venv/installed
 	@$(BIN)/upcard league
 
 test: .venv/installed-test .venv/peer
-	$(BIN)/python -m pytest -n 2 --dist loadgroup
+	$(PYTEST) -m "not slow"
+
+test-slow: .venv/installed-test .venv/peer
+	$(PYTEST) -m slow
+
+test-all: test test-slow
 
 lint: .venv/installed-lint .venv/peer
 	$(BIN)/ruff check .

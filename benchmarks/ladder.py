@@ -65,15 +65,20 @@ def main() -> None:
     parser.add_argument("--matches", type=int, default=200)
     parser.add_argument("--spread", type=float, default=300, help="the true Elos' deviation")
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--runs", type=int, default=10)
     args = parser.parse_args()
     rng = np.random.default_rng(args.seed)
-    elo = rng.normal(0, args.spread, args.entrants)
-    rows, rounds, seconds = ladder_rows(elo, args.matches, rng)
+    figures: dict[str, list[tuple[float, float, float]]] = {"ladder": [], "random": []}
+    for _ in range(args.runs):
+        elo = rng.normal(0, args.spread, args.entrants)
+        rows, rounds, seconds = ladder_rows(elo, args.matches, rng)
+        figures["ladder"].append(accuracy(elo, rows))
+        figures["random"].append(accuracy(elo, random_rows(elo, len(rows), rounds, rng)))
     share = len(rows) / (args.entrants * (args.entrants - 1) * rounds)
     print(f"{len(rows):,} matches: {share:.1%} of a round robin of {2 * rounds} a pairing")
     print(f"CPU for a choice: mean {np.mean(seconds) * 1e3:.1f} ms, most {max(seconds):.2f} s")
-    for name, results in ("ladder", rows), ("random", random_rows(elo, len(rows), rounds, rng)):
-        rank, error, top = accuracy(elo, results)
+    for name, runs in figures.items():
+        rank, error, top = np.mean(runs, axis=0)
         print(f"{name}: rank correlation {rank:.3f}, Elo error {error:.1f}, best tenth {top:.1f}")
 
 
