@@ -1,0 +1,3 @@
+import upcard
+
+upcard.run(lambda turn: turn.rng.choice(turn.legal_moves))
