@@ -30,7 +30,14 @@ def test_what_had_finished_verifies_against_its_published_hash(release, stored, 
     stored.run("verify", league, "--hash", row["secret_hash"])
 
 
-@pytest.mark.parametrize("league", ["L3", "L4", "L5"], ids=["league", "duel", "to a precision"])
+@pytest.mark.parametrize(
+    "league",
+    [
+        pytest.param("L3", id="league"),
+        pytest.param("L4", id="duel", marks=pytest.mark.slow),
+        pytest.param("L5", id="to a precision", marks=pytest.mark.slow),
+    ],
+)
 def test_what_was_stopped_resumes_to_the_matches_of_an_unbroken_run(release, restored, league):
     unbroken = release.answers["unbroken"][league]
     before = release.answers["rows"][f"matches {league} --deals --format json"]

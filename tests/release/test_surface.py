@@ -56,7 +56,9 @@ def test_the_api_describes_every_parameter_and_field(release, today):
 
 def test_rows_keep_their_fields(release, restored):
     for command, fields in release.surface["fields"].items():
-        assert not lost(fields, restored.rows(*shlex.split(command), status=None)[0]), command
+        # The rest are compared value by value, with the stored leagues.
+        if f"{command} --format json" not in release.answers["rows"]:
+            assert not lost(fields, restored.rows(*shlex.split(command), status=None)[0]), command
 
 
 def test_commands_exit_as_they_did(release, restored):
