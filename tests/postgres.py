@@ -76,6 +76,10 @@ class Postgres:
         execute(self.url("postgres"), f"CREATE DATABASE {name}")
         return self.url(name)
 
+    def schema(self, url):
+        """A database's schema, as SQL."""
+        return subprocess.check_output([self._programs / "pg_dump", "-s", url], text=True)
+
     def _answers(self):
         assert self._process.poll() is None, (self.folder / "log").read_text()
         with suppress(psycopg.OperationalError):
@@ -105,7 +109,7 @@ def postgres_url(postgres):
     return postgres.new_database()
 
 
-@pytest.fixture(params=["sqlite", "postgresql"])
+@pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.slow)])
 def location(request, tmp_path):
     if request.param == "sqlite":
         return str(tmp_path / "upcard.db")

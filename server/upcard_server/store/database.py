@@ -21,7 +21,7 @@ from sqlmodel import Session
 from upcard_server.errors import InputError
 from upcard_server.store.failures import BUSY_SECONDS, NOT_OURS, explained
 
-REVISION = "0003"
+REVISION = "0004"
 """The newest migration. Checking it by hand spares most commands the import of Alembic."""
 MIGRATIONS = Path(__file__).with_name("migrations")
 
@@ -90,6 +90,11 @@ class Database:
                 _take_turn(session.connection(), "BEGIN IMMEDIATE")
             yield session
             session.commit()
+
+    def driver_options(self) -> dict[str, Any]:
+        """What psycopg needs to connect to this database by itself."""
+        _, options = self._engine.dialect.create_connect_args(self._engine.url)
+        return {key: value for key, value in options.items() if key != "context"}
 
     def __enter__(self) -> Database:
         return self

@@ -32,7 +32,7 @@ class Pool(Protocol):
         """What the jobs have emitted, each ending with a `Done`. Waits only if there is none."""
 
     def stop(self) -> Iterator[tuple[Job, Event]]:
-        """Cut the jobs short, and give what they still had to tell."""
+        """Cut the jobs short, and give what they still had to emit."""
 
     def __enter__(self) -> Self: ...
 

@@ -10,11 +10,11 @@ from upcard_server.cli.output import echo
 from upcard_server.cli.signals import stop_on_signals
 from upcard_server.store.database import Database, require_postgres
 from upcard_server.workers.local_pool import checked_jobs
-from upcard_server.workers.remote.daemon import Worker
+from upcard_server.workers.remote.daemon import Daemon
 
 
 def worker(db: options.Db = DEFAULT_DB, jobs: options.Jobs = None) -> None:
-    def tell(words: str) -> None:
+    def log(words: str) -> None:
         # After SIGHUP there may be no terminal to write to.
         with suppress(OSError):
             echo(words, stderr=True)
@@ -22,5 +22,5 @@ def worker(db: options.Db = DEFAULT_DB, jobs: options.Jobs = None) -> None:
     slots = checked_jobs(jobs)
     require_postgres(db)
     with Database(db) as database, stop_on_signals() as stop:
-        Worker(database, slots, tell).run(stop)
-    tell("Stopped. What had finished is stored, and the rest is left to other workers.")
+        Daemon(database, slots, stop, log).run()
+    log("Stopped. What had finished is stored, and the rest is left to other workers.")

@@ -1,23 +1,23 @@
-"""The coordinator's side: queues jobs for `upcard worker` processes, and collects their news."""
+"""The coordinator's side: queues jobs for `upcard worker` processes, and collects their events."""
 
 from __future__ import annotations
 
 import time
-import uuid
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from types import TracebackType
 from typing import Self
 
+from upcard_server.bots.build import BotChanged
 from upcard_server.errors import InputError
 from upcard_server.store.database import Database, require_postgres
 from upcard_server.store.failures import DatabaseUnavailable
-from upcard_server.store.queue import Order, Queue, Slots
-from upcard_server.workers.jobs import Done, Job, Stored
-from upcard_server.workers.remote.messages import bots_of, item_from_json, job_to_json
+from upcard_server.store.queue import PLAIN, SANDBOX, Offer, Queue
+from upcard_server.workers.events import Done, Event, Failure, Stored
+from upcard_server.workers.jobs import Job
 from upcard_server.workers.remote.outage import OUTAGE_SECONDS, Outage
-from upcard_server.workers.remote.shipping import Sender
+from upcard_server.workers.remote.shipping import Sender, needs_sandbox, outcome_from_json
 
 _POLL_SECONDS = 0.1
 _RENEW_SECONDS = 1
@@ -27,52 +27,50 @@ _LEAST_AHEAD = 2
 @dataclass
 class _Ticket:
     job: Job
-    sandbox: bool
-    queued: bool = False
-    stored: set[int] = field(default_factory=set)
-    """The matches reported so far: a worker that takes over reports them again."""
+    seen: int = 0
+    """How many of its stored matches have been passed on."""
 
 
 class RemotePool:
-    """The `Pool` of a PostgreSQL database. Only `news` waits for it, or raises for it."""
+    """The `Pool` of a PostgreSQL database. Only `events` waits for it, or raises for it."""
 
     def __init__(self, db: Database, log: Callable[[str], None]) -> None:
         require_postgres(db.label)
         self._queue, self._sender, self._log = Queue(db), Sender(db), log
         self._outage = Outage(log, OUTAGE_SECONDS)
-        self._slots = Slots(0, 0)
-        self._tickets: dict[str, _Ticket] = {}
-        self._found: list[tuple[Job, object]] = []
-        self._heard: list[int] = []
-        self._over: list[str] = []
+        self._offers: list[Offer] = []
+        self._unsent: list[Job] = []
+        self._tickets: dict[int, _Ticket] = {}
+        self._over: list[int] = []
+        self._found: list[tuple[Job, Event]] = []
         self._next_renewal = 0.0
         self._wanted: str | None = None
 
     def __enter__(self) -> Self:
         with self._outage.endured():
-            self._slots = self._queue.slots()
+            self._offers = self._queue.offers()
         return self
 
     def __exit__(self, kind: object, error: object, trace: TracebackType | None) -> None:
-        self._withdraw()
+        self.stop()
 
     @property
     def size(self) -> int:
         """The live workers' slots, and enough more that none of them waits for its next job."""
-        return self._slots.total + max(_LEAST_AHEAD, self._slots.total // 2)
+        slots = sum(offer.slots for offer in self._offers)
+        return slots + max(_LEAST_AHEAD, slots // 2)
 
     @property
     def busy(self) -> int:
         """How many jobs are queued or under way."""
-        return len(self._tickets) + sum(isinstance(item, Done) for _, item in self._found)
+        return len(self._unsent) + len(self._tickets)
 
     def submit(self, job: Job) -> None:
-        """Accept a job. The next `news` queues it."""
-        sandbox = any(bot.sandbox is not None for bot in bots_of(job))
-        self._tickets[uuid.uuid4().hex] = _Ticket(job, sandbox)
+        """Accept a job. The next `events` queues it."""
+        self._unsent.append(job)
 
-    def events(self, timeout: float) -> list[tuple[Job, object]]:
-        """As `Pool.news`, with `Stored` for matches. Raises only for an outage past its limit."""
+    def events(self, timeout: float) -> list[tuple[Job, Event]]:
+        """As `Pool.events`, with `Stored` for matches. Raises only for an outage past its limit."""
         deadline = time.monotonic() + timeout
         while True:
             if self._outage.worth_trying:
@@ -87,76 +85,63 @@ class RemotePool:
             if left <= _POLL_SECONDS:
                 return []
 
-    def stop(self) -> Iterator[tuple[Job, object]]:
+    def stop(self) -> Iterator[tuple[Job, Event]]:
         """Withdraw the jobs. Their workers cut them short, and store what has finished."""
+        jobs = [*self._tickets, *self._over]
+        self._unsent, self._tickets, self._over = [], {}, []
+        # Failing that, their tickets run out.
         with suppress(DatabaseUnavailable):
-            self._receive()
-        self._withdraw()
-        found, self._found = self._found, []
-        yield from found
-
-    def _withdraw(self) -> None:
-        tickets = [*self._tickets, *self._over]
-        self._tickets, self._over = {}, []
-        if tickets:
-            # Failing that, they run out.
-            with suppress(DatabaseUnavailable):
-                self._queue.drop(tickets)
+            # The newest first, or a worker that is set free would start one of them.
+            self._queue.drop(sorted(jobs, reverse=True))
+        return iter(())
 
     def _renew(self) -> None:
         if time.monotonic() < self._next_renewal:
             return
-        for key in self._queue.renew(self._tickets):
-            self._tickets[key].queued = False
-        if self._over:
-            self._queue.drop(self._over)
-            self._over = []
-        self._slots = self._queue.slots()
+        self._unsent += [self._tickets.pop(key).job for key in self._queue.renew(self._tickets)]
+        self._queue.drop(self._over)
+        self._over = []
+        self._offers = self._queue.offers()
         self._next_renewal = time.monotonic() + _RENEW_SECONDS
         self._explain_wait()
 
     def _explain_wait(self) -> None:
-        if not self._tickets:
+        jobs = [*self._unsent, *(ticket.job for ticket in self._tickets.values())]
+        if not jobs:
             return
         wanted = None
-        if not self._slots.total:
+        if not self._offers:
             wanted = "a worker"
-        elif not self._slots.sandbox and any(t.sandbox for t in self._tickets.values()):
+        elif any(map(needs_sandbox, jobs)) and not any(offer.sandbox for offer in self._offers):
             wanted = "a worker whose sandbox works"
         if wanted and wanted != self._wanted:
             self._log(f"Waiting for {wanted}. Start one with: upcard worker --db URL")
         self._wanted = wanted
 
     def _send(self) -> None:
-        orders = {}
-        for key, ticket in list(self._tickets.items()):
-            if not ticket.queued:
-                try:
-                    data = job_to_json(ticket.job, self._sender.describe)
-                    orders[key] = Order(data, ticket.sandbox)
-                except DatabaseUnavailable:
-                    raise
-                except InputError as error:
-                    self._note(key, Done(error))
-        if orders:
-            self._queue.put(orders)
-            for key in orders:
-                self._tickets[key].queued = True
+        while self._unsent:
+            job = self._unsent[0]
+            try:
+                arguments = self._sender.send(job)
+            except DatabaseUnavailable:
+                raise
+            except BotChanged as error:
+                self._found.append((job, Done(Failure("changed", str(error), error.name))))
+            except InputError as error:
+                self._found.append((job, Done(Failure("input", str(error)))))
+            else:
+                queue = SANDBOX if needs_sandbox(job) else PLAIN
+                self._tickets[self._queue.put(queue, **arguments)] = _Ticket(job)
+            del self._unsent[0]
 
     def _receive(self) -> None:
-        if self._tickets:
-            news = self._queue.news(self._tickets, self._heard)
-            self._heard = [number for number, _, _ in news]
-            for _, key, items in news:
-                for item in items:
-                    self._note(key, item_from_json(item))
-
-    def _note(self, key: str, item: object) -> None:
-        ticket = self._tickets[key]
-        if isinstance(item, Stored):
-            item = Stored([number for number in item.numbers if number not in ticket.stored])
-            ticket.stored.update(item.numbers)
-        elif isinstance(item, Done):
-            del self._tickets[key]
-            self._over.append(key)
-        self._found.append((ticket.job, item))
+        seen = {key: ticket.seen for key, ticket in self._tickets.items()}
+        for key, stored, outcome in self._queue.progress(seen) if seen else ():
+            ticket = self._tickets[key]
+            ticket.seen += len(stored)
+            events: list[Event] = [Stored(stored)] if stored else []
+            if outcome is not None:
+                events += outcome_from_json(outcome)
+                del self._tickets[key]
+                self._over.append(key)
+            self._found += [(ticket.job, event) for event in events]

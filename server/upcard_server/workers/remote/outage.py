@@ -2,14 +2,22 @@
 
 from __future__ import annotations
 
+import asyncio
+import logging
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any, TypeVar
 
+from procrastinate import PsycopgConnector
+
+from upcard_server.store.database import Database
 from upcard_server.store.failures import DatabaseUnavailable
+from upcard_server.store.queue import explained_queue
 
 OUTAGE_SECONDS = 600
 _RETRY_SECONDS = 0.5
+_Result = TypeVar("_Result")
 
 
 class Outage:
@@ -35,13 +43,48 @@ class Outage:
         except DatabaseUnavailable as error:
             now = time.monotonic()
             self._next_try = now + _RETRY_SECONDS
-            if self._since is None:
-                self._since = now
+            if (since := self._since) is None:
+                since = self._since = now
                 span = f" for up to {self.limit / 60:g} min" if self.limit else ""
                 self._log(f"{error} Trying again{span} ...")
-            if self.limit is not None and now - self._since > self.limit:
+            if self.limit is not None and now - since > self.limit:
                 raise
         else:
             if self._since is not None:
                 self._since = None
                 self._log("The database is back.")
+
+    def persist(self, step: Callable[[], _Result]) -> _Result:
+        """Attempt a step until the database lets it through."""
+        while True:
+            with self.endured():
+                return step()
+            time.sleep(_RETRY_SECONDS)
+
+
+class PatientConnector(PsycopgConnector):
+    """Repeats a query until the database is back. One failure would end Procrastinate's worker."""
+
+    def __init__(self, db: Database, outage: Outage) -> None:
+        # Left to itself, the pool would wait longer and longer between its attempts to connect.
+        super().__init__(
+            kwargs=db.driver_options(), min_size=0, max_size=2, timeout=2, reconnect_timeout=1
+        )
+        # It warns of each attempt.
+        logging.getLogger("psycopg.pool").setLevel(logging.ERROR)
+        self._db, self._outage = db, outage
+
+    async def execute_query_async(self, query: str, **arguments: Any) -> None:
+        await self._persist(super().execute_query_async, query, arguments)
+
+    async def execute_query_one_async(self, query: str, **arguments: Any) -> Any:
+        return await self._persist(super().execute_query_one_async, query, arguments)
+
+    async def execute_query_all_async(self, query: str, **arguments: Any) -> Any:
+        return await self._persist(super().execute_query_all_async, query, arguments)
+
+    async def _persist(self, execute: Any, query: str, arguments: dict[str, Any]) -> Any:
+        while True:
+            with self._outage.endured(), explained_queue(self._db):
+                return await execute(query, **arguments)
+            await asyncio.sleep(_RETRY_SECONDS)

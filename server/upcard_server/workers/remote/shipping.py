@@ -1,18 +1,50 @@
-"""Gets bots to other machines: a job names a bundle, and the database holds its files."""
+"""Gets jobs to other machines, and their outcomes back, as JSON: nothing is ever unpickled.
+
+A job's bots travel as bundles of files, which the database holds.
+"""
 
 from __future__ import annotations
 
-from dataclasses import asdict, replace
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
+
+from pydantic import ConfigDict, TypeAdapter
 
 from upcard_server.bots.bot import Bot
 from upcard_server.bots.build import BotChanged, check_unchanged
 from upcard_server.bots.bundle import pack, unpack
 from upcard_server.bots.sandbox import sandboxed
-from upcard_server.limits import Limits
+from upcard_server.check.step import CheckStep
 from upcard_server.store.bundles import load_bundle, save_bundle
 from upcard_server.store.database import Database
-from upcard_server.workers.remote.messages import Json
+from upcard_server.workers.events import BuildFailure, Done, Event, SeatReport
+from upcard_server.workers.jobs import Job, SittingJob, bots_of
+
+# The members of each union are told apart by their fields.
+_CONFIG = ConfigDict(extra="forbid", ser_json_bytes="hex", val_json_bytes="hex")
+_JOB: TypeAdapter[Job] = TypeAdapter(Job, config=_CONFIG)
+_OUTCOME: TypeAdapter[Any] = TypeAdapter(
+    list[SeatReport | CheckStep | BuildFailure | Done], config=_CONFIG
+)
+
+
+def needs_sandbox(job: Job) -> bool:
+    """Whether only a worker with a sandbox may take the job."""
+    return any(bot.sandbox for bot in bots_of(job))
+
+
+def outcome_to_json(events: list[Event]) -> str:
+    """A job's events but for its matches, which go straight to the store."""
+    # `dump_json` refuses half a surrogate pair, which is how Python reads a file's non-UTF-8 name.
+    return json.dumps(_OUTCOME.dump_python(events))
+
+
+def outcome_from_json(data: object) -> list[Event]:
+    """The reverse of `outcome_to_json`, once that is parsed."""
+    return list(_OUTCOME.validate_python(data))
 
 
 class Sender:
@@ -22,16 +54,57 @@ class Sender:
         self._db = db
         self._bundles: dict[str, str] = {}
 
-    def describe(self, bot: Bot) -> Json:
-        """What a `Receiver` needs. A bot that cannot start needs no files."""
-        if bot.problem is not None:
-            # PostgreSQL's jsonb takes neither NUL nor half a surrogate pair.
-            problem = bot.problem.replace("\0", "?").encode(errors="replace").decode()
-            return {"name": bot.name, "problem": problem}
+    def send(self, job: Job) -> dict[str, Any]:
+        """The arguments of `Receiver.receive`. A bot that cannot start needs no files."""
+        bundles = {bot.version: self._bundle(bot) for bot in bots_of(job) if bot.problem is None}
+        return {
+            "job": _JOB.dump_python(_with_bots(job, _no_files), mode="json"),
+            "bundles": bundles,
+        }
+
+    def _bundle(self, bot: Bot) -> str:
         if bot.version not in self._bundles:
             self._bundles[bot.version] = save_bundle(self._db, _files(bot))
-        limits = bot.sandbox and asdict(bot.sandbox)
-        return {"name": bot.name, "bundle": self._bundles[bot.version], "limits": limits}
+        return self._bundles[bot.version]
+
+
+class Receiver:
+    """Unpacks each bundle into this machine's cache, on first need."""
+
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self._bots: dict[str, Bot] = {}
+
+    def receive(self, job: object, bundles: Mapping[str, str]) -> Job:
+        """The job that was sent, with its bots on this machine. `bundles` is by version."""
+        return _with_bots(_JOB.validate_python(job), lambda bot: self._fetch(bot, bundles))
+
+    def _fetch(self, sent: Bot, bundles: Mapping[str, str]) -> Bot:
+        if sent.problem is not None:
+            return sent
+        digest = bundles[sent.version]
+        bot = self._bots.get(digest)
+        if bot is None or not (bot.folder and bot.folder.is_dir()):
+            bot = self._bots[digest] = unpack(load_bundle(self._db, digest), sent.name)
+        bot = replace(bot, name=sent.name)
+        return bot if sent.sandbox is None else sandboxed(bot, sent.sandbox)
+
+
+def _with_bots(job: Job, change: Callable[[Bot], Bot]) -> Job:
+    if isinstance(job, SittingJob):
+        first, second = map(change, bots_of(job))
+        return replace(job, seats=(first, second))
+    return replace(job, bot=change(job.bot))
+
+
+def _no_files(bot: Bot) -> Bot:
+    """The bot, less whatever is true only on this machine."""
+    # PostgreSQL's jsonb takes neither NUL nor half a surrogate pair.
+    problem = bot.problem and bot.problem.replace("\0", "?").encode(errors="replace").decode()
+    root = Path("/")
+    return Bot(
+        bot.name, bot.version, bot.name, root, "false", root, problem=problem, sandbox=bot.sandbox
+    )
 
 
 def _files(bot: Bot) -> bytes:
@@ -44,22 +117,3 @@ def _files(bot: Bot) -> bytes:
     elif unpack(data, bot.name).version != bot.version:
         raise BotChanged(bot.name)
     return data
-
-
-class Receiver:
-    """Unpacks each bundle into this machine's cache, on first need."""
-
-    def __init__(self, db: Database) -> None:
-        self._db = db
-        self._bots: dict[str, Bot] = {}
-
-    def fetch(self, data: Json) -> Bot:
-        """The bot that a `Sender` described, in its sandbox if it has one."""
-        name = data["name"]
-        if "problem" in data:
-            return Bot(name, "", name, Path("/"), "false", Path("/"), problem=data["problem"])
-        bot = self._bots.get(data["bundle"])
-        if bot is None or not (bot.folder and bot.folder.is_dir()):
-            bot = self._bots[data["bundle"]] = unpack(load_bundle(self._db, data["bundle"]), name)
-        bot = replace(bot, name=name)
-        return bot if data["limits"] is None else sandboxed(bot, Limits(**data["limits"]))

@@ -1,9 +1,17 @@
 """The queue of jobs for other machines, on PostgreSQL only."""
 
+from pathlib import Path
+
+import sqlalchemy as sa
 from alembic import op
 
 revision = "0002"
 down_revision = "0001"
+
+_PROCRASTINATE = "03.04.00"
+"""The last of Procrastinate's migrations to apply. Any after it belong in a new one of ours."""
+_NEW_STATUSES = "02.06.00"
+"""This one adds values to an enum, which cannot be used until they are committed."""
 
 _TABLES = """
 CREATE TABLE queue_worker (
@@ -27,8 +35,23 @@ CREATE INDEX ix_queue_news_ticket ON queue_news (ticket);
 
 def upgrade() -> None:
     connection = op.get_bind()
-    if connection.dialect.name == "postgresql":
-        from procrastinate.schema import SchemaManager
+    if connection.dialect.name != "postgresql":
+        return
+    with connection.engine.begin() as apart:
+        # An earlier try may have got this far.
+        if not apart.scalar(sa.text("SELECT to_regtype('procrastinate_job_status')")):
+            _run(apart, _scripts(after="", up_to=_NEW_STATUSES))
+    _run(connection, [*_scripts(after=_NEW_STATUSES, up_to=_PROCRASTINATE), _TABLES])
 
-        for script in (SchemaManager.get_schema(), _TABLES):
-            connection.exec_driver_sql(script, execution_options={"no_parameters": True})
+
+def _scripts(after: str, up_to: str) -> list[str]:
+    # Alembic loads this file for SQLite too.
+    from procrastinate.schema import SchemaManager
+
+    paths = sorted(Path(SchemaManager.get_migrations_path()).glob("*.sql"))
+    return [path.read_text("utf-8") for path in paths if after < path.name.split("_")[0] <= up_to]
+
+
+def _run(connection: sa.Connection, scripts: list[str]) -> None:
+    for script in scripts:
+        connection.exec_driver_sql(script, execution_options={"no_parameters": True})

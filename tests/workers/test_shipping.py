@@ -1,0 +1,51 @@
+"""Jobs and outcomes come back from JSON as they went in."""
+
+import json
+from dataclasses import replace
+
+import pytest
+from pydantic import ValidationError
+
+from upcard_server.bots.resolve import resolve
+from upcard_server.check.step import CheckStep
+from upcard_server.referee.terms import Terms
+from upcard_server.store.database import Database
+from upcard_server.workers.events import BuildFailure, Done, Failure, SeatReport
+from upcard_server.workers.jobs import BuildJob, CheckJob, SittingJob, bots_of
+from upcard_server.workers.remote.shipping import (
+    Receiver,
+    Sender,
+    outcome_from_json,
+    outcome_to_json,
+)
+
+
+def test_each_kind_of_job_arrives_with_its_bots_files(upcard):
+    ada, bob = (resolve(upcard.bot(name, f"# {name}"), upcard.folder) for name in ("ada", "bob"))
+    terms = Terms(game="66", secret=bytes(range(224, 256)), move_time_ms=1, reserve_ms=2)
+    sitting = SittingJob(terms, (ada, bob), [(3, 4), (5, 6)], 7, 8, (10, 9))
+    with Database(str(upcard.folder / "upcard.db"), create=True) as db:
+        for job in (BuildJob(ada), CheckJob(bob, ("66",), 1, 2), sitting):
+            got = Receiver(db).receive(**json.loads(json.dumps(Sender(db).send(job))))
+            for sent, bot in zip(bots_of(job), bots_of(got), strict=True):
+                assert bot.name == sent.name
+                assert f"# {sent.name}" in (bot.folder / f"{sent.name}.py").read_text()
+            same_bots = {"seats": job.seats} if job is sitting else {"bot": job.bot}
+            assert replace(got, **same_bots) == job
+
+
+def test_an_outcome_keeps_its_types_and_any_text():
+    odd = "NUL \0, and a name that is not UTF-8: \udce9"
+    outcome = [
+        SeatReport(1, "", False, odd),
+        CheckStep("build", None, odd),
+        BuildFailure("ada", odd),
+        Done(Failure("changed", odd, "ada")),
+        Done(),
+    ]
+    assert outcome_from_json(json.loads(outcome_to_json(outcome))) == outcome
+
+
+def test_an_unknown_event_does_not_pass_for_the_end_of_a_job():
+    with pytest.raises(ValidationError):
+        outcome_from_json([{"unknown": 1}])
