@@ -15,14 +15,14 @@ from upcard_server.store.database import Database
 
 
 @pytest.fixture
-def lounge(upcard, request):
+def tables(upcard, request):
     upcard.write("broken/bot.toml", 'name = "broken"\nrun = "true"\nbuild = "false"')
     field = ["greedy", upcard.bot("raises", "1 / 0"), "broken"]
     bots = [resolve(typed, upcard.folder) for typed in field]
     with Database(str(upcard.folder / "upcard.db"), create=True) as db:
-        lounge = BrowserTables(db, bots, True, getattr(request, "param", 600))
-        yield lounge
-        lounge.close()
+        tables = BrowserTables(db, bots, True, getattr(request, "param", 600))
+        yield tables
+        tables.close()
 
 
 def ready(table):
@@ -34,8 +34,8 @@ def children():
 
 
 @pytest.mark.parametrize("game", ["66", "scopa"])
-def test_a_person_plays_a_whole_match_and_is_told_it_as_it_was(lounge, game):
-    table = lounge.table(lounge.open("greedy", game))
+def test_a_person_plays_a_whole_match_and_is_told_it_as_it_was(tables, game):
+    table = tables.table(tables.open("greedy", game))
     while not (position := ready(table)).result:
         with pytest.raises(InputError):
             table.move(position.version, "8C")
@@ -48,8 +48,8 @@ def test_a_person_plays_a_whole_match_and_is_told_it_as_it_was(lounge, game):
     assert f"{max(score)} to {min(score)}" in position.result
 
 
-def test_a_bot_that_crashes_forfeits_and_only_the_log_has_the_evidence(lounge, caplog):
-    table = lounge.table(lounge.open("raises", "66"))
+def test_a_bot_that_crashes_forfeits_and_only_the_log_has_the_evidence(tables, caplog):
+    table = tables.table(tables.open("raises", "66"))
     while not (position := ready(table)).result:
         table.move(position.version, str(position.legal[0]))
     assert position.result == "You win: raises forfeits (crash). The server's log has the cause."
@@ -57,34 +57,34 @@ def test_a_bot_that_crashes_forfeits_and_only_the_log_has_the_evidence(lounge, c
     assert "ZeroDivisionError" in caplog.text
 
 
-def test_a_failed_build_is_named_as_the_cause(lounge, caplog):
-    assert "broken could not be built" in ready(lounge.table(lounge.open("broken", "66"))).error
+def test_a_failed_build_is_named_as_the_cause(tables, caplog):
+    assert "broken could not be built" in ready(tables.table(tables.open("broken", "66"))).error
     assert "broken failed at 66" in caplog.text
 
 
-@pytest.mark.parametrize("lounge", [3], indirect=True)
-def test_tables_are_capped_and_expire_with_their_processes(lounge, monkeypatch):
+@pytest.mark.parametrize("tables", [3], indirect=True)
+def test_tables_are_capped_and_expire_with_their_processes(tables, monkeypatch):
     monkeypatch.setattr(module, "MAX_TABLES", 1)
     before = children()
-    table_id = lounge.open("greedy", "66")
+    table_id = tables.open("greedy", "66")
     with pytest.raises(TablesFull):
-        lounge.open("greedy", "66")
+        tables.open("greedy", "66")
     wait_for(lambda: children() - before)
-    wait_for(lambda: lounge.table(table_id) is None and children() <= before)
+    wait_for(lambda: tables.table(table_id) is None and children() <= before)
 
 
-def test_only_listed_bots_can_be_started(lounge):
+def test_only_listed_bots_can_be_started(tables):
     with pytest.raises(InputError, match="no such bot"):
-        lounge.open("x=touch made", "66")
+        tables.open("x=touch made", "66")
 
 
-def test_a_table_that_nobody_watches_gives_up_its_place(lounge, monkeypatch):
+def test_a_table_that_nobody_watches_gives_up_its_place(tables, monkeypatch):
     monkeypatch.setattr(module, "MAX_TABLES", 2)
-    kept, left = lounge.open("greedy", "66"), lounge.open("greedy", "66")
+    kept, left = tables.open("greedy", "66"), tables.open("greedy", "66")
     for table_id in (kept, left):
-        lounge.table(table_id).watched -= module.UNWATCHED_SECONDS + 1
-    assert lounge.table(kept)
-    lounge.open("greedy", "66")
-    assert lounge.table(left) is None
+        tables.table(table_id).watched -= module.UNWATCHED_SECONDS + 1
+    assert tables.table(kept)
+    tables.open("greedy", "66")
+    assert tables.table(left) is None
     with pytest.raises(TablesFull):
-        lounge.open("greedy", "66")
+        tables.open("greedy", "66")

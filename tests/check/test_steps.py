@@ -7,7 +7,8 @@ import pytest
 
 from tests.harness import ROOT
 from upcard_server.bots.resolve import resolve
-from upcard_server.workers.jobs import CheckJob, Done
+from upcard_server.workers.events import BuildFailure, Done
+from upcard_server.workers.jobs import CheckJob
 from upcard_server.workers.local_pool import LocalPool
 
 RAW = (ROOT / "tests/referee/raw_bot.py").read_text()
@@ -23,11 +24,11 @@ def pool():
 def check(pool, upcard):
     def run(typed, game="66", move=5000, reserve=0):
         pool.submit(CheckJob(resolve(typed, Path(upcard.folder)), (game,), move, reserve))
-        news = []
+        events = []
         while pool.busy:
-            news += [item for _, item in pool.pending(1)]
-        assert news.pop() == Done()
-        return {step.name: step for step in news}
+            events += [item for _, item in pool.events(1)]
+        assert events.pop() == Done()
+        return {step.name: step for step in events if not isinstance(step, BuildFailure)}
 
     return run
 

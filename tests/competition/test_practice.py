@@ -2,6 +2,7 @@
 
 import json
 import queue
+import signal
 import socket
 import subprocess
 import threading
@@ -23,6 +24,7 @@ from upcard_server.competition.practice import server as practice
 from upcard_server.competition.practice.server import PracticeServer
 from upcard_server.competition.settings import read_competition_file
 from upcard_server.errors import InputError
+from upcard_server.network import checked_tls
 from upcard_server.store.database import Database
 
 Code = grpc.StatusCode
@@ -59,7 +61,7 @@ def tls(tmp_path_factory):
         "-subj /CN=practice -addext subjectAltName=IP:127.0.0.1 -out cert.pem -keyout key.pem"
     )
     subprocess.run(command.split(), cwd=folder, check=True, capture_output=True)
-    return folder / "cert.pem", folder / "key.pem"
+    return checked_tls(folder / "cert.pem", folder / "key.pem")
 
 
 @pytest.fixture
@@ -155,9 +157,9 @@ def test_a_bot_plays_every_game_over_tls_and_never_gets_the_token(db, tls, token
     )
     with PracticeServer(db, "127.0.0.1", 0, tls) as server:
         words = ["connect", bot, "--server", f"127.0.0.1:{server.port}", "--matches", 3]
-        rows = upcard.rows(*words, "--ca", tls[0], env={"UPCARD_TOKEN": token})
+        rows = upcard.rows(*words, "--ca", tls.certificate, env={"UPCARD_TOKEN": token})
         assert "refused: that token is wrong" in upcard.refusal(
-            *words, "--ca", tls[0], "--token", "up_0"
+            *words, "--ca", tls.certificate, "--token", "up_0"
         )
         assert "--ca FILE if it uses TLS" in upcard.refusal(*words, "--token", token)
     assert [(r["game"], r["opponent"], r["forfeits"]) for r in rows] == [
@@ -199,6 +201,39 @@ def test_a_cut_and_a_crash_cost_only_the_open_matches(server, token, upcard):
     ]
     assert "the connection dropped; 1 open match dropped, 4 to go" in err
     assert (upcard.folder / "lives").read_text() == "xxx"
+
+
+def test_an_error_that_the_bot_reports_is_not_taken_for_its_exit(server, token, upcard):
+    bot = upcard.bot("mine", "raise KeyError('lost')")
+    words = "--server", f"127.0.0.1:{server.port}", "--token", token, "--game", 66, "--matches", 1
+    [row] = upcard.rows("connect", bot, *words)
+    assert [reason["reason"] for reason in row["reasons"]] == ["crash"]
+    assert row["reasons"][0]["detail"].startswith("KeyError")
+
+
+def test_a_bot_that_does_not_start_is_quoted(server, token, upcard):
+    bot = upcard.bot("mine", setup="sys.exit('no luck')")
+    words = "--server", f"127.0.0.1:{server.port}", "--token", token
+    refusal = upcard.refusal("connect", bot, *words)
+    assert "mine did not start: exited with status 1 at start-up (no luck)." in refusal
+
+
+def test_a_signal_ends_the_bot_and_prints_the_results_so_far(server, token, upcard):
+    body = 'if turn.match_id == 2: open("stuck", "w").write(str(os.getpid())); time.sleep(100)'
+    bot = upcard.bot("mine", body, run="upcard.run(choose, tables=1)")
+    words = f"--server 127.0.0.1:{server.port} --game 66 --format json"
+    stuck = upcard.folder / "stuck"
+    with upcard.start("connect", bot, "--token", token, *words.split()) as client:
+        try:
+            pid = int(wait_for(lambda: stuck.exists() and stuck.read_text()))
+            client.send_signal(signal.SIGTERM)
+            out, _ = client.communicate(timeout=30)
+        finally:
+            client.terminate()
+    assert client.returncode == 128 + signal.SIGTERM
+    [row] = json.loads(out)
+    assert (row["wins"] + row["draws"] + row["losses"], row["dropped"]) == (1, 1)
+    assert not psutil.pid_exists(pid)
 
 
 def test_streams_get_their_own_decks_and_places_and_leave_nothing(db, server, token, monkeypatch):
@@ -257,7 +292,7 @@ def test_a_server_that_cannot_listen_safely_says_why(db, server, tls):
     with pytest.raises(InputError, match="in the clear"):
         PracticeServer(db, "0.0.0.0", 0, None)
     with pytest.raises(InputError, match="not a certificate and its key"):
-        PracticeServer(db, "127.0.0.1", 0, tls[::-1])
+        checked_tls(tls.key, tls.certificate)
     with pytest.raises(InputError, match=f"{server.port}: Address already in use"):
         PracticeServer(db, "127.0.0.1", server.port, None).__enter__()
 

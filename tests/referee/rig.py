@@ -10,17 +10,19 @@ from upcard.v1 import referee_pb2 as pb
 from upcard_server.bots.bot import Bot
 from upcard_server.records import MatchRecord
 from upcard_server.referee.decks import new_secret
-from upcard_server.workers.jobs import Done, SeatReport, SittingJob
+from upcard_server.referee.terms import Terms
+from upcard_server.workers.events import Done, SeatReport
+from upcard_server.workers.jobs import SittingJob
 from upcard_server.workers.local_pool import LocalPool
 
 SECRET = new_secret("referee tests")
 
 
 class Played:
-    def __init__(self, news):
-        self.records = sorted(item for item in news if isinstance(item, MatchRecord))
+    def __init__(self, events):
+        self.records = sorted(item for item in events if isinstance(item, MatchRecord))
         self.forfeits = {r.number: r.forfeit for r in self.records if r.forfeit}
-        self.logs = [item.log for item in news if isinstance(item, SeatReport)]
+        self.logs = [item.log for item in events if isinstance(item, SeatReport)]
 
     def only_forfeit(self, reason, seat=0):
         assert len(self.forfeits) == 1, self.forfeits
@@ -59,17 +61,16 @@ class Rig:
     def start(self, bot, other=None, *, game="66", matches=1, move=20_000, reserve=0, tables=None):
         self._matches = [(n, n) for n in range(1, matches + 1)]
         bots = bot, other or self.sdk(name="other")
-        self._pool.submit(
-            SittingJob(game, bots, self._matches, SECRET, move, reserve, tables or matches)
-        )
+        terms = Terms(game=game, secret=SECRET, move_time_ms=move, reserve_ms=reserve)
+        self._pool.submit(SittingJob(terms, bots, self._matches, tables or matches))
 
     def finish(self):
         """What the sitting gave, which must be one record of each match."""
-        news = []
-        while not (news and isinstance(news[-1], Done)):
-            news += [item for _, item in self._pool.pending(1)]
-        assert news[-1].error is None, news[-1].error
-        played = Played(news)
+        events = []
+        while not (events and isinstance(events[-1], Done)):
+            events += [item for _, item in self._pool.events(1)]
+        assert events[-1].failure is None, events[-1].failure
+        played = Played(events)
         assert [(record.number, record.round) for record in played.records] == self._matches
         return played
 

@@ -9,10 +9,10 @@ from upcard_server.records import unpack_deals
 
 RECORDER = """
     line = Line()
-    with open("heard", "ab") as heard:
+    with open("received", "ab") as received:
         for response in line.responses:
-            heard.write(response.SerializeToString())
-            heard.flush()
+            received.write(response.SerializeToString())
+            received.flush()
             for turn in response.turns:
                 line.answer(turn)
 """
@@ -28,11 +28,11 @@ def test_the_opponent_hears_the_reason_for_a_forfeit_but_not_its_detail(rig):
     )
     played = rig.play(offender, rig.raw(RECORDER, "other"), matches=3)
     assert all("private" in played.forfeits[number].detail for number in (1, 2))
-    heard = (rig.folder / "heard").read_bytes()
-    results = pb.PlayResponse.FromString(heard).match_results
+    received = (rig.folder / "received").read_bytes()
+    results = pb.PlayResponse.FromString(received).match_results
     told = {result.match_id: (result.forfeit, result.detail) for result in results}
     assert told == {1: (pb.FAULT_ILLEGAL, ""), 2: (pb.FAULT_CRASH, ""), 3: (0, "")}
-    assert b"private" not in heard
+    assert b"private" not in received
 
 
 def test_no_message_holds_the_secret_and_mirrored_matches_share_seeds_by_seat(rig):
@@ -44,10 +44,10 @@ def test_no_message_holds_the_secret_and_mirrored_matches_share_seeds_by_seat(ri
     assert len(set(draws)) == len(draws) > 50
 
     assert not rig.play(rig.raw(RECORDER), matches=4).forfeits
-    heard = (rig.folder / "heard").read_bytes()
-    assert len(heard) > 10_000
-    assert not any(SECRET[at : at + 5] in heard for at in range(len(SECRET) - 4))
-    assert SECRET.hex().encode() not in heard
+    received = (rig.folder / "received").read_bytes()
+    assert len(received) > 10_000
+    assert not any(SECRET[at : at + 5] in received for at in range(len(SECRET) - 4))
+    assert SECRET.hex().encode() not in received
 
 
 def test_a_process_sees_no_deck_twice_and_finds_no_secret_around_it(upcard):

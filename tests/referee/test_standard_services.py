@@ -14,17 +14,17 @@ SERVICE = "upcard.v1.RefereeService"
 @pytest.mark.parametrize("unix", [False, True])
 def test_the_referee_serves_health_and_reflection(unix):
     async def ask():
-        door = BotListener(unix)
-        await door.open()
+        listener = BotListener(unix)
+        await listener.open()
         options = [("grpc.enable_http_proxy", 0)]
-        async with grpc.aio.insecure_channel(door.address, options) as channel:
+        async with grpc.aio.insecure_channel(listener.address, options) as channel:
             check = health_pb2.HealthCheckRequest(service=SERVICE)
             health = await health_pb2_grpc.HealthStub(channel).Check(check)
             request = reflection_pb2.ServerReflectionRequest
             asked = [request(list_services=""), request(file_containing_symbol=SERVICE)]
             call = reflection_pb2_grpc.ServerReflectionStub(channel).ServerReflectionInfo(asked)
             answers = [answer async for answer in call]
-        await door.close()
+        await listener.close()
         return health, *answers
 
     health, listed, found = asyncio.run(ask())

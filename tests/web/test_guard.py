@@ -35,6 +35,7 @@ def test_every_answer_carries_the_policy(client, path):
         ("localhost:8066", 200),
         ("LOCALHOST", 200),
         ("[::1]:80", 200),
+        ("cards.localhost.:8066", 200),
         ("cards.example", 400),
         ("localhost.example:8066", 400),
         ("127.0.0.1.example", 400),
@@ -93,7 +94,7 @@ def test_a_busy_port_is_explained(site):
     assert "is in use" in site.refusal("serve", "--port", site.url.rpartition(":")[2])
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_it_serves_a_new_database_and_stops_quietly(tmp_path, number):
     with Upcard(tmp_path).start("serve", "--port", 0) as server:
         try:

@@ -4,6 +4,8 @@ import pytest
 
 from tests.web.conftest import assert_accessible
 
+pytestmark = pytest.mark.slow
+
 # The page's pauses are for people.
 HURRY = "{ const wait = setTimeout; window.setTimeout = (then, ms) => wait(then, ms / 100); }"
 MY_TURN = "#prompt:has-text('Your turn'), #choices :text('Continue'), #choices :text('Play again')"

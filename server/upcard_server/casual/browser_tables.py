@@ -21,7 +21,7 @@ from upcard_server.store.models import Entry
 MAX_TABLES = 8
 IDLE_SECONDS = 600
 UNWATCHED_SECONDS = 60
-"""An open page asks for news more often than this."""
+"""An open page asks for the table more often than this."""
 _MAX_STORED_BOTS = 50
 
 

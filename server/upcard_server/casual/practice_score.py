@@ -39,8 +39,8 @@ class PracticeScore:
 class Scorer:
     """Reads one stream's responses as they pass."""
 
-    def __init__(self, tally: PracticeScore) -> None:
-        self.tally = tally
+    def __init__(self, score: PracticeScore) -> None:
+        self.score = score
         self.open: set[int] = set()
         """The matches that have had a turn, and no result yet."""
         self.results = 0
@@ -53,13 +53,13 @@ class Scorer:
             self.open.discard(result.match_id)
             self.results += 1
             if result.verdict == pb.VERDICT_WIN:
-                self.tally.wins += 1
+                self.score.wins += 1
             elif result.verdict == pb.VERDICT_DRAW:
-                self.tally.draws += 1
+                self.score.draws += 1
             elif result.forfeit:
-                self.tally.forfeit(reason_of(result.forfeit), result.detail)
+                self.score.forfeit(reason_of(result.forfeit), result.detail)
             else:
-                self.tally.losses += 1
+                self.score.losses += 1
         if response.HasField("dismissal"):
             self.dismissal = response.dismissal
 
@@ -67,7 +67,7 @@ class Scorer:
         """A fault that ends the stream forfeits one open match, whose result is never sent."""
         if self.open:
             self.open.pop()
-            self.tally.forfeit(reason, detail)
+            self.score.forfeit(reason, detail)
 
 
 def reason_of(fault: int) -> str:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ipaddress
 import ssl
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +11,7 @@ import grpc
 from grpc import StatusCode
 
 from upcard_server.errors import InputError
+from upcard_server.network import host_and_port, is_loopback
 
 PORT = 8067
 DEFAULT_MATCHES = 20
@@ -51,19 +51,6 @@ def keepalive() -> list[tuple[str, int]]:
     ]
 
 
-def is_loopback(host: str) -> bool:
-    """Whether traffic to this host is sure to stay on the machine."""
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host.lower() == "localhost"
-
-
-def joined(host: str, port: int) -> str:
-    """HOST:PORT, with an IPv6 address in brackets."""
-    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
-
-
 @dataclass(frozen=True)
 class Remote:
     """A practice server."""
@@ -92,7 +79,7 @@ class Remote:
         return cls(host, PORT if url.scheme else port or PORT, tls, _roots(ca) if ca else None)
 
     def __str__(self) -> str:
-        return joined(self.host, self.port)
+        return host_and_port(self.host, self.port)
 
     def channel(self) -> grpc.aio.Channel:
         """A new connection, which owes nothing to the failures of earlier ones."""

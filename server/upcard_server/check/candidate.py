@@ -10,35 +10,17 @@ from upcard_server.bots.bot import Bot
 from upcard_server.check.tables import CheckTable
 from upcard_server.records import Reason
 from upcard_server.referee.decks import new_secret
-from upcard_server.referee.faults import Fault
-from upcard_server.referee.player import EXIT_SECONDS, Player, SlowStart
+from upcard_server.referee.faults import Fault, NoHello
+from upcard_server.referee.launch import EXIT_SECONDS
+from upcard_server.referee.player import Player
 from upcard_server.referee.table import Table
 from upcard_server.referee.terms import Terms
+
+__all__ = ["MOST_TABLES", "Candidate", "NoHello"]
 
 MOST_TABLES = 256
 # The same decks every time, so that a failure comes back until it is fixed.
 _SECRET = new_secret("upcard check")
-
-
-class NoHello(Fault):
-    """The bot's program ran, but was not let in."""
-
-
-class _WatchedPlayer(Player):
-    """A player that also tells what a league has no use for."""
-
-    @property
-    def called(self) -> bool:
-        """Whether the bot got as far as opening a stream."""
-        return self._listener.handshake_error is not None
-
-    def bad_ending(self) -> str | None:
-        """What is wrong with how the process has ended, if anything."""
-        process = self._process
-        assert process
-        if process.status is None:
-            return f"was still running {EXIT_SECONDS} s after its dismissal"
-        return f"{process.ending()}\n{process.last_words()}".strip() if process.status else None
 
 
 class Candidate:
@@ -51,7 +33,7 @@ class Candidate:
         self.times: dict[str, list[float]] = defaultdict(list)
         """By game, the seconds of each move that was asked for on its own."""
         self.slowest = 0.0
-        self._player: _WatchedPlayer | None = None
+        self._player: Player | None = None
         self._game = ""
 
     def terms(self, game: str) -> Terms:
@@ -67,15 +49,10 @@ class Candidate:
     async def start(self, game: str, unix: bool = False) -> None:
         """Start a new process, in place of any other."""
         await self.close()
-        player = self._player = _WatchedPlayer(self.bot, 0, self.terms(game), unix=unix)
+        player = self._player = Player(self.bot, 0, self.terms(game), unix=unix)
         self._game = game
         await player.open()
-        try:
-            self.max_tables = await player.start()
-        except Fault as fault:
-            if isinstance(fault, SlowStart) or player.called:
-                raise NoHello(fault.reason, fault.detail) from None
-            raise
+        self.max_tables = await player.start()
         player.welcome(min(self.max_tables, MOST_TABLES))
 
     async def ready(self, game: str) -> None:
@@ -84,10 +61,9 @@ class Candidate:
             await self.start(game)
 
     async def ask(self, *tables: CheckTable) -> None:
-        """Get and play one move at each table. They must all have the bot in the same seat."""
+        """Get and play one move at each table."""
         player = self._player
         assert player
-        player.seat = tables[0].seat
         for table in tables:
             player.pending += table.pending
             table.pending, table.times = [], []
@@ -117,8 +93,12 @@ class Candidate:
         """Dismiss the bot as at the end of a sitting, and see that it exits."""
         assert self._player
         await self._player.finish()
-        if ending := self._player.bad_ending():
-            raise Fault(Reason.CRASH, ending)
+        process = self._player.process
+        assert process
+        if process.status is None:
+            raise Fault(Reason.CRASH, f"was still running {EXIT_SECONDS} s after its dismissal")
+        if process.status:
+            raise Fault(Reason.CRASH, f"{process.ending()}\n{process.last_words()}".strip())
 
     async def close(self) -> None:
         """Leave nothing running."""

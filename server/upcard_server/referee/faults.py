@@ -24,6 +24,14 @@ class Fault(Exception):
         """The turn to blame, if that is known."""
 
 
+class NoHello(Fault):
+    """The bot's program ran, but was not let in."""
+
+
+class SlowStart(NoHello):
+    """A failure to start that took the whole start-up limit to find out."""
+
+
 def blame_memory(fault: Fault, process: BotProcess | None) -> None:
     """Name the cause of a fault that came of the sandbox's limit on memory."""
     if not process or not process.sandbox:

@@ -10,7 +10,8 @@ from typing import Any
 from upcard_server.bots.bot import Bot
 from upcard_server.records import Reason
 from upcard_server.referee.faults import Fault
-from upcard_server.referee.player import START_SECONDS, Player
+from upcard_server.referee.launch import START_SECONDS
+from upcard_server.referee.player import Player
 from upcard_server.referee.stream import Stream
 from upcard_server.referee.terms import Terms
 
@@ -32,16 +33,17 @@ class Guest(Player):
     async def start(self) -> int:
         if self._seated:
             raise Fault(Reason.CRASH, "its connection ended while this match was open")
-        self._invite(self._listener.address, self._listener.issue_token())
+        listener = self._launcher.listener
+        self._invite(listener.address, listener.issue_token())
         try:
-            self._seated = await asyncio.wait_for(self._listener.arrivals.get(), START_SECONDS)
+            self._seated = await asyncio.wait_for(listener.arrivals.get(), START_SECONDS)
         except TimeoutError:
             raise Fault(Reason.NO_START, f"no hello within {START_SECONDS} s") from None
         self._stream = self._seated
         return self._stream.max_tables
 
     async def dismiss(self, fault: Fault) -> None:
-        # No later process will handle of the matches that ended before the fault.
+        # No later process will be sent the results of the matches that ended before the fault.
         if self._stream:
             self._stream.send(self.pending)
             self.pending = []

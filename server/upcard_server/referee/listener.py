@@ -35,6 +35,34 @@ _SERVICE, _METHOD = raw_messages.METHOD.strip("/").split("/")
 _LONGEST_SOCKET_PATH = 100
 
 
+class HelloRefused(Fault):
+    """A call that is not let in, and the status to end it with."""
+
+    def __init__(
+        self, code: grpc.StatusCode, detail: str, reason: Reason = Reason.PROTOCOL
+    ) -> None:
+        super().__init__(reason, detail)
+        self.code = code
+
+
+def parse_hello(data: Any) -> Any:
+    """The `Hello` in a call's first read. Raises `HelloRefused`. Its token is not looked at."""
+    try:
+        request = parse_request(data)
+    except Fault as fault:
+        raise HelloRefused(grpc.StatusCode.INVALID_ARGUMENT, fault.detail) from None
+    if not request.HasField("hello") or request.answers:
+        detail = "did not start with a request that holds a hello and nothing else"
+        raise HelloRefused(grpc.StatusCode.INVALID_ARGUMENT, detail)
+    if request.hello.protocol_version > raw_messages.PROTOCOL_VERSION:
+        detail = (
+            f"asked for protocol version {request.hello.protocol_version}; "
+            f"this referee speaks up to {raw_messages.PROTOCOL_VERSION}"
+        )
+        raise HelloRefused(grpc.StatusCode.FAILED_PRECONDITION, detail)
+    return request.hello
+
+
 async def start_server(server: grpc.aio.Server, play: Any) -> None:
     """Serve `Play` as raw bytes, with gRPC's standard health and reflection services."""
     methods: Any = {_METHOD: grpc.stream_stream_rpc_method_handler(play)}
@@ -86,31 +114,15 @@ class BotListener:
     async def _play(self, _requests: Any, context: Any) -> None:
         self.handshake_error = Fault(Reason.PROTOCOL, "opened its stream but sent no hello")
         try:
-            request = parse_request(await context.read())
-        except Fault as fault:
-            await self._refuse(context, grpc.StatusCode.INVALID_ARGUMENT, fault.detail)
-            return
-        hello = request.hello
-        if not request.HasField("hello") or request.answers:
-            detail = "did not start with a request that holds a hello and nothing else"
-            await self._refuse(context, grpc.StatusCode.INVALID_ARGUMENT, detail)
-        elif self._token is None or not hmac.compare_digest(hello.token.encode(), self._token):
-            detail = "sent a wrong or used token; send the value of UPCARD_TOKEN, once"
-            await self._refuse(context, grpc.StatusCode.UNAUTHENTICATED, detail, Reason.NO_START)
-        elif hello.protocol_version > raw_messages.PROTOCOL_VERSION:
-            detail = (
-                f"asked for protocol version {hello.protocol_version}; "
-                f"this referee speaks up to {raw_messages.PROTOCOL_VERSION}"
-            )
-            await self._refuse(context, grpc.StatusCode.FAILED_PRECONDITION, detail)
+            hello = parse_hello(await context.read())
+            if self._token is None or not hmac.compare_digest(hello.token.encode(), self._token):
+                detail = "sent a wrong or used token; send the value of UPCARD_TOKEN, once"
+                raise HelloRefused(grpc.StatusCode.UNAUTHENTICATED, detail, Reason.NO_START)
+        except HelloRefused as refusal:
+            self.handshake_error = refusal
+            await context.abort(refusal.code, f"the bot {refusal.detail}")
         else:
             self._token = None
             stream = Stream(hello.max_tables)
             self.arrivals.put_nowait(stream)
             await stream.carry(context)
-
-    async def _refuse(
-        self, context: Any, code: grpc.StatusCode, detail: str, reason: Reason = Reason.PROTOCOL
-    ) -> None:
-        self.handshake_error = Fault(reason, detail)
-        await context.abort(code, f"the bot {detail}")

@@ -13,25 +13,22 @@ from upcard_server.records import Reason
 from upcard_server.referee import responses
 from upcard_server.referee.clock import Stopwatch
 from upcard_server.referee.faults import Fault, blame_memory
-from upcard_server.referee.listener import BotListener
+from upcard_server.referee.launch import EXIT_SECONDS, Launcher
 from upcard_server.referee.stream import Stream
 from upcard_server.referee.table import Table
 from upcard_server.referee.terms import Terms
 from upcard_server.text import printable
 
-START_SECONDS = 10
-EXIT_SECONDS = 1
 _EVIDENCE_BYTES = 8000
 
 OnAnswer = Callable[[Table, bytes], None]
 
 
-class SlowStart(Fault):
-    """A failure to start that took the whole start-up limit to find out."""
-
-
 class Player:
-    """A bot in a seat. Its process may be replaced many times."""
+    """A launched bot on the clock. Its process may be replaced many times.
+
+    `seat` is its place in a sitting. At each table it is timed as the seat that is to move.
+    """
 
     forfeits_unstarted = True
     """Whether it answers for matches that have not begun, if it drops out."""
@@ -47,8 +44,7 @@ class Player:
         """Forfeits since its last answer."""
         self.rival: Player | None = None
         """The other seat, to be paused while this one is slow to answer."""
-        self._listener = BotListener(unix or bot.sandbox is not None)
-        self._process: BotProcess | None = None
+        self._launcher = Launcher(bot, self.log, unix=unix)
         self._stream: Stream | None = None
         self._paused = False
         self._last_id = 0
@@ -60,40 +56,23 @@ class Player:
         """Whether a process has said hello and has not been dismissed."""
         return self._stream is not None
 
+    @property
+    def process(self) -> BotProcess | None:
+        """The latest, which may have ended."""
+        return self._launcher.process
+
     async def open(self) -> None:
         """Start listening for the bot."""
-        await self._listener.open()
+        await self._launcher.listener.open()
 
     async def start(self) -> int:
         """Start a process and wait for its hello. Gives the tables it can take. Raises `Fault`."""
         if self.bot.problem:
             raise Fault(Reason.NO_START, self.bot.problem)
         check_unchanged(self.bot)
-        if self._process:
-            self.log.note("started again")
         self._pause_rival()
-        env = {
-            "UPCARD_ADDRESS": self._listener.address,
-            "UPCARD_TOKEN": self._listener.issue_token(),
-        }
-        process = self._process = BotProcess(self.bot, self.bot.command, env, self.log)
-        watch = Stopwatch(START_SECONDS, process.pid)
-        while watch.used < START_SECONDS and process.status is None:
-            self._stream = await watch.tick(self._listener.arrivals)
-            if self._stream:
-                return self._stream.max_tables
-            self._pause_rival()
-        slow = process.status is None
-        detail = f"no hello within {START_SECONDS} s" if slow else f"{process.ending()} at start-up"
-        if process.status == 0 and not self._listener.handshake_error:
-            detail += ", without calling the referee (in Python: upcard.run(choose))"
-        reason, handshake_error = Reason.NO_START, self._listener.handshake_error
-        if handshake_error:
-            reason, detail = handshake_error.reason, f"{handshake_error.detail}; {detail}"
-        process.kill()
-        if process.excess:
-            reason, detail = Reason.MEMORY, f"{process.excess}, at start-up"
-        raise (SlowStart if slow else Fault)(reason, f"{detail}\n{process.last_words()}".strip())
+        _, self._stream = await self._launcher.start(on_wait=self._pause_rival)
+        return self._stream.max_tables
 
     def welcome(self, tables: int) -> None:
         """Answer the hello."""
@@ -133,7 +112,7 @@ class Player:
 
     async def dismiss(self, fault: Fault) -> None:
         """End the process after a fault, and add what it left behind to the fault's detail."""
-        process = self._process
+        process = self.process
         blame_memory(fault, process)
         self._end_stream(responses.dismissal(fault))
         if process is None:
@@ -159,34 +138,32 @@ class Player:
         if self._stream:
             self._end_stream(responses.STOPPED)
             await self._let_go(0.1)
-        if self._process:
-            self._process.kill()
-        await self._listener.close()
+        await self._launcher.close()
 
     def evidence(self) -> str:
         """The log so far, capped for one forfeit."""
-        if self._process:
-            self._process.drain()
+        if self.process:
+            self.process.drain()
         return self.log.text(_EVIDENCE_BYTES)
 
     def _pause_rival(self) -> None:
         rival = self.rival
-        if rival and rival._process and rival._process.sandbox:
+        if rival and rival.process and rival.process.sandbox:
             rival._paused = True
-            rival._process.sandbox.pause()
+            rival.process.sandbox.pause()
 
     def _resume(self) -> None:
         self._paused = False
-        if self._process and self._process.sandbox:
-            self._process.sandbox.resume()
+        if self.process and self.process.sandbox:
+            self.process.sandbox.resume()
 
     async def _let_go(self, seconds: float) -> None:
-        assert self._process
+        assert self.process
         self._resume()
-        await self._process.wait(seconds)
+        await self.process.wait(seconds)
 
     async def _next_answers(self, stream: Stream) -> tuple[Any, float]:
-        process = self._process
+        process = self.process
         if self._unsettled:
             raise self._unsettled
         move_time = self._terms.move_time_ms / 1000
@@ -205,14 +182,14 @@ class Player:
             self._pause_rival()
             if watch.used > move_time:
                 # The bot may be at work on any of its turns.
-                richest = max(self.owed.values(), key=lambda table: table.reserve_ms[self.seat])
-                if watch.used > move_time + richest.reserve_ms[self.seat] / 1000:
+                richest = max(self.owed.values(), key=_reserve)
+                if watch.used > move_time + _reserve(richest):
                     if process and process.status is not None:
                         raise Fault(Reason.CRASH, process.ending())
                     raise self._late(f"no answer after {watch.used:.3f} s", richest)
 
     def _late(self, what: str, table: Table, turn_id: int | None = None) -> Fault:
-        move_time, reserve = self._terms.move_time_ms / 1000, table.reserve_ms[self.seat] / 1000
+        move_time, reserve = self._terms.move_time_ms / 1000, _reserve(table)
         detail = f"{what}; it had {move_time:g} s for the move and {reserve:g} s of reserve"
         return Fault(Reason.TIMEOUT, detail, turn_id)
 
@@ -226,3 +203,8 @@ class Player:
             self._stream.send([dismissal])
             self._stream.close()
             self._stream = self._unsettled = None
+
+
+def _reserve(table: Table) -> float:
+    """The seconds of reserve that the seat to move has left."""
+    return table.reserve_ms[table.state.to_move] / 1000

@@ -3,31 +3,32 @@
 from __future__ import annotations
 
 import asyncio
+import math
 import signal
-import subprocess
 import sys
 import time
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 from google.protobuf.json_format import MessageToJson
 
 from upcard.games.cards import MalformedMove
 from upcard.v1 import referee_pb2 as pb
-from upcard.wire import raw_messages
 from upcard.wire.games import ANSWERS, MOVE_BYTES
 from upcard_server.bots.bot import Bot
 from upcard_server.bots.build import BuildFailed, prepare
 from upcard_server.bots.discover import resolve_or_stand_in
 from upcard_server.bots.process import process_tree
-from upcard_server.bots.process.bot_process import BotProcess, environment, shell_words
+from upcard_server.bots.process.bot_process import BotProcess
 from upcard_server.bots.process.log import CappedLog
+from upcard_server.bots.resolve import resolve
+from upcard_server.bots.sandbox import require_sandbox, sandboxed
 from upcard_server.errors import InputError
 from upcard_server.records import Forfeit, Reason
+from upcard_server.referee import responses
 from upcard_server.referee.faults import Fault
-from upcard_server.referee.listener import BotListener
+from upcard_server.referee.launch import Launcher
+from upcard_server.referee.stream import Stream
 from upcard_server.referee.table import Table
 from upcard_server.referee.terms import Terms
 from upcard_server.results.matches import deals_of, match_id
@@ -37,9 +38,6 @@ from upcard_server.store.matches import PlayedMatch
 from upcard_server.store.models import Entry
 from upcard_server.store.saving import saving
 from upcard_server.text import printable
-
-T = TypeVar("T")
-Status = Callable[[], int | None]
 
 _POLL_SECONDS = 0.05
 
@@ -64,8 +62,9 @@ class NewAnswer:
     move: str | None
     fault: Fault | None
     changed: bool
-    seconds: float | None = None
-    """How long an answer took."""
+    timeout_seconds: float | None = None
+    """How long an answer took, for a turn that was forfeited on time."""
+    still_late: bool = False
 
 
 def stored_turn(plan: Plan, match: PlayedMatch, deal: int | None, move: int | None) -> StoredTurn:
@@ -117,14 +116,20 @@ def save_turn(db: Database, turn: StoredTurn, path: Path) -> None:
         file.write(f"{MessageToJson(turn.message, preserving_proto_field_name=True)}\n".encode())
 
 
-def as_it_is_now(entry: Entry) -> Bot:
-    """The bot of an entry, from its present files."""
-    bot = resolve_or_stand_in(entry.source, Path(entry.origin), entry.name)
-    if bot.problem:
+def bot_to_ask(plan: Plan, entry: Entry, game: str, typed: str | None, database: str) -> Bot:
+    """The bot that was typed, or else the entry's from its present files; sandboxed if that was."""
+    if typed:
+        bot = resolve(typed, Path.cwd())
+    elif (bot := resolve_or_stand_in(entry.source, Path(entry.origin), entry.name)).problem:
         raise InputError(
             f"{entry.name} is gone or unreadable ({entry.source} in {entry.origin}). "
             "Say where it is with --bot."
         )
+    if not bot.plays(game):
+        raise InputError(f"{bot.name} does not play {game}. Give another --bot.")
+    if limits := plan.league.options.sandbox:
+        require_sandbox(database)
+        return sandboxed(bot, limits)
     return bot
 
 
@@ -139,10 +144,12 @@ def ask_again(bot: Bot, turn: StoredTurn) -> NewAnswer:
         move = str(ANSWERS[turn.game][data])
     except MalformedMove:
         move = None
-    if objection:
-        changed = not turn.forfeit or turn.forfeit.detail != objection
-        return NewAnswer(move, Fault(Reason.ILLEGAL, objection), changed, seconds)
-    return NewAnswer(move, None, move != turn.move, seconds)
+    then, illegal = turn.forfeit, Fault(Reason.ILLEGAL, objection) if objection else None
+    changed = (not then or then.detail != objection) if objection else move != turn.move
+    if then and then.reason is Reason.TIMEOUT:
+        late = 1000 * seconds > turn.message.move_time_ms + turn.message.reserve_ms
+        return NewAnswer(move, illegal, changed, seconds, late)
+    return NewAnswer(move, illegal, changed)
 
 
 def _same_fault(then: Forfeit | None, now: Fault) -> bool:
@@ -161,37 +168,42 @@ async def _ask(bot: Bot, turn: StoredTurn) -> tuple[bytes, float]:
         await prepare(bot)
     except BuildFailed as failure:
         raise InputError(f"{bot.name}: {failure}") from None
-    listener = BotListener(unix=bot.sandbox is not None)
-    await listener.open()
-    env = {"UPCARD_ADDRESS": listener.address, "UPCARD_TOKEN": listener.issue_token()}
     process_tree.adopt_orphans()
     try:
-        status = _start(bot, env)
-        stream = await _next(listener.arrivals, status, Reason.NO_START)
-        welcome = pb.Welcome(
-            protocol_version=raw_messages.PROTOCOL_VERSION, game=turn.game, tables=1
-        )
-        stream.send([pb.PlayResponse(welcome=welcome, turns=[turn.message]).SerializeToString()])
-        sent = time.monotonic()
-        try:
-            while True:
-                request = await _next(stream.inbox, status, Reason.CRASH)
-                if isinstance(request, Fault):
-                    raise request
-                for answer in request.answers:
-                    if answer.error and not answer.move:
-                        raise _Reported(Reason.CRASH, answer.error[:1000])
-                    return bytes(answer.move), time.monotonic() - sent
-        finally:
-            dismissal = pb.Dismissal(reason=pb.DISMISSAL_REASON_FINISHED, detail="that was all")
-            stream.send([pb.PlayResponse(dismissal=dismissal).SerializeToString()])
-            stream.close()
-            # No limit here either: a debugger may be holding a post-mortem.
-            while status() is None:
-                await asyncio.sleep(_POLL_SECONDS)
+        async with Launcher(bot, _ShownLog()) as launcher:
+            # Ctrl-C is for a bot at the terminal and its debugger. If the bot ends, the wait does.
+            on_interrupt = launcher.kill if bot.sandbox else lambda: None
+            asyncio.get_running_loop().add_signal_handler(signal.SIGINT, on_interrupt)
+            process, stream = await launcher.start(math.inf, terminal=True)
+            asked = pb.PlayResponse(turns=[turn.message]).SerializeToString()
+            stream.send([responses.welcome(turn.game, 1), asked])
+            sent = time.monotonic()
+            try:
+                return await _move(process, stream), time.monotonic() - sent
+            finally:
+                stream.send([responses.FINISHED])
+                stream.close()
+                # No limit here either: a debugger may be holding a post-mortem.
+                await process.wait(math.inf)
     finally:
         process_tree.end_descendants()
-        await listener.close()
+
+
+async def _move(process: BotProcess, stream: Stream) -> bytes:
+    while True:
+        gone = process.status is not None
+        try:
+            request = await asyncio.wait_for(stream.inbox.get(), _POLL_SECONDS)
+        except TimeoutError:
+            if gone:
+                raise Fault(Reason.CRASH, process.ending()) from None
+            continue
+        if isinstance(request, Fault):
+            raise request
+        for answer in request.answers:
+            if answer.error and not answer.move:
+                raise _Reported(Reason.CRASH, answer.error[:1000])
+            return bytes(answer.move)
 
 
 class _ShownLog(CappedLog):
@@ -199,25 +211,3 @@ class _ShownLog(CappedLog):
 
     def write(self, data: bytes) -> None:
         sys.stderr.write(printable(data.decode(errors="replace")))
-
-
-def _start(bot: Bot, env: dict[str, str]) -> Status:
-    loop = asyncio.get_running_loop()
-    if bot.sandbox:
-        process = BotProcess(bot, bot.command, env, _ShownLog())
-        loop.add_signal_handler(signal.SIGINT, process.kill)
-        return lambda: process.status
-    # Ctrl-C is for the bot and its debugger. If it ends the bot, the wait ends too.
-    loop.add_signal_handler(signal.SIGINT, lambda: None)
-    words = shell_words(bot, bot.command)
-    return subprocess.Popen(words, cwd=bot.directory, env=environment(bot, env)).poll
-
-
-async def _next(queue: asyncio.Queue[T], status: Status, reason: Reason) -> T:
-    while True:
-        gone = status() is not None
-        try:
-            return await asyncio.wait_for(queue.get(), _POLL_SECONDS)
-        except TimeoutError:
-            if gone:
-                raise Fault(reason, f"exited with status {status()}") from None

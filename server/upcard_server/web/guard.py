@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ipaddress
 import re
 from collections.abc import Callable, Mapping
 
@@ -10,6 +9,10 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from upcard_server.network import is_loopback
+
+__all__ = ["HEADERS", "MAX_BODY", "Guard", "is_loopback"]
 
 MAX_BODY = 64_000
 
@@ -27,14 +30,6 @@ HEADERS = {
 
 _PRIVATE = ("/competition", "/api/v1/competition")
 _HOST = re.compile(r"(?:\[([0-9a-fA-F:.]+)\]|([\w.-]+))(?::[0-9]{1,5})?")
-
-
-def is_loopback(name: str) -> bool:
-    """Whether this name or address can only mean this machine."""
-    try:
-        return ipaddress.ip_address(name).is_loopback
-    except ValueError:
-        return name.lower().removesuffix(".").rpartition(".")[2] == "localhost"
 
 
 class Guard:
@@ -87,8 +82,7 @@ class Guard:
 
     def _objection(self, method: str, headers: Headers, limit: int) -> tuple[int, str] | None:
         # Any site can point its own name at 127.0.0.1, and would then count as our origin.
-        host = _HOST.fullmatch(headers.get("host", ""))
-        if self._loopback and not (host and is_loopback(host[1] or host[2])):
+        if self._loopback and not _names_this_machine(headers.get("host", "")):
             return 400, "This server answers only to localhost. Open the address that it printed."
         if method not in ("GET", "HEAD") and _is_cross_site(headers):
             return 403, "Another site's page sent this request. Make it from this site's own."
@@ -96,6 +90,13 @@ class Guard:
         if length.isdecimal() and (len(length) > 18 or int(length) > limit):
             return _too_large(limit)
         return None
+
+
+def _names_this_machine(header: str) -> bool:
+    host = _HOST.fullmatch(header)
+    name = (host[1] or host[2]).lower() if host else ""
+    # No site can own a name under .localhost.
+    return is_loopback(name) or name.removesuffix(".").rpartition(".")[2] == "localhost"
 
 
 def _too_large(limit: int) -> tuple[int, str]:

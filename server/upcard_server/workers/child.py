@@ -20,7 +20,7 @@ from upcard_server.workers.events import Event
 from upcard_server.workers.jobs import Job
 
 _REPORT_SECONDS = 0.1
-"""How long events may gather, so that it is sent and stored in bulk."""
+"""How long events may gather, so that they are sent and stored in bulk."""
 
 
 class _JobLoop:

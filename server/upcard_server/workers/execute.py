@@ -15,8 +15,8 @@ from upcard_server.check.candidate import Candidate
 from upcard_server.check.sequence import Check
 from upcard_server.errors import InputError
 from upcard_server.records import Forfeit, MatchRecord, Reason
+from upcard_server.referee.faults import SlowStart
 from upcard_server.referee.guest import Guest
-from upcard_server.referee.player import SlowStart
 from upcard_server.referee.sitting import Sitting
 from upcard_server.workers.events import (
     BuildFailure,

@@ -153,18 +153,18 @@ def test_nothing_outlives_a_killed_league(upcard):
     bot = upcard.bot("stayer", "time.sleep(100)", detach)
     league = upcard.start("league", bot, "random", "--sandbox", "--move-time", "100s", *QUICK)
 
-    def family_with_sleeper():
+    def tree_with_sleeper():
         with suppress(psutil.Error):
-            family = psutil.Process(league.pid).children(recursive=True)
-            return any(p.cmdline() == ["sleep", "987"] for p in family) and family
+            tree = psutil.Process(league.pid).children(recursive=True)
+            return any(p.cmdline() == ["sleep", "987"] for p in tree) and tree
 
     def alive(process):
         with suppress(psutil.NoSuchProcess):
             return process.status() != psutil.STATUS_ZOMBIE
 
     try:
-        family = wait_for(family_with_sleeper)
+        tree = wait_for(tree_with_sleeper)
     finally:
         league.send_signal(signal.SIGKILL)
         league.communicate()
-    wait_for(lambda: not any(map(alive, family)), 20)
+    wait_for(lambda: not any(map(alive, tree)), 20)

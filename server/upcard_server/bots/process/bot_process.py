@@ -23,16 +23,15 @@ _WATCH_SECONDS = 0.05
 _CHUNK = 65_536
 
 
-def shell_words(bot: Bot, command: str) -> list[str]:
+def _shell_words(bot: Bot, command: str) -> list[str]:
     """The argument list that runs one of the bot's commands."""
     if bot.own_python:
         command = re.sub(r"^python3?(?=\s)", lambda _: shlex.quote(sys.executable), command)
     return ["/bin/sh", "-c", command]
 
 
-def environment(bot: Bot, extra: Mapping[str, str]) -> dict[str, str]:
+def _environment(bot: Bot, extra: Mapping[str, str]) -> dict[str, str]:
     """The user's environment, less Upcard's own settings, plus `extra`."""
-    assert not bot.sandbox, "a sandboxed bot starts only through BotProcess"
     env = {key: value for key, value in os.environ.items() if not key.startswith("UPCARD_")}
     paths = [str(Path(sys.executable).parent), env.get("PATH", os.defpath)]
     env["PATH"] = os.pathsep.join(paths if bot.own_python else paths[::-1])
@@ -45,38 +44,45 @@ def environment(bot: Bot, extra: Mapping[str, str]) -> dict[str, str]:
 
 
 class BotProcess:
-    """A command in a session of its own, with its stdout and stderr going to a log."""
+    """A command in a session of its own, with its stdout and stderr going to a log.
+
+    With `terminal` it shares our session, input and output instead, unless it is sandboxed.
+    """
 
     def __init__(
-        self, bot: Bot, command: str, env: Mapping[str, str], log: CappedLog, building: bool = False
+        self,
+        bot: Bot,
+        command: str,
+        env: Mapping[str, str],
+        log: CappedLog,
+        building: bool = False,
+        terminal: bool = False,
     ) -> None:
         self._log, self._log_start = log, log.written
-        self.sandbox = (
-            Sandbox(bot, shell_words(bot, command), env, building) if bot.sandbox else None
-        )
-        self._building = building
+        words = _shell_words(bot, command)
+        self.sandbox = Sandbox(bot, words, env, building) if bot.sandbox else None
+        self._building, self._killed = building, False
         self.excess: str | None = None
         """How much memory it used, in words, if it was ended for that."""
-        self._popen = (
-            self.sandbox.popen
-            if self.sandbox
-            else subprocess.Popen(
-                shell_words(bot, command),
+        if self.sandbox:
+            self._popen = self.sandbox.popen
+        elif terminal:
+            self._popen = subprocess.Popen(words, cwd=bot.directory, env=_environment(bot, env))
+        else:
+            self._popen = subprocess.Popen(
+                words,
                 cwd=bot.directory,
-                env=environment(bot, env),
+                env=_environment(bot, env),
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
                 start_new_session=True,
             )
-        )
-        assert self._popen.stdout
-        self._output = self._popen.stdout
-        self.pid = self._popen.pid
-        os.set_blocking(self._output.fileno(), False)
-        asyncio.get_running_loop().add_reader(self._output, self._read)
-        if self.sandbox:
-            self._watch()
+        self._output, self.pid = self._popen.stdout, self._popen.pid
+        if self._output:
+            os.set_blocking(self._output.fileno(), False)
+            asyncio.get_running_loop().add_reader(self._output, self._read)
+        self._watch()
 
     @property
     def status(self) -> int | None:
@@ -103,7 +109,7 @@ class BotProcess:
         """Bring the log up to date."""
         # A pipe holds 1 MB at most; a bot that never stops printing must not keep us here.
         for _ in range(16):
-            if self._output.closed or not self._read():
+            if not self._read():
                 break
 
     async def wait(self, seconds: float) -> bool:
@@ -116,19 +122,23 @@ class BotProcess:
 
     def kill(self) -> None:
         """End it, with its children, and collect its last output."""
-        if self._output.closed:
+        if self._killed:
             return
+        self._killed = True
         if self.sandbox:
             self.sandbox.close()
-        family = descendants(self.pid) if self.status is None else []
+        children = descendants(self.pid) if self.status is None else []
         if not self.sandbox:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(self.pid, signal.SIGKILL)
-        kill_all(family)
+            # At the terminal it leads no group.
+            self._popen.kill()
+        kill_all(children)
         self._popen.wait()
         self.drain()
-        asyncio.get_running_loop().remove_reader(self._output)
-        self._output.close()
+        if self._output:
+            asyncio.get_running_loop().remove_reader(self._output)
+            self._output.close()
 
     def check_memory(self) -> None:
         """End a sandboxed process that is over its limit, and set `excess`."""
@@ -146,6 +156,8 @@ class BotProcess:
             asyncio.get_running_loop().call_later(_WATCH_SECONDS, self._watch)
 
     def _read(self) -> bool:
+        if not self._output or self._output.closed:
+            return False
         try:
             data = os.read(self._output.fileno(), _CHUNK)
         except BlockingIOError:

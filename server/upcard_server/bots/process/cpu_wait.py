@@ -32,7 +32,7 @@ class LoadMeter:
         return max(0.0, min(waited, monotonic() - self._began - (ran - self._ran)))
 
     def _sample(self) -> tuple[float, dict[Path, float]]:
-        """The seconds that the whole family has run, and those that each thread has waited."""
+        """The seconds that the process tree has run, and those that each thread has waited."""
         ran, waits, pids = 0.0, dict[Path, float](), list(self._pids)
         while pids:
             pid = pids.pop()

@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from upcard_server.bots.build import is_ready
+from upcard_server.bots.games import require_games
 from upcard_server.bots.resolve import resolve, shadowing_warning
 from upcard_server.bots.sandbox import require_sandbox, sandboxed
 from upcard_server.check.step import CheckStep
@@ -17,7 +18,6 @@ from upcard_server.cli import options
 from upcard_server.cli.league_file import LeagueOptions
 from upcard_server.cli.options import Format
 from upcard_server.cli.output import echo, print_data
-from upcard_server.errors import InputError
 from upcard_server.game_names import checked_games
 from upcard_server.limits import Limits
 from upcard_server.text import count
@@ -55,11 +55,7 @@ def check(
         require_sandbox()
         found = sandboxed(found, Limits())
     games = checked_games(game, "--game") if game else found.games or settings.games
-    for name in games:
-        if not found.plays(name):
-            raise InputError(
-                f'{found.name} does not play {name}. Add it to "games" in its bot.toml.'
-            )
+    require_games(found, games)
     if remark := shadowing_warning(bot, Path.cwd()):
         echo(remark, stderr=True)
     if found.build and not is_ready(found):

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import asyncio
-import signal
-from collections.abc import Coroutine, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -18,6 +16,7 @@ from upcard_server.casual.practice_score import PracticeScore
 from upcard_server.cli import options
 from upcard_server.cli.options import Format
 from upcard_server.cli.output import echo, print_data, print_table
+from upcard_server.cli.signals import stop_on_signals
 from upcard_server.errors import InputError
 from upcard_server.game_names import checked_games
 from upcard_server.limits import check_range
@@ -69,54 +68,30 @@ def connect(
         resolve(bot, Path.cwd()), remote, token, lambda line: echo(line, "dim", stderr=True)
     )
     try:
-        _run(practice.play(games, opponent, matches))
+        with stop_on_signals(process_tree.end_descendants) as stop:
+            practice.play(games, opponent, matches, stop)
     finally:
-        if any(tally.played or tally.dropped for tally in practice.tallies):
-            _print(practice.tallies, form)
+        if any(score.played or score.dropped for score in practice.scores):
+            _print(practice.scores, form)
+    raise typer.Exit(stop.status)
 
 
-def _run(play: Coroutine[Any, Any, None]) -> None:
-    """Play until the end or a signal, and leave no process behind."""
-    signals: list[int] = []
-
-    async def until_signalled() -> None:
-        task = asyncio.create_task(play)
-
-        def stop(number: int) -> None:
-            signals.append(number)
-            task.cancel()
-
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            asyncio.get_running_loop().add_signal_handler(number, stop, number)
-        await task
-
-    process_tree.adopt_orphans()
-    try:
-        asyncio.run(until_signalled())
-    except asyncio.CancelledError:
-        if not signals:
-            raise
-        raise typer.Exit(128 + signals[0]) from None
-    finally:
-        process_tree.end_descendants()
-
-
-def _print(tallies: Sequence[PracticeScore], form: Format) -> None:
+def _print(scores: Sequence[PracticeScore], form: Format) -> None:
     rows: list[dict[str, Any]] = [
         {
-            "game": tally.game,
-            "opponent": tally.opponent,
-            "wins": tally.wins,
-            "draws": tally.draws,
-            "losses": tally.losses,
-            "forfeits": tally.forfeits.total(),
-            "dropped": tally.dropped,
+            "game": score.game,
+            "opponent": score.opponent,
+            "wins": score.wins,
+            "draws": score.draws,
+            "losses": score.losses,
+            "forfeits": score.forfeits.total(),
+            "dropped": score.dropped,
             "reasons": [
-                {"reason": reason, "matches": matches, "detail": tally.details[reason]}
-                for reason, matches in tally.forfeits.most_common()
+                {"reason": reason, "matches": matches, "detail": score.details[reason]}
+                for reason, matches in score.forfeits.most_common()
             ],
         }
-        for tally in tallies
+        for score in scores
     ]
     if form is not Format.TABLE:
         print_data(rows, list(rows[0]), form)

@@ -7,18 +7,15 @@ from typing import Annotated
 
 import typer
 
-from upcard_server.bots.resolve import resolve
-from upcard_server.bots.sandbox import require_sandbox, sandboxed
 from upcard_server.cli import options
 from upcard_server.cli.options import DEFAULT_DB
 from upcard_server.cli.output import echo
 from upcard_server.errors import InputError
-from upcard_server.records import Reason
 from upcard_server.replay.reproduce import (
     NewAnswer,
     StoredTurn,
-    as_it_is_now,
     ask_again,
+    bot_to_ask,
     save_turn,
     stored_turn,
 )
@@ -54,12 +51,7 @@ def reproduce(
             echo(f"Saved {where}. In a test: turn = upcard.load_turn({str(save)!r})")
             return
     entry = plan.entries[found.bots[turn.seat]]
-    player = resolve(bot, Path.cwd()) if bot else as_it_is_now(entry)
-    if not player.plays(turn.game):
-        raise InputError(f"{player.name} does not play {turn.game}. Give another --bot.")
-    if limits := plan.league.options.sandbox:
-        require_sandbox(db)
-        player = sandboxed(player, limits)
+    player = bot_to_ask(plan, entry, turn.game, bot, db)
     version = "the same version" if player.version == entry.version else "a different version"
     echo(f"Giving {entry.name}'s turn ({where}) to {bot or version}.", stderr=True)
     _print_comparison(turn, ask_again(player, turn))
@@ -71,9 +63,9 @@ def _print_comparison(turn: StoredTurn, answer: NewAnswer) -> None:
         for move, fault in ((turn.move, turn.forfeit), (answer.move, answer.fault))
     )
     verdict = "The answer has changed." if answer.changed else "The answer is the same."
-    if turn.forfeit and turn.forfeit.reason is Reason.TIMEOUT and answer.seconds is not None:
-        now = f"{now}, after {answer.seconds:.3f} s"
-        if 1000 * answer.seconds > turn.message.move_time_ms + turn.message.reserve_ms:
-            verdict = "The answer is still too late."
+    if answer.timeout_seconds is not None:
+        now = f"{now}, after {answer.timeout_seconds:.3f} s"
+    if answer.still_late:
+        verdict = "The answer is still too late."
     echo(f"then: {then}\nnow:  {now}")
     echo(verdict, "bold")

@@ -11,13 +11,11 @@ from urllib.parse import unquote
 
 from grpc import StatusCode
 
-from upcard.wire import raw_messages
 from upcard_server.casual import practice_terms
 from upcard_server.competition import entrants, state, submissions
 from upcard_server.errors import did_you_mean
 from upcard_server.referee.decks import new_secret
-from upcard_server.referee.faults import Fault
-from upcard_server.referee.stream import parse_request
+from upcard_server.referee.listener import HelloRefused, parse_hello
 from upcard_server.referee.terms import Terms
 from upcard_server.store.database import Database
 from upcard_server.workers.jobs import GuestSeat, SittingJob
@@ -37,21 +35,12 @@ class CallRefused(Exception):
 async def read_hello(context: Any) -> Any:
     """The call's first request, which must be a hello."""
     try:
-        request = parse_request(await asyncio.wait_for(context.read(), HELLO_SECONDS))
+        return parse_hello(await asyncio.wait_for(context.read(), HELLO_SECONDS))
     except TimeoutError:
         detail = f"no hello within {HELLO_SECONDS:g} s. Send it first."
         raise CallRefused(StatusCode.DEADLINE_EXCEEDED, detail) from None
-    except Fault as fault:
-        raise CallRefused(StatusCode.INVALID_ARGUMENT, f"the bot {fault.detail}") from None
-    if not request.HasField("hello") or request.answers:
-        detail = "start with a request that holds a hello and nothing else."
-        raise CallRefused(StatusCode.INVALID_ARGUMENT, detail)
-    if request.hello.protocol_version > raw_messages.PROTOCOL_VERSION:
-        detail = (
-            f"this server speaks protocol versions up to {raw_messages.PROTOCOL_VERSION}. Use one."
-        )
-        raise CallRefused(StatusCode.FAILED_PRECONDITION, detail)
-    return request.hello
+    except HelloRefused as refusal:
+        raise CallRefused(refusal.code, f"the bot {refusal.detail}") from None
 
 
 def admit(db: Database, token: str) -> int | None:

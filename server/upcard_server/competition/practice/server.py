@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import asyncio
 import logging
+import os
 import socket
-import ssl
 import threading
 from collections import Counter
 from concurrent.futures import Future, ThreadPoolExecutor
-from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
@@ -19,8 +18,9 @@ from grpc import StatusCode
 from upcard.wire import raw_messages
 from upcard_server.casual import practice_terms
 from upcard_server.competition.practice.admission import CallRefused, admit, job_for, read_hello
-from upcard_server.competition.practice.sitting import relay, run_sitting
+from upcard_server.competition.practice.sitting import join_sitting, run_sitting
 from upcard_server.errors import InputError
+from upcard_server.network import Tls, host_and_port, require_tls_off_loopback
 from upcard_server.referee.listener import start_server
 from upcard_server.store.database import Database
 from upcard_server.workers.events import Invitation
@@ -36,16 +36,11 @@ _log = logging.getLogger(__name__)
 
 
 class PracticeServer:
-    """Serves from a thread of its own while it is entered. `tls` is a certificate and its key."""
+    """Serves from a thread of its own while it is entered."""
 
-    def __init__(self, db: Database, host: str, port: int, tls: tuple[Path, Path] | None) -> None:
-        if tls is None and not practice_terms.is_loopback(host):
-            raise InputError(
-                f"practice on {host} would send tokens in the clear. "
-                "Give a TLS certificate and its key, or listen on 127.0.0.1."
-            )
-        self._db, self._host, self.port = db, host, port
-        self._credentials = _credentials(*tls) if tls else None
+    def __init__(self, db: Database, host: str, port: int, tls: Tls | None) -> None:
+        require_tls_off_loopback(host, tls)
+        self._db, self._host, self.port, self._tls = db, host, port, tls
         self._places: Counter[int | None] = Counter()
         self._pools = ThreadPoolExecutor(MAX_STREAMS, "practice")
         self._started: Future[None] = Future()
@@ -86,17 +81,19 @@ class PracticeServer:
             ("grpc.max_connection_idle_ms", 60_000),
         ]
         server = grpc.aio.server(options=options, maximum_concurrent_rpcs=MAX_CALLS)
-        address = practice_terms.joined(self._host, self.port)
+        address = host_and_port(self._host, self.port)
         try:
             # gRPC does not say why it cannot bind.
             family = socket.AF_INET6 if ":" in self._host else socket.AF_INET
             socket.create_server((self._host, self.port), family=family).close()
-            if self._credentials:
-                self.port = server.add_secure_port(address, self._credentials)
+            if self._tls:
+                pair = self._tls.key.read_bytes(), self._tls.certificate.read_bytes()
+                self.port = server.add_secure_port(address, grpc.ssl_server_credentials([pair]))
             else:
                 self.port = server.add_insecure_port(address)
         except (OSError, OverflowError, RuntimeError) as error:
-            cause = str(getattr(error, "strerror", error)).partition(" (")[0].rstrip(".")
+            code = getattr(error, "errno", None)
+            cause = os.strerror(code) if code else str(error).rstrip(".")
             raise InputError(
                 f"cannot listen for practice on {address}: {cause}. Choose another port or host."
             ) from None
@@ -127,7 +124,7 @@ class PracticeServer:
         stop = threading.Event()
         hosting = asyncio.wrap_future(self._pools.submit(run_sitting, job, invited, stop))
         hosting.add_done_callback(lambda _: self._places.subtract([who]))
-        relaying = asyncio.create_task(relay(context, hello, invited))
+        relaying = asyncio.create_task(join_sitting(context, hello.max_tables, invited))
         try:
             while not (await asyncio.wait([relaying], timeout=RECHECK_SECONDS))[0]:
                 await asyncio.to_thread(admit, self._db, hello.token)
@@ -146,20 +143,3 @@ class PracticeServer:
             detail = f"all {MAX_STREAMS} practice places are taken. Try again in a minute."
             raise CallRefused(StatusCode.RESOURCE_EXHAUSTED, detail)
         self._places[who] += 1
-
-
-def _credentials(certificate: Path, key: Path) -> grpc.ServerCredentials:
-    try:
-        pair = key.read_bytes(), certificate.read_bytes()
-        # An empty password, or OpenSSL would ask for one at the terminal.
-        ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(certificate, key, "")
-    except ssl.SSLError:
-        raise InputError(
-            f"{certificate} and {key} are not a certificate and its key. "
-            "Give both as PEM, and the key without a passphrase."
-        ) from None
-    except OSError as error:
-        raise InputError(
-            f"{error.filename}: {error.strerror}. Give a readable certificate and key."
-        ) from None
-    return grpc.ssl_server_credentials([pair])

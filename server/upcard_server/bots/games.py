@@ -1,0 +1,15 @@
+"""Holds a bot to the games that its bot.toml names."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from upcard_server.bots.bot import Bot
+from upcard_server.errors import InputError
+
+
+def require_games(bot: Bot, games: Iterable[str]) -> None:
+    """Raise `InputError` unless the bot plays them all."""
+    for game in games:
+        if not bot.plays(game):
+            raise InputError(f'{bot.name} does not play {game}. Add it to "games" in its bot.toml.')

@@ -1,0 +1,66 @@
+"""What `upcard serve --competition` runs beside the site."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from upcard_server.bots.bundle import pack
+from upcard_server.bots.discover import resolve_field
+from upcard_server.bots.sandbox import require_sandbox
+from upcard_server.bots.sandbox.warm import warm_languages
+from upcard_server.competition import state, submissions
+from upcard_server.competition.director import Director
+from upcard_server.competition.practice.server import PracticeServer
+from upcard_server.competition.settings import read_competition_file
+from upcard_server.errors import InputError
+from upcard_server.network import Tls
+from upcard_server.store.database import Database
+
+
+class Hosting:
+    """A competition file that has been checked, with its house bots."""
+
+    def __init__(self, path: Path, jobs: int, remote: bool, encoding: str | None = None) -> None:
+        self._file = read_competition_file(path, encoding)
+        self._path, self._jobs, self._remote = path, jobs, remote
+        self._house = resolve_field(self._file.house_bots, self._file.origin)
+        for bot in self._house:
+            pack(bot)
+
+    @contextmanager
+    def running(
+        self,
+        db: Database,
+        host: str,
+        practice_port: int,
+        tls: Tls | None,
+        log: Callable[[str], None] = print,
+    ) -> Iterator[Director]:
+        """Set the competition up, or carry it on, and play until the block ends."""
+        if self._remote and db.is_sqlite:
+            raise InputError("--workers needs PostgreSQL. Give --db postgresql://..., or drop it.")
+        require_sandbox(db.label, [self._path, tls.key] if tls else [self._path])
+        if db.is_sqlite:
+            _keep_private(db.label)
+        settings = self._file.settings
+        with PracticeServer(db, host, practice_port, tls) as practice:
+            token = state.set_up(db, self._file)
+            log(f"{settings.name}: the deadline is {settings.in_words(settings.deadline)}.")
+            log(f"Practice with `upcard connect` is on port {practice.port}.")
+            if not self._remote:
+                log(f"Languages ready: {', '.join(warm_languages())}. See `upcard sandbox`.")
+            if token:
+                log(f"The host's token, shown only now: {token}")
+            submissions.enter_house_bots(db, self._house)
+            with Director(db, self._jobs, self._remote, log) as director:
+                yield director
+
+
+def _keep_private(database: str) -> None:
+    """It holds the decks' secrets, and entrants may well have accounts on this machine."""
+    for suffix in ("", "-wal", "-shm"):
+        with suppress(OSError):
+            path = Path(database + suffix)
+            path.chmod(path.stat().st_mode & 0o700)

@@ -1,0 +1,77 @@
+"""Starts a bot and waits for its hello: for a sitting, the check, practice and `reproduce`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from upcard_server.bots.bot import Bot
+from upcard_server.bots.process.bot_process import BotProcess
+from upcard_server.bots.process.log import CappedLog
+from upcard_server.records import Reason
+from upcard_server.referee.clock import Stopwatch
+from upcard_server.referee.faults import Fault, NoHello, SlowStart
+from upcard_server.referee.listener import BotListener
+from upcard_server.referee.stream import Stream
+
+START_SECONDS = 10
+EXIT_SECONDS = 1
+
+
+class Launcher:
+    """A listener, and the bot's processes that call it, one after another."""
+
+    def __init__(self, bot: Bot, log: CappedLog, *, unix: bool = False) -> None:
+        self._bot, self._log = bot, log
+        self.listener = BotListener(unix or bot.sandbox is not None)
+        self.process: BotProcess | None = None
+        """The latest, from the moment that it starts."""
+
+    async def __aenter__(self) -> Launcher:
+        await self.listener.open()
+        return self
+
+    async def __aexit__(self, *error: object) -> None:
+        await self.close()
+
+    async def start(
+        self,
+        seconds: float = START_SECONDS,
+        *,
+        terminal: bool = False,
+        on_wait: Callable[[], None] = lambda: None,
+    ) -> tuple[BotProcess, Stream]:
+        """A new process that has said hello in time. Raises `Fault`, with the process ended.
+
+        `on_wait` is called at each tick of the wait.
+        """
+        bot, listener = self._bot, self.listener
+        if self.process:
+            self._log.note("started again")
+        env = {"UPCARD_ADDRESS": listener.address, "UPCARD_TOKEN": listener.issue_token()}
+        process = self.process = BotProcess(bot, bot.command, env, self._log, terminal=terminal)
+        watch = Stopwatch(seconds, process.pid)
+        while watch.used < seconds and process.status is None:
+            if stream := await watch.tick(listener.arrivals):
+                return process, stream
+            on_wait()
+        slow, reason, refusal = process.status is None, Reason.NO_START, listener.handshake_error
+        detail = f"no hello within {seconds:g} s" if slow else f"{process.ending()} at start-up"
+        if refusal:
+            reason, detail = refusal.reason, f"{refusal.detail}; {detail}"
+        elif process.status == 0:
+            detail += ", without calling the referee (in Python: upcard.run(choose))"
+        process.kill()
+        if process.excess:
+            reason, detail = Reason.MEMORY, f"{process.excess}, at start-up"
+        kind = SlowStart if slow else NoHello if refusal else Fault
+        raise kind(reason, f"{detail}\n{process.last_words()}".strip())
+
+    def kill(self) -> None:
+        """End the process, if there is one."""
+        if self.process:
+            self.process.kill()
+
+    async def close(self) -> None:
+        """Leave nothing running or listening."""
+        self.kill()
+        await self.listener.close()
