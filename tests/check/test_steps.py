@@ -184,6 +184,7 @@ def test_expecting_a_port_fails_the_unix_socket(check, raw):
     assert failed(check(bot)) == ["unix socket"]
 
 
+@pytest.mark.slow
 def test_pace_that_would_drain_the_reserve_fails_the_clock(check, upcard):
     # Each match of the check is cut short before its reserve is gone.
     bot = upcard.bot("mine", "time.sleep(0.2)", run="upcard.run(choose, tables=1)")

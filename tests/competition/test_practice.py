@@ -173,6 +173,7 @@ def test_a_bot_plays_every_game_over_tls_and_never_gets_the_token(db, tls, token
     assert token not in seen
 
 
+@pytest.mark.slow
 def test_a_cut_and_a_crash_cost_only_the_open_matches(server, token, upcard):
     body = """
         if life == 1 and turn.match_id == 3:
@@ -214,10 +215,11 @@ def test_an_error_that_the_bot_reports_is_not_taken_for_its_exit(server, token, 
 def test_a_bot_that_does_not_start_is_quoted(server, token, upcard):
     bot = upcard.bot("mine", setup="sys.exit('no luck')")
     words = "--server", f"127.0.0.1:{server.port}", "--token", token
-    refusal = upcard.refusal("connect", bot, *words)
-    assert "mine did not start: exited with status 1 at start-up (no luck)." in refusal
+    done = upcard.run("connect", bot, *words, status=2)
+    assert "mine did not start: exited with status 1 at start-up (no luck)." in done.stderr
 
 
+@pytest.mark.slow
 def test_a_signal_ends_the_bot_and_prints_the_results_so_far(server, token, upcard):
     body = 'if turn.match_id == 2: open("stuck", "w").write(str(os.getpid())); time.sleep(100)'
     bot = upcard.bot("mine", body, run="upcard.run(choose, tables=1)")

@@ -21,6 +21,7 @@ def test_a_bot_that_cannot_start_is_tried_once_for_all_its_matches(rig, command,
     assert (rig.folder / "tries").read_text() == "\n"
 
 
+@pytest.mark.slow
 def test_never_connecting_costs_one_wait_and_a_slow_start_is_not_on_the_clock(rig):
     absent = rig.command("echo >> tries; echo still loading >&2; sleep 600", "absent")
     slow = rig.sdk(setup="time.sleep(3)")

@@ -1,6 +1,9 @@
+import pytest
+
 """Each kind of fault once, in one league, which must go on."""
 
 
+@pytest.mark.slow
 def test_each_fault_is_a_forfeit_with_its_reason_and_the_league_goes_on(upcard):
     faults = {
         upcard.bot("illegal", "return '2C'"): "2C is not in the hand",

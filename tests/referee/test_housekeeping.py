@@ -1,6 +1,7 @@
 """Logs, message sizes, leftover processes, and faults of our own."""
 
 import psutil
+import pytest
 
 from upcard_server.bots.process.log import MAX_BYTES
 
@@ -26,6 +27,7 @@ def test_a_flood_of_output_is_capped_and_tamed_and_keeps_the_last_words(rig):
     assert len(log) < MAX_BYTES + 100
 
 
+@pytest.mark.slow
 def test_bots_that_only_lay_cards_get_huge_batches_in_small_messages(rig):
     script = """
         line, largest, batches = Line(), 0, {}
@@ -47,6 +49,7 @@ def test_bots_that_only_lay_cards_get_huge_batches_in_small_messages(rig):
         assert message < 1_000_000 < batch
 
 
+@pytest.mark.slow
 def test_nothing_is_left_of_a_bot_that_detaches_children_and_ignores_sigterm(upcard):
     setup = """
         import signal, subprocess
