@@ -12,6 +12,7 @@ from upcard_server.cli.output import log
 from upcard_server.cli.running import run_league
 from upcard_server.cli.views.standings import print_standings
 from upcard_server.league.resuming import prepare_resume
+from upcard_server.limits import MAX_TABLES, check_range
 from upcard_server.results.standings import standings
 from upcard_server.store.database import Database, require_postgres
 from upcard_server.store.leagues import load_plan
@@ -38,6 +39,7 @@ def resume(
     form: options.FormatOption = Format.TABLE,
 ) -> None:
     at_once = checked_jobs(jobs)
+    check_range("--tables", tables, 1, MAX_TABLES)
     if workers:
         require_postgres(db)
     with Database(db) as database:
