@@ -28,7 +28,7 @@ def test_a_million_files_are_refused_without_reading_their_names(tmp_path, monke
     directory = data[start:end] * 10**6
     last = struct.pack("<4s4H2LH", b"PK\5\6", 0, 0, 0xFFFF, 0xFFFF, len(directory), start, 0)
     path.write_bytes(data[:start] + directory + last)
-    monkeypatch.delattr(zipfile, "ZipFile")
+    monkeypatch.delattr(zipfile, "ZipInfo")
     with pytest.raises(InputError, match="at most 10,000 files"):
         unpacked(path, "bot.zip")
 

@@ -88,11 +88,13 @@ def test_no_answer_is_one_line(closed):
     [
         (307, b"", "redirects"),
         (200, b"<html>", "not an Upcard server"),
+        pytest.param(400, b'{"detail": "x"' + b" " * 1000 + b"}", "answered 400", id="too long"),
         (502, b"<html>", "answered 502"),
         (400, b'{"detail": "two\\nlines"}', "^two lines$"),
     ],
 )
-def test_a_strange_server_is_asked_once(status, body, words):
+def test_a_strange_server_is_asked_once(status, body, words, monkeypatch):
+    monkeypatch.setattr("upcard_server.cli.submit_client.MAX_ANSWER", 1000)
     asked = []
 
     class Strange(BaseHTTPRequestHandler):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import errno
 import hashlib
+import io
 import lzma
 import re
 import shutil
@@ -58,6 +59,10 @@ def unpacked(archive: Path, label: str, *, max_bytes: int = MAX_BYTES) -> Path:
         ):
             if needed:
                 _extract(zipped, folder, label)
+    except zipfile.LargeZipFile:
+        raise InputError(
+            f"{label}: a zip may hold at most {MAX_FILES:,} files. Leave more out."
+        ) from None
     except (*_DAMAGE, NotImplementedError, RuntimeError) as error:
         # An OSError's own text would name the cache's path.
         cause = getattr(error, "strerror", None) or error
@@ -70,17 +75,20 @@ def unpacked(archive: Path, label: str, *, max_bytes: int = MAX_BYTES) -> Path:
     return folder
 
 
+class _CappedReader(io.BufferedReader):
+    """ZipFile reads its whole directory at once as it opens, and is slow over a million entries."""
+
+    def read(self, size: int | None = -1) -> bytes:
+        if size and size > _MAX_DIRECTORY_BYTES:
+            raise zipfile.LargeZipFile
+        return super().read(size)
+
+
 @contextmanager
 def _within_limits(archive: Path, label: str, max_bytes: int) -> Iterator[zipfile.ZipFile]:
-    too_many = InputError(f"{label}: a zip may hold at most {MAX_FILES:,} files. Leave more out.")
-    with archive.open("rb") as file:
-        # ZipFile reads the whole directory as it opens, which is slow for a million entries.
-        end = zipfile._EndRecData(file)  # type: ignore[attr-defined]
-        if end and end[zipfile._ECD_SIZE] > _MAX_DIRECTORY_BYTES:  # type: ignore[attr-defined]
-            raise too_many
-    with zipfile.ZipFile(archive) as zipped:
+    with _CappedReader(io.FileIO(archive)) as file, zipfile.ZipFile(file) as zipped:
         if len(zipped.infolist()) > MAX_FILES:
-            raise too_many
+            raise zipfile.LargeZipFile
         # Reading stops at the declared size, so a false one gains nothing.
         if sum(entry.file_size for entry in zipped.infolist()) > max_bytes:
             raise InputError(f"{label}: unpacks to over {max_bytes / 10**6:g} MB. Leave more out.")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import fcntl
 import os
 import shutil
 from collections.abc import Iterator
@@ -36,8 +35,11 @@ def making(folder: Path) -> Iterator[bool]:
 
     It is filled in place, not renamed into place, because builds record their own paths.
     """
-    with folder.with_suffix(".lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    # It is slow to load, and a worker that only referees never gets here.
+    from filelock import FileLock
+
+    # A lock object of its own for each call keeps out other threads as well as other processes.
+    with FileLock(folder.with_suffix(".lock")):
         if is_made(folder):
             yield False
             return

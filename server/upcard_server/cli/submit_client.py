@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import http.client
 import json
 import re
 import ssl
-import urllib.error
-import urllib.request
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 from urllib.parse import urlsplit
+from urllib.request import getproxies, proxy_bypass
 
+import httpx
 from pydantic import BaseModel, ValidationError
 
 from upcard_server.errors import InputError
@@ -19,6 +19,7 @@ from upcard_server.web.guard import is_loopback
 
 TIMEOUT_SECONDS = 60
 MAX_ANSWER = 20_000_000
+_ZIP = {"Content-Type": "application/zip"}
 
 Shape = TypeVar("Shape", bound=BaseModel)
 
@@ -32,30 +33,38 @@ class Client:
 
     def __init__(self, server: str, token: str, ca: Path | None) -> None:
         self.address, host = _address(server)
-        self._token = token.strip()
-        if not re.fullmatch(r"[!-~]{1,200}", self._token):
+        token = token.strip()
+        if not re.fullmatch(r"[!-~]{1,200}", token):
             raise InputError("that is not a token. Give the one from the host, which starts up_.")
         try:
             context = ssl.create_default_context(cafile=ca)
         except OSError:
             raise InputError(f"--ca {ca}: not a certificate. Give the host's PEM file.") from None
-        # Put together by hand, so that it has nothing to follow a redirect with.
-        self._opener = urllib.request.OpenerDirector()
-        self._opener.add_handler(urllib.request.HTTPHandler())
-        self._opener.add_handler(urllib.request.HTTPSHandler(context=context))
-        if not is_loopback(host):
-            self._opener.add_handler(urllib.request.ProxyHandler())
+        # httpx's own reading of the environment fails on a SOCKS proxy that is not even needed.
+        proxy = None if is_loopback(host) or proxy_bypass(host) else getproxies().get("https")
+        self._connect = partial(
+            httpx.Client,
+            # Nothing is decompressed, so that the cap on an answer is one on memory too.
+            headers={"Authorization": f"Bearer {token}", "Accept-Encoding": "identity"},
+            verify=context,
+            proxy=proxy if not proxy or "://" in proxy else f"http://{proxy}",
+            trust_env=False,
+            follow_redirects=False,
+            timeout=TIMEOUT_SECONDS,
+        )
 
     def ask(self, path: str, shape: type[Shape], upload: bytes | None = None) -> Shape:
         """The answer of a route under the competition's API. Raises `InputError`."""
-        request = urllib.request.Request(f"{self.address}/api/v1/competition{path}", upload)
-        request.add_unredirected_header("Authorization", f"Bearer {self._token}")
-        if upload is not None:
-            request.add_header("Content-Type", "application/zip")
+        url = f"{self.address}/api/v1/competition{path}"
+        method, headers = ("GET", {}) if upload is None else ("POST", _ZIP)
         try:
-            with self._opener.open(request, timeout=TIMEOUT_SECONDS) as answer:
-                status, body = answer.status, answer.read(MAX_ANSWER)
-        except (OSError, http.client.HTTPException, ValueError) as error:
+            with (
+                self._connect() as client,
+                client.stream(method, url, content=upload, headers=headers) as answer,
+            ):
+                status = answer.status_code
+                body = next(answer.iter_raw(MAX_ANSWER), b"")
+        except (httpx.HTTPError, httpx.InvalidURL, ImportError, ValueError) as error:
             raise Unreachable(f"{self.address}: {_cause(error)}") from None
         if 300 <= status < 400:
             raise InputError(
@@ -86,8 +95,10 @@ def _address(server: str) -> tuple[str, str]:
     return f"{parts.scheme}://{parts.netloc}{path}", parts.hostname
 
 
-def _cause(error: Exception) -> str:
-    reason = error.reason if isinstance(error, urllib.error.URLError) else error
+def _cause(reason: BaseException) -> str:
+    # httpx wraps the system's error twice.
+    while not isinstance(reason, OSError) and (inner := reason.__cause__ or reason.__context__):
+        reason = inner
     if isinstance(reason, ssl.SSLCertVerificationError):
         why = reason.verify_message.rstrip(".")
         return f"its certificate is not trusted ({why}). Ask the host for the file to give --ca."
