@@ -55,4 +55,7 @@ def test_what_cannot_be_read_is_refused_with_the_fix(data, encoding, words):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_gzipped_stream_is_read_line_by_line(encoding):
     data = gzip.compress('{"name": "Zoë"}\r\n{}'.encode(encoding))
-    assert list(stream_as_text(gzip.open(io.BytesIO(data)))) == ['{"name": "Zoë"}\n', "{}"]
+    assert list(stream_as_text(gzip.GzipFile(fileobj=io.BytesIO(data)))) == [
+        '{"name": "Zoë"}\n',
+        "{}",
+    ]

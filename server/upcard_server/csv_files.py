@@ -16,24 +16,16 @@ MAX_TITLE_LINES = 100
 MAX_LINE = 100_000
 _SEPARATORS = ",;\t|"
 
+Columns = Mapping[str, Collection[str]]
+"""The wanted columns, each with its other accepted headings. Other columns are ignored."""
+
 
 class CsvFile:
-    """The wanted columns of a file, or of stdin for "-". Other columns are ignored.
+    """A file, or stdin for "-". A heading may be in any case, with any spaces and punctuation."""
 
-    `columns` gives each one's other accepted headings. A heading may be in any case, with any
-    spaces and punctuation.
-    """
-
-    def __init__(
-        self,
-        path: str,
-        columns: Mapping[str, Collection[str]],
-        max_bytes: int,
-        encoding: str | None = None,
-    ) -> None:
+    def __init__(self, path: str, max_bytes: int, encoding: str | None = None) -> None:
         self.label = "stdin" if path == "-" else path
-        self._columns = columns
-        data = read_bytes(None if path == "-" else Path(path), self.label, max_bytes)
+        data = read_bytes(None if path == "-" else Path(path), self.label, max_bytes, "Split it.")
         if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")):
             raise self.error("this is a workbook or an archive. Save or unpack it as CSV.")
         self._text = as_text(data, self.label, encoding)
@@ -42,25 +34,19 @@ class CsvFile:
         """An error about this file."""
         return InputError(f"{self.label}{f', line {line}' if line else ''}: {message}")
 
-    def has(self, columns: Mapping[str, Collection[str]]) -> bool:
+    def has(self, columns: Columns) -> bool:
         """Whether the file has these columns, for a caller that knows several layouts."""
-        usual, self._columns = self._columns, columns
         try:
-            self._find_header(self._lines())
+            self._find_header(self._lines(), columns)
         except InputError:
             return False
-        finally:
-            self._columns = usual
         return True
 
-    def rows(
-        self, columns: Mapping[str, Collection[str]] | None = None
-    ) -> Iterator[tuple[int, list[str]]]:
+    def rows(self, columns: Columns) -> Iterator[tuple[int, list[str]]]:
         """Each row's line number, and its cells in the order of the columns, not yet stripped."""
-        self._columns = columns or self._columns
         lines = self._lines()
-        start, separator, header = self._find_header(lines)
-        places = self._places(header, start)
+        start, separator, header = self._find_header(lines, columns)
+        places = self._places(columns, header, start)
         width = max(n for n, heading in enumerate(header, 1) if heading.strip())
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
         following = start + 1
@@ -92,35 +78,36 @@ class CsvFile:
             # Old DOS programs end a file with Ctrl-Z.
             yield line.strip("\ufeff\x1a")
 
-    def _find_header(self, lines: Iterator[str]) -> tuple[int, str, list[str]]:
+    def _find_header(self, lines: Iterator[str], columns: Columns) -> tuple[int, str, list[str]]:
         """Its line, separator and cells. The separator is the one that brings out the headings."""
-        missing, nearest = list(self._columns), None
+        missing, nearest = list(columns), None
         for number, line in enumerate(islice(lines, MAX_TITLE_LINES), 1):
             for separator in _SEPARATORS:
                 cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-                absent = [name for name in self._columns if not self._matching(name, cells)]
+                absent = [name for name in columns if not _matching(name, columns[name], cells)]
                 if not absent:
                     return number, separator, cells
                 if len(absent) < len(missing):
                     missing, nearest = absent, number
         problem = f'the header has no column "{missing[0]}"' if nearest else "there is no header"
-        raise self.error(f"{problem}. Start with the line {','.join(self._columns)}", nearest)
+        raise self.error(f"{problem}. Start with the line {','.join(columns)}", nearest)
 
-    def _matching(self, name: str, header: list[str]) -> list[int]:
-        """The cells with the column's own heading, or failing that with one of its others."""
-        keys, others = list(map(_key, header)), set(map(_key, self._columns[name]))
-        own = [place for place, key in enumerate(keys) if key == _key(name)]
-        return own or [place for place, key in enumerate(keys) if key in others]
-
-    def _places(self, header: list[str], line: int) -> list[int]:
+    def _places(self, columns: Columns, header: list[str], line: int) -> list[int]:
         places = []
-        for name in self._columns:
-            place, *more = self._matching(name, header)
+        for name in columns:
+            place, *more = _matching(name, columns[name], header)
             if more:
                 both = f"{header[place][:40]!r} and {header[more[0]][:40]!r}"
                 raise self.error(f'{both} could both be "{name}". Rename one.', line)
             places.append(place)
         return places
+
+
+def _matching(name: str, others: Collection[str], header: list[str]) -> list[int]:
+    """The cells with the column's own heading, or failing that with one of its others."""
+    keys, other_keys = list(map(_key, header)), set(map(_key, others))
+    own = [place for place, key in enumerate(keys) if key == _key(name)]
+    return own or [place for place, key in enumerate(keys) if key in other_keys]
 
 
 def _key(heading: str) -> str:

@@ -14,8 +14,14 @@ class RefereeError(Exception):
     """A fault of Upcard's own, for which no bot is charged."""
 
 
-def did_you_mean(word: str, choices: Iterable[str]) -> str:
-    """A sentence that names the nearest choice, or all of them if none is near."""
+def bad_value(what: str, message: str) -> InputError:
+    """An error that opens with what it is about, unless the caller will say that."""
+    return InputError(f"{what}: {message}" if what else message)
+
+
+def did_you_mean(word: str, choices: Iterable[str], otherwise: str = "") -> str:
+    """A sentence that names the nearest choice, or if none is near `otherwise`, or all of them."""
     known = list(choices)
     near = difflib.get_close_matches(word.lower(), known, n=1)
-    return f'Did you mean "{near[0]}"?' if near else f"Choose from: {', '.join(known[:30])}."
+    otherwise = otherwise or f"Choose from: {', '.join(known[:30])}."
+    return f'Did you mean "{near[0]}"?' if near else otherwise

@@ -6,17 +6,15 @@ import re
 from collections.abc import Iterable
 
 from upcard.games import GAMES
-from upcard_server.errors import InputError, did_you_mean
+from upcard_server.errors import bad_value, did_you_mean
 
 
-def checked_games(typed: Iterable[str], where: str) -> tuple[str, ...]:
+def checked_games(typed: Iterable[str], where: str = "") -> tuple[str, ...]:
     """The games named, each once. Case does not matter, and commas may separate them."""
     names = [name for text in typed for name in re.split(r"[,;\s]+", text.lower()) if name]
     for name in names:
         if name not in GAMES:
-            raise InputError(
-                f'{where}: no game is called "{name[:60]}". {did_you_mean(name, GAMES)}'
-            )
+            raise bad_value(where, f'no game is called "{name[:60]}". {did_you_mean(name, GAMES)}')
     if not names:
-        raise InputError(f"{where}: name at least one game, from: {', '.join(GAMES)}.")
+        raise bad_value(where, f"name at least one game, from: {', '.join(GAMES)}.")
     return tuple(dict.fromkeys(names))

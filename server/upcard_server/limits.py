@@ -28,7 +28,8 @@ BUILD_FOLDER_MB = 512
 BUILD_FOLDER_FILES = 50_000
 
 
-def check_range(what: str, value: int | None, low: int, high: int) -> None:
-    """Refuse a number outside its limits."""
+def check_range(what: str, value: int | None, low: int, high: int) -> int | None:
+    """The number, unless it is outside its limits."""
     if value is not None and not low <= value <= high:
         raise InputError(f"{what} cannot be {value:,}. Give a number from {low:,} to {high:,}.")
+    return value

@@ -1,15 +1,24 @@
-"""Keeps other people's text from acting on a terminal or a spreadsheet."""
+"""Text for output: its formats, and how to keep it from acting on a terminal or a spreadsheet."""
 
 from __future__ import annotations
 
 import re
+from enum import StrEnum
 
-from upcard_server.errors import InputError
+from upcard_server.errors import bad_value
 
 MAX_NAME = 64
 
 # Control characters other than tab and newline, direction overrides, and lone surrogates.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+class Format(StrEnum):
+    """How rows are printed."""
+
+    TABLE = "table"
+    JSON = "json"
+    CSV = "csv"
 
 
 def printable(text: str) -> str:
@@ -22,13 +31,14 @@ def csv_cell(text: str) -> str:
     return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
-def checked_name(name: str, what: str) -> str:
+def checked_name(name: str, what: str = "") -> str:
     """The name without spaces around it. `what` says whose it is, for the error."""
     name = name.strip()
     if not 0 < len(name) <= MAX_NAME or _UNSAFE.search(name) or "\n" in name or "\t" in name:
-        raise InputError(
-            f"{what}: {name[: MAX_NAME + 6]!r} will not do as a name. "
-            f"Use 1 to {MAX_NAME} printable characters."
+        raise bad_value(
+            what,
+            f"{name[: MAX_NAME + 6]!r} will not do as a name. "
+            f"Use 1 to {MAX_NAME} printable characters.",
         )
     return name
 

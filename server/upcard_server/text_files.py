@@ -23,24 +23,26 @@ from upcard_server.text import printable
 _UNICODE = ["utf_8", "utf_16", "utf_32"]
 # Latin-1 comes into it only for the five bytes that Windows-1252 leaves undefined.
 _CODE_PAGES = {"cp1252": "Windows-1252", "latin_1": "Latin-1"}
-_FIX = "Save it as UTF-8, or give its encoding, such as --encoding cp1251 or --encoding utf-16-le."
+ENCODING_FIX = "Save it as UTF-8, or name its encoding, as in --encoding cp1251 or utf-16-le."
 
 _log = logging.getLogger(__name__)
 
 
-def read_bytes(path: Path | None, label: str, limit: int) -> bytes:
-    """All of a file, or of stdin for None. `label` is what errors call it."""
+def read_bytes(path: Path | None, label: str, limit: int, fix: str = "") -> bytes:
+    """All of a file, or of stdin for None. Errors call it `label`; `fix` is for one too big."""
     try:
         with path.open("rb") if path else nullcontext(sys.stdin.buffer) as file:
             data = file.read(limit + 1)
     except OSError as error:
         raise InputError(f"{label}: {error.strerror}. Check the path.") from None
     if len(data) > limit:
-        raise InputError(f"{label}: the file is over the limit of {limit:,} bytes. Split it.")
+        raise InputError(f"{label}: the file is over the limit of {limit:,} bytes. {fix}".strip())
     return data
 
 
-def as_text(data: bytes, label: str, encoding: str | None = None, fix: str = _FIX) -> io.TextIOBase:
+def as_text(
+    data: bytes, label: str, encoding: str | None = None, fix: str = ENCODING_FIX
+) -> io.TextIOBase:
     """The bytes as a text file, with no BOM and with `\\n` for every kind of line ending.
 
     `fix` is the advice for a file that may have been misread.

@@ -1,90 +1,127 @@
-"""Reads the TOML files that people type, and says exactly what is wrong with them."""
+"""Reads the TOML files that people type into pydantic models, and says exactly what is wrong.
+
+A model's own validators raise `InputError`. The description of a required field says how to add it.
+"""
 
 from __future__ import annotations
 
 import re
 import tomllib
-from collections.abc import Collection
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Annotated, TypeVar
+
+from pydantic import (
+    AfterValidator,
+    AliasChoices,
+    BaseModel,
+    BeforeValidator,
+    ValidationError,
+    ValidationInfo,
+)
 
 from upcard_server.errors import InputError, did_you_mean
-from upcard_server.text_files import as_text, read_bytes
+from upcard_server.limits import check_range
+from upcard_server.text_files import ENCODING_FIX, as_text, read_bytes
 
 MAX_BYTES = 1_000_000
 
+Model = TypeVar("Model", bound=BaseModel)
 
-class TomlFile:
-    """A file's top-level keys, which may be in any case and use `-` for `_`."""
+Texts = Annotated[tuple[str, ...], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
+"""One text alone will do for a list."""
+Whole = Annotated[int, BeforeValidator(lambda value: str(value))]
+"""By way of text, or `true` would pass for 1."""
 
-    def __init__(
-        self,
-        path: Path,
-        keys: Collection[str],
-        label: str | None = None,
-        encoding: str | None = None,
-    ) -> None:
-        self.label = label or str(path)
-        self._values: dict[str, Any] = {}
-        text = as_text(read_bytes(path, self.label, MAX_BYTES), self.label, encoding).read()
-        for typed, value in self._parse(text).items():
-            key = re.sub(r"[-\s]", "_", typed.strip().lower())
-            if key not in keys and isinstance(value, dict):
-                raise self.error(f"there are no sections. Remove the line [{typed[:60]}].")
-            if key not in keys:
-                raise self.error(f'unknown key "{typed[:60]}". {did_you_mean(key, keys)}')
-            if key in self._values:
-                raise self.error(f'"{key}" is given twice. Keep one.')
-            self._values[key] = value
+_TEXT = 'text, such as {} = "..."'
+_EXPECTED = {"int": "a whole number, such as {} = 10", "bool": "true or false, without quotes"}
+"""By the first word of pydantic's type of error."""
 
-    def error(self, message: str) -> InputError:
-        """An error about this file."""
-        return InputError(f"{self.label}: {message}")
 
-    def text(self, key: str) -> str | None:
-        """A string, or a number taken as one."""
-        return self._as_text(key, self._values[key]) if key in self._values else None
+def read_toml(
+    path: Path,
+    model: type[Model],
+    *,
+    label: str | None = None,
+    encoding: str | None = None,
+    encoding_fix: str = ENCODING_FIX,
+) -> Model:
+    """The file's checked contents. Keys may be in any case and use `-` for `_`."""
+    label = label or str(path)
+    text = as_text(read_bytes(path, label, MAX_BYTES), label, encoding, encoding_fix).read()
+    try:
+        return model.model_validate(_values(_parse(text), model), context=model.model_fields)
+    except ValidationError as error:
+        raise InputError(f"{label}: {_in_words(error, model)}") from None
+    except InputError as error:
+        raise InputError(f"{label}: {error}") from None
 
-    def texts(self, key: str) -> list[str] | None:
-        """A list of strings. One string alone will do."""
-        value = self._values.get(key)
-        if value is None:
-            return None
-        return [self._as_text(key, v) for v in (value if isinstance(value, list) else [value])]
 
-    def integer(self, key: str) -> int | None:
-        """A whole number, in quotes or not."""
-        text = self.text(key)
-        if text is None:
-            return None
-        if not re.fullmatch(r"-?[0-9]{1,18}", text.strip()):
-            raise self.error(f'"{key}" must be a whole number, such as {key} = 10.')
-        return int(text)
+def typed_name(info: ValidationInfo, field: str | None = None) -> str:
+    """What the user typed for a field, by default the one being checked: its key, or its flag.
 
-    def flag(self, key: str) -> bool | None:
-        """True or false."""
-        value = self._values.get(key)
-        if value is not None and not isinstance(value, bool):
-            raise self.error(f'"{key}" must be true or false, without quotes.')
-        return value
+    The validation's context holds the fields that come from a file.
+    """
+    field = field or str(info.field_name)
+    key = field.removesuffix("_ms")
+    return key if field in (info.context or ()) else "--" + key.replace("_", "-")
 
-    def is_list(self, key: str) -> bool:
-        """Whether the value is written in square brackets."""
-        return isinstance(self._values.get(key), list)
 
-    def _as_text(self, key: str, value: Any) -> str:
-        if isinstance(value, bool | list | dict) or "\0" in str(value):
-            raise self.error(f'"{key}" must be text, such as {key} = "...".')
-        return str(value)
+def checked(check: Callable[..., object]) -> AfterValidator:
+    """Runs `check(value, what)` on a field, where `what` is its name for errors."""
+    return AfterValidator(lambda value, info: check(value, typed_name(info)))
 
-    def _parse(self, text: str) -> dict[str, Any]:
-        if not text.strip():
-            raise self.error('the file is empty. Write one key = "value" a line.')
-        try:
-            # Text pasted from a web page has no-break spaces, which nobody can see.
-            return tomllib.loads(text.replace("\xa0", " "))
-        except (ValueError, RecursionError) as error:
-            fix = 'Write one key = "value" a line, with text in straight quotes.'
-            if "\\" in text:
-                fix += " In paths, use / for \\."
-            raise self.error(f"not valid TOML: {error}. {fix}") from None
+
+def between(low: int, high: int) -> AfterValidator:
+    """Refuses a number outside these limits."""
+    return checked(lambda value, what: check_range(what, value, low, high))
+
+
+def _parse(text: str) -> dict[str, object]:
+    if not text.strip():
+        raise InputError('the file is empty. Write one key = "value" a line.')
+    try:
+        # Text pasted from a web page has no-break spaces, which nobody can see.
+        return tomllib.loads(text.replace("\xa0", " "))
+    except (ValueError, RecursionError) as error:
+        fix = 'Write one key = "value" a line, with text in straight quotes.'
+        if "\\" in text:
+            fix += " In paths, use / for \\."
+        raise InputError(f"not valid TOML: {error}. {fix}") from None
+
+
+def _values(parsed: dict[str, object], model: type[BaseModel]) -> dict[str, object]:
+    fields = {}
+    for name, field in model.model_fields.items():
+        alias = field.validation_alias or name
+        for spelling in alias.choices if isinstance(alias, AliasChoices) else [alias]:
+            fields[str(spelling)] = name
+    values: dict[str, object] = {}
+    for typed, value in parsed.items():
+        key = re.sub(r"[-\s]", "_", typed.strip().lower())
+        if key not in fields and isinstance(value, dict):
+            raise InputError(f"there are no sections. Remove the line [{typed[:60]}].")
+        if key not in fields:
+            raise InputError(f'unknown key "{typed[:60]}". {did_you_mean(key, fields)}')
+        if key in values:
+            raise InputError(f'"{key}" is given twice. Keep one.')
+        if other := next((other for other in values if fields[other] == fields[key]), None):
+            raise InputError(f'"{other}" and "{key}" mean the same. Keep one.')
+        items = value if isinstance(value, list) else [value]
+        if any(isinstance(item, str) and "\0" in item for item in items):
+            raise InputError(f'"{key}" must be {_TEXT.format(key)}.')
+        values[key] = [*map(_quoted, items)] if items is value else _quoted(value)
+    return values
+
+
+def _quoted(value: object) -> object:
+    """Quotes make no difference to a number or a date."""
+    return value if isinstance(value, bool | list | dict) else str(value)
+
+
+def _in_words(error: ValidationError, model: type[BaseModel]) -> str:
+    first = error.errors()[0]
+    key, kind = str(first["loc"][0]), first["type"].partition("_")[0]
+    if kind == "missing":
+        return f'"{key}" is missing. {model.model_fields[key].description}'
+    return f'"{key}" must be {_EXPECTED.get(kind, _TEXT).format(key)}.'

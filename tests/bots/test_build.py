@@ -48,16 +48,24 @@ def test_a_bot_that_does_not_build_forfeits_with_the_compilers_words(upcard):
 
 def test_a_bot_with_no_build_gets_the_products_that_its_author_made_last(upcard):
     upcard.write("a/bot.toml", 'run = "java -cp build Main"')
-    versions = set()
+    copies = {}
     for made in (None, "once", "and again"):
         if made:
             upcard.write("a/build/Main.class", made)
         bot = resolve("a", upcard.folder)
         asyncio.run(prepare(bot))
-        copy = bot.directory / "build/Main.class"
+        copies[made] = bot.directory / "build/Main.class"
+    # Read at the end: a league that is playing an earlier copy must keep its products.
+    for made, copy in copies.items():
         assert (copy.read_text() if copy.exists() else None) == made
-        versions.add(bot.version)
-    assert len(versions) == 1
+
+
+def test_what_a_bot_ignores_is_not_copied(upcard):
+    upcard.write("a/bot.toml", 'run = "true"\nignore = "*.csv"')
+    upcard.write("a/games.csv", "")
+    bot = resolve("a", upcard.folder)
+    asyncio.run(prepare(bot))
+    assert [path.name for path in bot.directory.iterdir()] == ["bot.toml"]
 
 
 def test_a_rust_bot_starts_from_its_last_good_build(upcard):

@@ -1,13 +1,10 @@
-import inspect
 import random
-from dataclasses import fields
 
 import pytest
 
 from tests.bots.mutations import mutated
-from upcard_server.cli import play
-from upcard_server.cli.league_file import LeagueOptions, read_league_file
 from upcard_server.errors import InputError
+from upcard_server.league.settings import read_league_file
 
 FILE = """name = "Café"
 bots = ["entries", "greedy"]
@@ -16,11 +13,6 @@ matches = 4
 move_time = "500ms"
 db = "spring.db"
 """
-
-
-def test_the_file_has_a_key_for_every_flag():
-    flags = set(inspect.signature(play.league).parameters) - {"config", "game", "form"}
-    assert flags == {field.name for field in fields(LeagueOptions)} - {"games", "format"}
 
 
 def test_a_file_enters_a_folder_of_bots_and_flags_win(upcard):
@@ -37,6 +29,15 @@ def test_a_file_enters_a_folder_of_bots_and_flags_win(upcard):
     upcard.run("verify", *db)
 
 
+def test_a_file_in_a_code_page_gets_a_remark_until_its_encoding_is_given(upcard):
+    text = 'name = "Лига"\nbots = ["random", "greedy"]\ngames = 66\nmatches = 2'
+    (upcard.folder / "l.toml").write_bytes(text.encode("cp1251"))
+    said = upcard.run("league", "--config", "l.toml").stderr
+    assert said.count("l.toml is not Unicode, and was read as Windows-1252") == 1
+    said = upcard.run("league", "--config", "l.toml", "--encoding", "cp1251").stderr
+    assert said.startswith("Лига (L2)")
+
+
 @pytest.mark.parametrize(
     "data",
     [
@@ -50,7 +51,7 @@ def test_a_file_enters_a_folder_of_bots_and_flags_win(upcard):
 )
 def test_files_as_people_save_them(tmp_path, data):
     (tmp_path / "l.toml").write_bytes(data)
-    settings = read_league_file(tmp_path / "l.toml").settings()
+    settings = read_league_file(tmp_path / "l.toml")
     assert (settings.name, settings.games, settings.move_time_ms) == ("Café", ("66",), 500)
 
 
@@ -65,6 +66,12 @@ def test_files_as_people_save_them(tmp_path, data):
         ("[league]\nmatches = 4", "Remove the line [league]"),
         ("name = 'L2'", "taken for a league's id"),
         ("reserve = ''", "is not a duration"),
+        ("jobs = true", '"jobs" must be a whole number'),
+        ("sandbox = 'no'", '"sandbox" must be true or false'),
+        ("bots = [['a']]", '"bots" must be text'),
+        ("game = 66\ngames = 66", '"game" and "games" mean the same'),
+        ("jobs = 1\nJobs = 2", '"jobs" is given twice'),
+        ("move_time_ms = 5", 'Did you mean "move_time"?'),
         ("", "the file is empty"),
     ],
 )

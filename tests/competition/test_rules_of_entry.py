@@ -11,7 +11,7 @@ from upcard_server.competition import entrants, state, submissions
 from upcard_server.competition.entrants import Invited
 from upcard_server.competition.refusal import Refused
 from upcard_server.competition.roster import read_roster
-from upcard_server.competition.settings import read_competition_file
+from upcard_server.competition.settings import CompetitionSettings, read_competition_file
 from upcard_server.errors import InputError
 from upcard_server.store.database import Database
 
@@ -48,6 +48,8 @@ def test_the_deadline_is_in_its_time_zone(upcard):
         ("deadline = 2999-07-01\ntime_zone = 'Vienna'", 'Did you mean "europe/vienna"?'),
         ("deadline = 2030-10-27 02:30:00\ntime_zone = 'Europe/Vienna'", "clocks change"),
         ("deadline = '01/02/2999'\ntime_zone = 'UTC'", "Write it as 2027-03-01"),
+        ("deadline = 2999-07-01\ntime_zone = 'xq'", 'Write it as "Europe/Vienna"'),
+        (FILE + "move_time = 0\nreserve = 0", "c.toml: move_time and reserve are both 0"),
         (FILE + "final_matches = 7", "must be even"),
         (FILE + "memroy_mb = 100", 'Did you mean "memory_mb"?'),
         (FILE + "opens = 3000-01-01", "not after the opening"),
@@ -57,6 +59,17 @@ def test_a_mistake_in_the_file_is_named(upcard, text, words):
     with pytest.raises(InputError) as error:
         read(upcard, text)
     assert words in str(error.value)
+
+
+@pytest.mark.parametrize(
+    ("typed", "stored", "words"),
+    [("Z", "+00:00", "18:00:00 UTC"), ("+01:00", "+01:00", "18:00:00 UTC+01:00")],
+)
+def test_a_deadline_is_stored_and_shown_with_its_own_offset(upcard, typed, stored, words):
+    dump = read(upcard, f"deadline = 2999-07-01T18:00:00{typed}").settings.model_dump(mode="json")
+    assert dump["deadline"] == f"2999-07-01T18:00:00{stored}"
+    settings = CompetitionSettings.model_validate(dump)
+    assert settings.in_words(settings.deadline).endswith(words)
 
 
 def test_the_clock_cannot_change_under_a_ladder(upcard, db):

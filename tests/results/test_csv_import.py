@@ -36,7 +36,7 @@ def test_every_way_of_saving_gives_the_same_results(tmp_path, data):
 
 
 def test_utf_16_without_a_bom_is_read_once_it_is_named(tmp_path):
-    with pytest.raises(InputError, match="--encoding utf-16"):
+    with pytest.raises(InputError, match=r"--encoding .*utf-16"):
         read(tmp_path, PLAIN.encode("utf-16-be"))
     assert read(tmp_path, PLAIN.encode("utf-16-be"), "utf-16-be") == read(tmp_path, PLAIN)
 

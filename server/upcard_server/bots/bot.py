@@ -26,6 +26,8 @@ class Bot:
     folder: Path | None = None
     """A folder to copy to `directory` before it runs, and to build there."""
     build: str | None = None
+    ignore: tuple[str, ...] = ()
+    """Patterns for what is in `folder` but no part of the bot."""
     watched: tuple[Path, ...] = ()
     """For a bot that runs in place, the files behind `version`."""
     salt: str = ""

@@ -10,7 +10,6 @@ from pathlib import Path
 from upcard_server.bots.bot import Bot
 from upcard_server.bots.cache import is_made, making
 from upcard_server.bots.files import PRODUCTS, folder_files, version_of
-from upcard_server.bots.manifest import read_manifest
 from upcard_server.bots.process.bot_process import BotProcess
 from upcard_server.bots.process.log import CappedLog
 from upcard_server.bots.sandbox.mounts import BOT_FOLDER
@@ -106,8 +105,7 @@ def _link_or_copy(source: str, copy: str) -> None:
 
 
 def _copy(bot: Bot, folder: Path) -> None:
-    ignore = read_manifest(folder, bot.source).ignore
-    files = folder_files(folder, ignore, None if bot.build else bot.command)
+    files = folder_files(folder, bot.ignore, None if bot.build else bot.command)
     if bot.sandbox:
         _refuse_links(files, folder)
     copies = [bot.directory / path.relative_to(folder) for path in files]

@@ -15,7 +15,6 @@ from upcard_server.bots.archive import needing_room, unpacked
 from upcard_server.bots.bot import Bot
 from upcard_server.bots.cache import cache_folder
 from upcard_server.bots.files import MAX_BYTES, folder_files
-from upcard_server.bots.manifest import read_manifest
 from upcard_server.bots.resolve import from_folder
 from upcard_server.errors import InputError
 
@@ -25,8 +24,7 @@ _LABEL = "bot.zip"
 def pack(bot: Bot) -> bytes:
     """The files behind the bot's version. The same files always give the same bytes."""
     if bot.folder:
-        ignore = read_manifest(bot.folder, bot.source).ignore
-        paths = folder_files(bot.folder, ignore, None if bot.build else bot.command)
+        paths = folder_files(bot.folder, bot.ignore, None if bot.build else bot.command)
         files = {path.relative_to(bot.folder): path.read_bytes() for path in paths}
     elif bot.own_python and bot.watched:
         files = {path.relative_to(bot.directory): path.read_bytes() for path in bot.watched}

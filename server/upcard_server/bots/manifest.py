@@ -3,26 +3,48 @@
 from __future__ import annotations
 
 import shlex
-from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, Field, ValidationInfo, field_validator
+from pydantic_core import PydanticKnownError
 
 from upcard_server.errors import InputError
 from upcard_server.game_names import checked_games
 from upcard_server.text import checked_name
-from upcard_server.toml_files import TomlFile
+from upcard_server.toml_files import Texts, read_toml
 
 MAX_COMMAND = 10_000
 
 
-@dataclass(frozen=True)
-class Manifest:
+class Manifest(BaseModel, frozen=True):
     """The keys of bot.toml."""
 
-    name: str | None
-    run: str
-    build: str | None
-    games: tuple[str, ...] | None
-    ignore: tuple[str, ...]
+    name: Annotated[str, AfterValidator(checked_name)] | None = None
+    run: str = Field(
+        description='Add the command that starts the bot, such as run = "python bot.py".'
+    )
+    build: str | None = None
+    games: Annotated[Texts, AfterValidator(checked_games)] | None = None
+    ignore: Texts = ()
+
+    @field_validator("run", "build", mode="before")
+    @classmethod
+    def _joined(cls, value: object) -> object:
+        """A command may be a list of its words."""
+        if isinstance(value, list) and all(isinstance(word, str) for word in value):
+            return shlex.join(value) if any(value) else ""
+        return value
+
+    @field_validator("run", "build")
+    @classmethod
+    def _command(cls, command: str, info: ValidationInfo) -> str | None:
+        key, command = info.field_name, command.strip()
+        if len(command) > MAX_COMMAND:
+            raise InputError(f'"{key}" is over {MAX_COMMAND:,} characters. Move it into a script.')
+        if key == "run" and not command:
+            raise PydanticKnownError("missing")
+        return command or None
 
 
 def find_manifest(folder: Path) -> Path | None:
@@ -37,24 +59,4 @@ def read_manifest(folder: Path, label: str) -> Manifest:
         raise InputError(
             f'{label}: there is no bot.toml. Add one with a line such as run = "python bot.py".'
         )
-    file = TomlFile(path, ("name", "run", "build", "games", "ignore"), f"{label}/{path.name}")
-    name, run, games = file.text("name"), _command(file, "run"), file.texts("games")
-    if not run:
-        raise file.error(
-            '"run" is missing. Add the command that starts the bot, such as run = "python bot.py".'
-        )
-    return Manifest(
-        name=None if name is None else checked_name(name, file.label),
-        run=run,
-        build=_command(file, "build"),
-        games=None if games is None else checked_games(games, file.label),
-        ignore=tuple(file.texts("ignore") or ()),
-    )
-
-
-def _command(file: TomlFile, key: str) -> str | None:
-    words = file.texts(key) or [""]
-    command = shlex.join(words) if file.is_list(key) and any(words) else words[0].strip()
-    if len(command) > MAX_COMMAND:
-        raise file.error(f'"{key}" is over {MAX_COMMAND:,} characters. Move it into a script.')
-    return command or None
+    return read_toml(path, Manifest, label=f"{label}/{path.name}", encoding_fix="Save it as UTF-8.")

@@ -116,6 +116,7 @@ def from_folder(folder: Path, default_name: str, typed: str, origin: Path) -> Bo
         games=manifest.games,
         folder=folder,
         build=manifest.build,
+        ignore=manifest.ignore,
     )
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from upcard_server.competition.entrants import Invited, entrant_name, name_key
 from upcard_server.competition.refusal import Refused
 from upcard_server.csv_files import CsvFile
-from upcard_server.errors import InputError
 
 MAX_BYTES = 2_000_000
 MAX_EMAIL = 254
@@ -20,7 +19,7 @@ _LAYOUTS = (*(names | _EMAIL for names in _NAMES), *_NAMES)
 
 def read_roster(path: str, encoding: str | None = None) -> list[Invited]:
     """The people in a CSV file with a name, or a first and a last name, and perhaps an email."""
-    file = CsvFile(path, _NAME, MAX_BYTES, encoding)
+    file = CsvFile(path, MAX_BYTES, encoding)
     layout = next((columns for columns in _LAYOUTS if file.has(columns)), _NAME)
     people: dict[str, tuple[int, Invited]] = {}
     for line, cells in file.rows(layout):
@@ -45,5 +44,5 @@ def read_roster(path: str, encoding: str | None = None) -> list[Invited]:
         if first != line and (not email or known.email.casefold() != email.casefold()):
             raise file.error(f'"{person.name}" is on line {first} too. Tell them apart.', line)
     if not people:
-        raise InputError(f"{file.label}: nobody is listed. Add a row for each entrant.")
+        raise file.error("nobody is listed. Add a row for each entrant.")
     return [person for _, person in people.values()]

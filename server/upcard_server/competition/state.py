@@ -42,7 +42,7 @@ class CompetitionState:
     @property
     def limits(self) -> Limits:
         """What a bot may use in the sandbox."""
-        return _limits(self.settings)
+        return self.settings.limits
 
 
 def current(db: Database) -> CompetitionState | None:
@@ -90,7 +90,7 @@ def set_up(db: Database, file: CompetitionFile) -> str | None:
             session.add(row)
         else:
             _check_change(db, session, row, settings)
-        row.settings = settings.as_json()
+        row.settings = settings.model_dump(mode="json")
         row.join_code_hash = file.join_code and code_hash(file.join_code)
     return token
 
@@ -105,7 +105,7 @@ def new_league(settings: CompetitionSettings, stage: Literal["ladder", "final"])
         reserve_ms=settings.reserve_ms,
         secret=secret,
         secret_hash=secret_hash(secret),
-        options=LeagueOptions(competition=stage, sandbox=_limits(settings)),
+        options=LeagueOptions(competition=stage, sandbox=settings.limits),
     )
 
 
@@ -134,16 +134,12 @@ def reissue_host_token(db: Database) -> str:
     return token
 
 
-def _limits(settings: CompetitionSettings) -> Limits:
-    return Limits(settings.memory_mb, settings.processes, settings.scratch_mb)
-
-
 def _none() -> Refused:
     return Refused("missing", "there is no competition. `upcard serve --competition` starts one.")
 
 
 def _state(session: Session, row: Competition) -> CompetitionState:
-    settings, moment = CompetitionSettings.from_json(row.settings), now()
+    settings, moment = CompetitionSettings.model_validate(row.settings), now()
     phase: Phase
     if row.final_id is not None:
         phase = "finished" if session.get_one(League, row.final_id).finished_at else "final"
@@ -159,7 +155,7 @@ def _state(session: Session, row: Competition) -> CompetitionState:
 def _check_change(
     db: Database, session: Session, row: Competition, new: CompetitionSettings
 ) -> None:
-    old = CompetitionSettings.from_json(row.settings)
+    old = CompetitionSettings.model_validate(row.settings)
     if old.name != new.name:
         raise InputError(
             f'{db.label} holds the competition "{old.name}". Give this one its own --db.'
@@ -174,5 +170,5 @@ def _check_change(
             "Put them back, or start again with another --db."
         )
     over = row.final_id is not None or session.get_one(League, row.ladder_id).finished_at
-    if over and old.as_json() != new.as_json():
+    if over and old.model_dump(mode="json") != new.model_dump(mode="json"):
         raise InputError("the ladder has ended, so the settings cannot change. Put them back.")

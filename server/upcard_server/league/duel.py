@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import asdict, replace
 
 import numpy as np
@@ -15,10 +14,13 @@ import sqlalchemy as sa
 from numpy.typing import NDArray
 
 from upcard_server.bots.bot import Bot
+from upcard_server.bots.resolve import resolve
+from upcard_server.bots.sandbox import sandboxed
 from upcard_server.errors import InputError
 from upcard_server.league import schedule
-from upcard_server.league.entries import new_plan
+from upcard_server.league.entries import check_machine, new_plan
 from upcard_server.league.settings import Settings
+from upcard_server.limits import Limits
 from upcard_server.ratings.sprt import Hypotheses, SequentialTest, Verdict
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan
@@ -27,7 +29,7 @@ from upcard_server.store.models import DuelOptions, Stage
 from upcard_server.text import MAX_NAME
 
 
-def with_distinct_names(new: Bot, old: Bot) -> list[Bot]:
+def _with_distinct_names(new: Bot, old: Bot) -> list[Bot]:
     """The two bots, under different names."""
     if new.name != old.name:
         return [new, old]
@@ -35,16 +37,21 @@ def with_distinct_names(new: Bot, old: Bot) -> list[Bot]:
     return [replace(new, name=f"{stem}-new"), replace(old, name=f"{stem}-old")]
 
 
-def new_duel(bots: Sequence[Bot], settings: Settings, hypotheses: Hypotheses) -> Plan:
-    """A duel that has not been stored yet. `settings.matches` is its cap, over all games."""
-    plan = new_plan(bots, replace(settings, matches=2))
+def new_duel(settings: Settings, hypotheses: Hypotheses, location: str) -> tuple[Plan, list[Bot]]:
+    """A duel, not stored yet, and its two bots. `settings.matches` is its cap, over all games."""
+    check_machine(settings, location)
+    bots = [resolve(typed, settings.origin("bots")) for typed in settings.bots]
+    if settings.sandbox:
+        bots = [sandboxed(bot, Limits()) for bot in bots]
+    bots = _with_distinct_names(*bots)
+    plan = new_plan(bots, settings.model_copy(update={"matches": 2}))
     if settings.matches < plan.size:
         raise InputError(f"--matches must allow a pair of each game. Give {plan.size} or more.")
     plan.stages.clear()
     goal = DuelOptions.model_validate({"test": asdict(hypotheses), "matches": settings.matches})
     plan.league.options = plan.league.options.model_copy(update={"duel": goal})
     plan.stages.append(_next_stage(plan, SequentialTest(hypotheses), settings.matches))
-    return plan
+    return plan, bots
 
 
 def _next_stage(plan: Plan, test: SequentialTest, cap: int) -> Stage:

@@ -7,18 +7,38 @@ from dataclasses import replace
 from pathlib import Path
 
 from upcard_server.bots.bot import Bot
-from upcard_server.bots.discover import forfeiting_if_unplayable, resolve_or_stand_in
-from upcard_server.bots.resolve import resolve
+from upcard_server.bots.discover import forfeiting_if_unplayable, resolve_field, resolve_or_stand_in
+from upcard_server.bots.resolve import SHIPPED, resolve
 from upcard_server.bots.sandbox import require_sandbox, sandboxed
 from upcard_server.errors import InputError
 from upcard_server.league import schedule
 from upcard_server.league.settings import DEFAULT_MAX_MATCHES, Settings
-from upcard_server.limits import MAX_BOTS, MAX_LEAGUE_MATCHES
+from upcard_server.limits import MAX_BOTS, MAX_LEAGUE_MATCHES, Limits
 from upcard_server.referee.decks import new_secret, secret_hash
-from upcard_server.store.database import Database
+from upcard_server.store.database import Database, require_postgres
 from upcard_server.store.leagues import Plan, extend_league
 from upcard_server.store.matches import stored_numbers
 from upcard_server.store.models import Entry, League, LeagueOptions
+
+
+def new_league(settings: Settings, location: str) -> tuple[Plan, list[Bot]]:
+    """The league that the settings describe, not stored yet, and its bots by position."""
+    check_machine(settings, location)
+    field = resolve_field(settings.bots or SHIPPED, settings.origin("bots"), settings.games)
+    gauntlet = None
+    if settings.gauntlet is not None:
+        field, gauntlet = _with_gauntlet(field, settings.gauntlet, settings.origin("gauntlet"))
+    if settings.sandbox:
+        field = [sandboxed(bot, Limits()) for bot in field]
+    return new_plan(field, settings, gauntlet), field
+
+
+def check_machine(settings: Settings, location: str) -> None:
+    """Refuse a sandbox or workers that cannot be had here, with the database at `location`."""
+    if settings.sandbox:
+        require_sandbox(location)
+    if settings.workers:
+        require_postgres(location)
 
 
 def new_plan(bots: Sequence[Bot], settings: Settings, gauntlet: int | None = None) -> Plan:
@@ -55,7 +75,7 @@ def new_plan(bots: Sequence[Bot], settings: Settings, gauntlet: int | None = Non
     return plan
 
 
-def with_gauntlet(field: Sequence[Bot], typed: str, origin: Path) -> tuple[list[Bot], int]:
+def _with_gauntlet(field: Sequence[Bot], typed: str, origin: Path) -> tuple[list[Bot], int]:
     """The field, and the position in it of a bot given by its name there, or else as a BOT."""
     names = [bot.name for bot in field]
     if typed in names:

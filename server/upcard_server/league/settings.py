@@ -1,14 +1,35 @@
-"""A league's settings, and their limits."""
+"""A league's settings, from its flags and from the file that --config names."""
 
 from __future__ import annotations
 
+import os
 import re
-from dataclasses import dataclass
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated, Self
 
-from upcard_server.errors import InputError
+from pydantic import (
+    AfterValidator,
+    AliasChoices,
+    BaseModel,
+    BeforeValidator,
+    Field,
+    PrivateAttr,
+    StrictBool,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
+
+from upcard_server.errors import InputError, did_you_mean
+from upcard_server.game_names import checked_games
 from upcard_server.limits import MAX_TABLES, MAX_TIME_MS, check_range
+from upcard_server.text import Format, checked_name
+from upcard_server.toml_files import Texts, Whole, between, checked, read_toml, typed_name
+from upcard_server.workers.local_pool import MAX_JOBS
 
 DEFAULT_GAMES = ("66", "hurricane")
+DEFAULT_MATCHES = 100
 SHIPPED_LEAGUE_MATCHES = 20
 """The default for --matches when no BOT is given: few enough to end within a minute."""
 DEFAULT_MAX_MATCHES = 10_000
@@ -19,47 +40,11 @@ MAX_MATCHES = 1_000_000
 _UNITS = {"ms": 1, "s": 1000, "sec": 1000, "m": 60_000, "min": 60_000, "h": 3_600_000}
 
 
-@dataclass(frozen=True)
-class Settings:
-    """What decides a league's matches."""
-
-    games: tuple[str, ...] = DEFAULT_GAMES
-    matches: int = 100
-    move_time_ms: int = 1000
-    reserve_ms: int = 2000
-    seed: str | None = None
-    name: str = ""
-    tables: int | None = None
-    precision: float | None = None
-    max_matches: int | None = None
-
-    def __post_init__(self) -> None:
-        _check_matches("--matches", self.matches, 2)
-        if not self.move_time_ms and not self.reserve_ms:
-            raise InputError("--move-time and --reserve are both 0. Give bots some time to move.")
-        check_range("--tables", self.tables, 1, MAX_TABLES)
-        if self.precision is not None and not 1 <= self.precision <= MAX_PRECISION:
-            raise InputError(
-                f"--precision cannot be {self.precision:g}. "
-                f"Give a number of Elo from 1 to {MAX_PRECISION:,}."
-            )
-        if self.max_matches is not None:
-            if self.precision is None:
-                raise InputError("--max-matches is the cap of --precision. Give both, or neither.")
-            _check_matches("--max-matches", self.max_matches, self.matches)
-
-
-def _check_matches(what: str, matches: int, least: int) -> None:
-    check_range(what, matches, least, MAX_MATCHES)
-    if matches % 2:
-        raise InputError(
-            f"{what} must be even, since each deal is played from both seats. "
-            f"Use {matches - 1} or {matches + 1}."
-        )
-
-
-def milliseconds(typed: str, what: str) -> int:
-    """A duration such as 200ms, 1.5s or 0."""
+def _milliseconds(value: object, info: ValidationInfo) -> int:
+    """A duration that was typed, such as 200ms, 1.5s or 0. One that was stored is an int."""
+    if type(value) is int:
+        return value
+    typed, what = str(value), typed_name(info)
     found = re.fullmatch(
         r"([0-9]{1,9}(?:\.[0-9]{0,9})?|\.[0-9]{1,9})\s*([a-z]*)", typed.strip().lower()
     )
@@ -71,3 +56,128 @@ def milliseconds(typed: str, what: str) -> int:
             f'{what}: "{typed}" is out of range. Give a duration from 1ms to 1h, or 0.'
         )
     return round(exact)
+
+
+def _games(typed: tuple[str, ...], info: ValidationInfo) -> tuple[str, ...]:
+    return checked_games(typed, "games" if "games" in (info.context or ()) else "--game")
+
+
+def _league_name(typed: str, what: str) -> str:
+    name = typed and checked_name(typed, what)
+    if re.fullmatch("[Ll][0-9]+", name):
+        raise InputError(f'{what}: "{name}" would be taken for a league\'s id. Choose another.')
+    return name
+
+
+def _default_matches(bots: object, cap: int | None) -> int:
+    usual = DEFAULT_MATCHES if bots else SHIPPED_LEAGUE_MATCHES
+    return usual if cap is None else max(2, min(usual, cap // 2 * 2))
+
+
+def _check_matches(what: str, matches: int, least: int) -> None:
+    check_range(what, matches, least, MAX_MATCHES)
+    if matches % 2:
+        raise InputError(
+            f"{what} must be even, since each deal is played from both seats. "
+            f"Use {matches - 1} or {matches + 1}."
+        )
+
+
+Duration = Annotated[int, BeforeValidator(_milliseconds)]
+
+
+class PlaySettings(BaseModel, frozen=True, populate_by_name=True):
+    """The games and the clock, which a competition has too."""
+
+    games: Annotated[Texts, AfterValidator(_games)] = DEFAULT_GAMES
+    move_time_ms: Duration = Field(default=1000, validation_alias="move_time")
+    reserve_ms: Duration = Field(default=2000, validation_alias="reserve")
+
+    @model_validator(mode="after")
+    def _has_time(self, info: ValidationInfo) -> Self:
+        if not self.move_time_ms and not self.reserve_ms:
+            both = f"{typed_name(info, 'move_time_ms')} and {typed_name(info, 'reserve_ms')}"
+            raise InputError(f"{both} are both 0. Give bots some time to move.")
+        return self
+
+
+class Settings(PlaySettings, frozen=True, extra="forbid"):
+    """Each is a flag of `upcard league`, and a key of its file."""
+
+    games: Annotated[Texts, AfterValidator(_games)] = Field(
+        default=DEFAULT_GAMES, validation_alias=AliasChoices("games", "game")
+    )
+    bots: Texts = ()
+    gauntlet: str | None = None
+    precision: float | None = None
+    max_matches: Whole | None = None
+    matches: Whole = Field(
+        default_factory=lambda given: _default_matches(given.get("bots"), given.get("max_matches"))
+    )
+    seed: str | None = None
+    name: Annotated[str, checked(_league_name)] = ""
+    jobs: Annotated[Whole, between(1, MAX_JOBS)] | None = None
+    tables: Annotated[Whole, between(1, MAX_TABLES)] | None = None
+    workers: StrictBool = False
+    sandbox: StrictBool = False
+    db: str | None = None
+    format: Format = Format.TABLE
+    _origins: dict[str, Path] = PrivateAttr(default_factory=dict)
+
+    def origin(self, field: str) -> Path:
+        """Where a field's paths start: at the file's folder, unless a flag gave it."""
+        return self._origins.get(field) or Path.cwd()
+
+    @field_validator("format", mode="before")
+    @classmethod
+    def _format(cls, value: object) -> Format:
+        typed = str(value).strip().lower() or Format.TABLE
+        if typed not in tuple(Format):
+            raise InputError(f'there is no format "{typed[:40]}". {did_you_mean(typed, Format)}')
+        return Format(typed)
+
+    @field_validator("precision", mode="before")
+    @classmethod
+    def _precision(cls, value: object, info: ValidationInfo) -> float:
+        typed = f"{value:g}" if isinstance(value, float) else repr(value)[:40]
+        with suppress(ValueError):
+            if 1 <= (elo := float(str(value))) <= MAX_PRECISION:
+                return elo
+        raise InputError(
+            f"{typed_name(info)} cannot be {typed}. "
+            f"Give a number of Elo from 1 to {MAX_PRECISION:,}."
+        )
+
+    @model_validator(mode="after")
+    def _matches_fit(self, info: ValidationInfo) -> Self:
+        _check_matches(typed_name(info, "matches"), self.matches, 2)
+        if self.max_matches is not None:
+            cap = typed_name(info, "max_matches")
+            # While a file is checked alone, it may leave the precision to a flag.
+            if self.precision is None and "precision" not in (info.context or ()):
+                raise InputError(f"{cap} is the cap of --precision. Give both, or neither.")
+            _check_matches(cap, self.max_matches, self.matches)
+        return self
+
+
+def read_league_file(path: Path, encoding: str | None = None) -> Settings:
+    """The settings in a league.toml. Its `db` is taken from the file's own folder."""
+    file = read_toml(path, Settings, encoding=encoding)
+    if not file.db or "://" in file.db:
+        return file
+    return file.model_copy(update={"db": str(path.parent / os.path.expanduser(file.db))})  # noqa: PTH111 (never raises)
+
+
+def read_settings(
+    config: Path | str | None = None, encoding: str | None = None, **flags: object
+) -> Settings:
+    """The flags that were given, by their keys' names, with the gaps filled from a file."""
+    fields = {field.removesuffix("_ms"): field for field in Settings.model_fields}
+    given = {fields[k]: v for k, v in flags.items() if v is not False and v not in (None, (), [])}
+    if config is None:
+        return Settings.model_validate(given)
+    file = read_league_file(Path(config), encoding).model_dump(exclude_unset=True, exclude={*given})
+    settings = Settings.model_validate(file | given, context=file)
+    left = Settings.model_fields.keys() - given.keys()
+    settings._origins.update(dict.fromkeys(left, Path(config).parent.absolute()))
+    return settings

@@ -50,10 +50,10 @@ class Outside(NamedTuple):
 
 def read_results(path: str, encoding: str | None = None) -> Outside:
     """The results in a file, or on stdin for "-"."""
-    file = CsvFile(path, _COLUMNS, MAX_BYTES, encoding)
+    file = CsvFile(path, MAX_BYTES, encoding)
     players, scores = _Players(), _Scores()
     firsts, seconds, points = array("i"), array("i"), array("d")
-    for line, (first, second, score) in file.rows():
+    for line, (first, second, score) in file.rows(_COLUMNS):
         try:
             a, b = players[first], players[second]
             points.append(scores[score])

@@ -7,17 +7,15 @@ from typing import Annotated
 
 import typer
 
-from upcard_server.bots.resolve import resolve, shadowing_warning
-from upcard_server.bots.sandbox import require_sandbox, sandboxed
+from upcard_server.bots.resolve import shadowing_warning
 from upcard_server.cli import options
-from upcard_server.cli.league_file import LeagueOptions
 from upcard_server.cli.options import DEFAULT_DB, Format
 from upcard_server.cli.output import log
 from upcard_server.cli.running import run_league
-from upcard_server.league.duel import new_duel, with_distinct_names
-from upcard_server.limits import Limits
+from upcard_server.league.duel import new_duel
+from upcard_server.league.settings import read_settings
 from upcard_server.ratings.sprt import Hypotheses
-from upcard_server.store.database import Database, require_postgres
+from upcard_server.store.database import Database
 from upcard_server.store.leagues import create_league
 from upcard_server.workers.local_pool import checked_jobs
 from upcard_server.workers.pool import open_pool
@@ -48,30 +46,26 @@ def duel(
     db: options.Db = DEFAULT_DB,
     form: options.FormatOption = Format.TABLE,
 ) -> None:
-    settings = LeagueOptions(
-        games=game or None,
+    settings = read_settings(
+        bots=[new, old],
+        games=game,
         matches=matches,
         move_time=move_time,
         reserve=reserve,
         seed=seed,
         name=name,
+        jobs=jobs,
         tables=tables,
-    ).settings()
-    bots = [resolve(typed, Path.cwd()) for typed in (new, old)]
-    if sandbox:
-        require_sandbox(db)
-        bots = [sandboxed(bot, Limits()) for bot in bots]
-    at_once = checked_jobs(jobs)
-    if workers:
-        require_postgres(db)
+        workers=workers,
+        sandbox=sandbox,
+    )
+    plan, bots = new_duel(settings, Hypotheses(elo0, elo1, alpha, beta, model.lower()), db)
     for typed in (new, old):
         if remark := shadowing_warning(typed, Path.cwd()):
             log(remark)
-    bots = with_distinct_names(*bots)
-    plan = new_duel(bots, settings, Hypotheses(elo0, elo1, alpha, beta, model.lower()))
     with (
         Database(db, create=True) as database,
-        open_pool(database, at_once, workers, log, bots) as pool,
+        open_pool(database, checked_jobs(jobs), workers, log, bots) as pool,
     ):
         create_league(database, plan)
         run_league(database, db, pool, plan, bots, form)
