@@ -10,14 +10,15 @@ upcard.run(choose)
 
 from upcard._version import __version__
 from upcard.client import run
-from upcard.games import Move
+from upcard.games import Move, PlayedMove
 from upcard.games.base import IllegalMove, State
 from upcard.games.cards import Card, MalformedMove, Rank, Suit
 from upcard.games.hurricane import HurricaneMove, HurricaneState, HurricaneView
 from upcard.games.sixty_six import SixtySixMove, SixtySixState, SixtySixView
 from upcard.local import play
+from upcard.match import Match
 from upcard.results import DealResult, MatchResult
-from upcard.turn import HurricaneTurn, PlayedMove, SixtySixTurn, Turn, load_turn
+from upcard.turn import HurricaneTurn, SixtySixTurn, Turn, load_turn
 
 __all__ = [
     "Card",
@@ -28,6 +29,7 @@ __all__ = [
     "HurricaneView",
     "IllegalMove",
     "MalformedMove",
+    "Match",
     "MatchResult",
     "Move",
     "PlayedMove",

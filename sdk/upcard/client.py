@@ -17,8 +17,7 @@ from upcard.results import DealResult, MatchResult, deal_result, match_result
 from upcard.turn import TURN_TYPES, Turn
 from upcard.v1 import referee_pb2 as pb
 from upcard.wire import raw_messages
-from upcard.wire.codec import Memo, fixed32
-from upcard.wire.games import MOVE_BYTES
+from upcard.wire.answers import answer_request
 
 Choose = Callable[[Turn], "Move | str"]
 
@@ -26,8 +25,6 @@ _HOLD_SECONDS = 0.002
 """How long finished answers may gather before they are sent."""
 _ORPHAN_SECONDS = 5.0
 """How long a bot that is stuck in `choose` outlives its referee."""
-
-_request = Memo["Move | str", bytes](lambda move: raw_messages.answer(MOVE_BYTES[move])).__getitem__
 
 
 def run(
@@ -110,7 +107,7 @@ def _answer(turns: Any, outbox: Outbox, choose: Choose) -> None:
             outbox.flush_and_wait()
             send_by = perf_counter() + _HOLD_SECONDS
         try:
-            request = _request_for(choose(kind(message)))
+            request = answer_request(choose(kind(message)), message.id)
         except BaseException as error:
             summary = traceback.format_exception_only(type(error), error)[-1].strip()
             summary = summary[:1000].encode(errors="replace").decode()
@@ -118,16 +115,8 @@ def _answer(turns: Any, outbox: Outbox, choose: Choose) -> None:
             outbox.add(pb.PlayRequest(answers=[answer]).SerializeToString())
             outbox.flush_and_wait()
             raise
-        outbox.add(request + fixed32(message.id))
+        outbox.add(request)
     outbox.flush()
-
-
-def _request_for(move: Move | str) -> bytes:
-    try:
-        return _request(move)
-    except (KeyError, TypeError, ValueError):
-        # A bare card reads as a move. Anything else is for the referee to refuse, by name.
-        return _request(str(move))
 
 
 def _exit_unless(finished: threading.Event) -> None:

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from random import Random
 from typing import NamedTuple
 
 from upcard.client import Choose
-from upcard.games import GAMES
+from upcard.games import PlayedMove
 from upcard.games.base import Points
 from upcard.games.cards import Card
-from upcard.games.match import Scoresheet
-from upcard.turn import PlayedMove, parse_turn
+from upcard.match import Match
+from upcard.turn import parse_turn
 from upcard.wire.turns import TurnWriter
 
 _AMPLE_MS = 3_600_000
@@ -40,22 +39,16 @@ def play(first: Choose, second: Choose, game: str = "66", seed: int | None = Non
     the decks and `turn.rng`: swap the functions to play the mirrored match. An illegal move raises
     `IllegalMove`, and an unreadable one `MalformedMove`.
     """
-    if game not in GAMES:
-        raise ValueError(f"no game is called {game!r}. Choose from: {', '.join(GAMES)}")
-    rules, dealing = GAMES[game], Random(seed)
-    sheet, deals = Scoresheet(rules, dealing.randrange(2)), []
-    while not sheet.over:
-        deck = dealing.sample(rules.cards, len(rules.cards))
-        # A generator of its own, so that the length of this deal cannot change the next deck.
-        seeds = Random(dealing.getrandbits(64))
-        state, writer, moves = rules.deal(deck, sheet.dealer), TurnWriter(sheet, 1, _AMPLE_MS), []
+    match = Match(game, seed)
+    while not match.outcome:
+        state, seeds = match.state, match._luck.turn_seeds(len(match.deals))
+        writer = TurnWriter.for_deal(match, match_id=1, move_time_ms=_AMPLE_MS)
         while not state.outcome:
-            seat, legal = state.to_move, state.legal_moves()
-            turn = parse_turn(writer.turn(state, legal, _AMPLE_MS, seeds.randbytes(4)))
-            move = rules.parse_move(str((first, second)[seat](turn)))
-            state.play(move)
-            writer.played(seat, move)
-            moves.append(PlayedMove(seat, move))
-        deals.append(LocalDeal(sheet.dealer, deck, moves, state.outcome.points))
-        sheet.record(state.outcome.points)
-    return LocalMatch(sheet.winner, sheet.score, deals)
+            seat = match.to_move
+            turn = parse_turn(writer.turn(state, match.legal_moves, _AMPLE_MS, seeds.randbytes(4)))
+            writer.played(seat, match.play((first, second)[seat](turn)))
+    deals = [
+        LocalDeal(deal.dealer, deal.deck, [*map(PlayedMove, deal.seats, deal.moves)], deal.points)
+        for deal in match.deals
+    ]
+    return LocalMatch(match.outcome.winner, match.score, deals)

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from upcard.turn import PLAYED, PlayedMove
+from upcard.games import PlayedMove
 from upcard.v1 import referee_pb2 as pb
+from upcard.wire.games import PLAYED
 
 
 class DealResult(NamedTuple):

@@ -5,33 +5,16 @@ from __future__ import annotations
 from os import PathLike
 from pathlib import Path
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any
 
-from upcard.games import Move
+from upcard.games import PlayedMove
 from upcard.games.base import AnyState
 from upcard.games.hurricane import Hurricane, HurricaneMove, HurricaneState, HurricaneView
 from upcard.games.sixty_six import SixtySix, SixtySixMove, SixtySixState, SixtySixView
 from upcard.rng import TurnRandom
 from upcard.v1 import referee_pb2 as pb
 from upcard.wire import raw_messages
-from upcard.wire.codec import Memo
-from upcard.wire.games import BY_FIELD, MOVES, read_move
-
-
-class PlayedMove(NamedTuple):
-    """A move that has been made, and the seat that made it."""
-
-    seat: int
-    move: Move
-
-
-def _played(data: bytes) -> PlayedMove:
-    message = pb.PlayedMove.FromString(data)
-    return PlayedMove(message.seat, read_move(message.move))
-
-
-PLAYED = Memo(_played)
-_move = MOVES.__getitem__
+from upcard.wire.games import BY_FIELD, PLAYED, sent_move
 
 
 class Turn:
@@ -49,7 +32,7 @@ class Turn:
         self._view: Any = None
         self._rng: Random | None = None
         # Sliced, since iterating over a repeated field ends in a costly IndexError.
-        self.legal_moves = [*map(_move, message.legal_moves[:])]
+        self.legal_moves = [*map(sent_move, message.legal_moves[:])]
 
     @property
     def view(self) -> Any:
@@ -68,7 +51,7 @@ class Turn:
     @property
     def history(self) -> list[PlayedMove]:
         """Every move of this deal so far, oldest first."""
-        return list(map(PLAYED.__getitem__, self._message.history[:]))
+        return [PLAYED[entry] for entry in self._message.history[:]]
 
     @property
     def game(self) -> str:

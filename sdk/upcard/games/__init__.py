@@ -1,5 +1,7 @@
 """The rules: pure code, with no I/O and no protobuf, shared by the referee and by bots."""
 
+from typing import NamedTuple
+
 from upcard.games.base import AnyGame
 from upcard.games.cards import Suit
 from upcard.games.hurricane import Hurricane, HurricaneMove, HurricaneRules, HurricaneView
@@ -8,6 +10,14 @@ from upcard.games.sixty_six.values import ClosedScoring, MarriageRule, RunOutRul
 
 Move = SixtySixMove | HurricaneMove
 View = SixtySixView | HurricaneView
+
+
+class PlayedMove(NamedTuple):
+    """A move that has been made, and the seat that made it."""
+
+    seat: int
+    move: Move
+
 
 _SCHNAPSEN = SixtySixRules(
     deck_size=20,

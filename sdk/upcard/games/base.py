@@ -5,9 +5,13 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from random import Random
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from upcard.games.cards import Card
+
+if TYPE_CHECKING:
+    from upcard.games.positions import Positions
+    from upcard.games.words import Teller
 
 T = TypeVar("T")
 ViewT = TypeVar("ViewT")
@@ -96,6 +100,18 @@ class Game(ABC, Generic[ViewT, MoveT]):
     @abstractmethod
     def parse_move(self, text: str) -> MoveT:
         """The move with this notation, legal or not. Raises `MalformedMove`."""
+
+    # The next two are for the server. They import when called, so that no bot waits for them.
+
+    def teller(self, names: Sequence[str]) -> Teller[ViewT, MoveT]:
+        """What puts this game into scenes and words, for players with these names by seat."""
+        raise NotImplementedError(f"{self.name} has no words for replays")
+
+    def positions(self) -> Positions[Any]:
+        """What `upcard check` should show a bot, beyond ordinary play."""
+        from upcard.games.positions import Positions, any_move
+
+        return Positions(rare=[], plain_moves=any_move)
 
 
 AnyGame = Game[Any, Any]

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from google.protobuf.message import DecodeError, Message
 
-from upcard.games import GAMES, Move, View
+from upcard.games import GAMES, Move, PlayedMove, View
 from upcard.games.base import AnyGame
 from upcard.games.cards import MalformedMove
 from upcard.games.hurricane import Hurricane, HurricaneMove, HurricaneView
@@ -55,6 +57,11 @@ def read_move(message: pb.Move) -> Move:
     return BY_FIELD[field].decode_move(getattr(message, field))
 
 
+def _read_played(data: bytes) -> PlayedMove:
+    message = pb.PlayedMove.FromString(data)
+    return PlayedMove(message.seat, read_move(message.move))
+
+
 def read_answer(game: AnyGame, data: bytes) -> Move:
     """The move, legal or not, in a serialized `Move` from a bot. Raises `MalformedMove`."""
     if len(data) > MAX_MOVE_BYTES:
@@ -88,9 +95,21 @@ MOVE_BYTES = Memo["Move | str", bytes](lambda move: move_message(move).Serialize
 
 MOVES = Memo[bytes, Move](lambda data: read_move(pb.Move.FromString(data)))
 """The reverse, for moves that come from the referee."""
+sent_move = MOVES.__getitem__
+
+PLAYED = Memo(_read_played)
+"""The same for each serialized `PlayedMove`."""
+
+notation = Memo[Move, str](str).__getitem__
+"""`str(move)`, remembered."""
 
 ANSWERS = {
     name: Memo[bytes, Move](lambda data, game=game: read_answer(game, data))  # type: ignore[misc]
     for name, game in GAMES.items()
 }
 """For each game, `read_answer` remembered."""
+
+
+def answer_reader(game: str) -> Callable[[bytes], Move]:
+    """The quickest form of `read_answer` for one game."""
+    return ANSWERS[game].__getitem__

@@ -8,8 +8,9 @@ from typing import Any
 from upcard.games import Move
 from upcard.games.base import AnyState
 from upcard.games.match import Scoresheet
+from upcard.match import Match
 from upcard.v1 import referee_pb2 as pb
-from upcard.wire.codec import Memo, embedder, fixed32_tag, template, values
+from upcard.wire.codec import Memo, embedder, fixed32, fixed32_tag, headers, template, values
 from upcard.wire.games import ENGINES, MOVE_BYTES
 
 _SEED_TAG = fixed32_tag(pb.Turn, "seed")
@@ -32,6 +33,20 @@ def _history_entries(seat: int) -> Callable[[Move], bytes]:
 
 _HISTORY = (_history_entries(0), _history_entries(1))
 
+_TURNS, _ID_TAG = headers(pb.PlayResponse, "turns"), fixed32_tag(pb.Turn, "id")
+_before_id = Memo[int, bytes](lambda size: _TURNS[len(_ID_TAG) + 4 + size] + _ID_TAG).__getitem__
+_as_deal_result = embedder(pb.PlayResponse, "deal_results")
+
+
+def turn_response(turn_id: int, rest: bytes) -> bytes:
+    """The serialized `PlayResponse` with one turn, from its id and what a `TurnWriter` wrote."""
+    return _before_id(len(rest)) + fixed32(turn_id) + rest
+
+
+def deal_response(writer: TurnWriter, seat: int, points: tuple[int, int]) -> bytes:
+    """The serialized `PlayResponse` on how the writer's deal ended, for one seat."""
+    return _as_deal_result(writer.result(seat, points))
+
 
 class TurnWriter:
     """Serializes turns from the scoresheet, the public history and one seat's view."""
@@ -41,11 +56,16 @@ class TurnWriter:
         self._encode_view, self._view_header = engine.encode_view, engine.view_headers.__getitem__
         self._history = b""
         self._match_id, self._deal = match_id, sheet.deals + 1
-        deal, last = (self._deal, sheet.dealer), (sheet.decider, move_time_ms)
-        self._heads = [
-            _TURN_IDS[match_id] + _HEADS[(game, seat, *deal, score[seat], score[1 - seat], *last)]
-            for seat in (0, 1)
-        ]
+        start, deal, dealer, decider = _TURN_IDS[match_id], self._deal, sheet.dealer, sheet.decider
+        self._heads = (
+            start + _HEADS[game, 0, deal, dealer, score[0], score[1], decider, move_time_ms],
+            start + _HEADS[game, 1, deal, dealer, score[1], score[0], decider, move_time_ms],
+        )
+
+    @classmethod
+    def for_deal(cls, match: Match, *, match_id: int, move_time_ms: int) -> TurnWriter:
+        """A writer for the deal that the match has just dealt."""
+        return cls(match._sheet, match_id, move_time_ms)
 
     def played(self, seat: int, move: Move) -> None:
         """Add a move to the history."""

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from functools import lru_cache
-from typing import Any
+from collections.abc import Iterator, Sequence
+from functools import lru_cache, partial
 
 from google.protobuf.message import DecodeError
 
+from upcard import Match
 from upcard.games import GAMES
-from upcard.games.base import AnyGame, AnyState, IllegalMove
+from upcard.games.base import AnyState, IllegalMove
 from upcard.games.cards import Card, MalformedMove
-from upcard.games.match import Scoresheet
 from upcard.v1 import referee_pb2 as pb
 from upcard_server.audit.claims import DealClaim, Found, MatchClaim
 from upcard_server.referee import decks
@@ -24,11 +23,6 @@ class _Differs(Exception):
 @lru_cache(maxsize=1024)
 def _deck(secret: bytes, game: str, round_: int, deal: int) -> tuple[Card, ...]:
     return tuple(decks.deck(secret, GAMES[game], round_, deal))
-
-
-@lru_cache(maxsize=4096)
-def _move(game: str, text: str) -> Any:
-    return GAMES[game].parse_move(text)
 
 
 def deck_problems(secret: bytes, match: MatchClaim) -> Iterator[str]:
@@ -44,11 +38,11 @@ def deck_problems(secret: bytes, match: MatchClaim) -> Iterator[str]:
 
 def play_problem(secret: bytes, match: MatchClaim, found: Found) -> str | None:
     """The first thing wrong with the moves or the result, when played on the true decks."""
-    game = GAMES[match.game]
-    sheet = Scoresheet(game, decks.first_dealer(secret, game, match.round))
+    dealer = decks.first_dealer(secret, GAMES[match.game], match.round)
+    true = Match(match.game, decks=partial(_deck, secret, match.game, match.round), dealer=dealer)
     try:
-        unfinished = _play_deals(secret, game, sheet, match)
-        _check_result(match, sheet, unfinished)
+        unfinished = _play_deals(match, true)
+        _check_result(match, true, unfinished)
         _check_counts(match, found)
         if found.turn:
             _check_turn(match, found.turn, unfinished)
@@ -57,15 +51,13 @@ def play_problem(secret: bytes, match: MatchClaim, found: Found) -> str | None:
     return None
 
 
-def _play_deals(
-    secret: bytes, game: AnyGame, sheet: Scoresheet, match: MatchClaim
-) -> AnyState | None:
-    """Enter the deals on the sheet. Returns the last one if it was cut short."""
+def _play_deals(match: MatchClaim, true: Match) -> AnyState | None:
+    """Play the claimed deals on the true decks. Returns the last one if it was cut short."""
     for number, deal in enumerate(match.deals, 1):
-        if sheet.over:
+        if true.outcome:
             raise _Differs(f"deal {number} comes after the match was over")
-        state = game.deal(_deck(secret, game.name, match.round, number), sheet.dealer)
-        _play_moves(game, state, deal, number)
+        state = true.state
+        _play_moves(true, deal, number)
         if not state.outcome and not (match.forfeit and number == len(match.deals)):
             raise _Differs(f"deal {number} stops before its end")
         points = state.outcome.points if state.outcome else (0, 0)
@@ -73,34 +65,36 @@ def _play_deals(
             raise _Differs(f"deal {number} scores {_pair(points)}, not {_pair(deal.points)}")
         if not state.outcome:
             return state
-        sheet.record(points)
     return None
 
 
-def _play_moves(game: AnyGame, state: AnyState, deal: DealClaim, number: int) -> None:
+def _play_moves(true: Match, deal: DealClaim, number: int) -> None:
+    state = true.state
     for index, played in enumerate(deal.moves, 1):
         try:
-            if not state.outcome and played.seat != state.to_move:
+            if state.outcome:
+                raise IllegalMove(f"{true.game.parse_move(played.move)}: the deal is over")
+            if played.seat != state.to_move:
                 raise IllegalMove(f"it was seat {state.to_move}'s turn")
-            state.play(_move(game.name, played.move))
+            true.play(played.move)
         except (IllegalMove, MalformedMove) as error:
             raise _Differs(f"deal {number}, move {index}: {error}") from None
 
 
-def _check_result(match: MatchClaim, sheet: Scoresheet, unfinished: AnyState | None) -> None:
-    winner = sheet.winner
+def _check_result(match: MatchClaim, true: Match, unfinished: AnyState | None) -> None:
+    winner = true.outcome.winner if true.outcome else None
     if match.forfeit:
-        if sheet.over:
+        if true.outcome:
             raise _Differs("it was played to its end, so it cannot have been forfeited")
         if unfinished is None:
             raise _Differs("the deal in which it was forfeited is missing")
         if match.forfeit.bot not in match.bots:
             raise _Differs(f"it is forfeited by {match.forfeit.bot}, who did not play in it")
         winner = 1 - match.bots.index(match.forfeit.bot)
-    elif not sheet.over:
-        raise _Differs(f"it stops at {_pair(sheet.score)}, before its end")
-    if match.score != list(sheet.score):
-        raise _Differs(f"the score is {_pair(sheet.score)}, not {_pair(match.score)}")
+    elif not true.outcome:
+        raise _Differs(f"it stops at {_pair(true.score)}, before its end")
+    if match.score != list(true.score):
+        raise _Differs(f"the score is {_pair(true.score)}, not {_pair(match.score)}")
     name = None if winner is None else match.bots[winner]
     if match.winner != name:
         raise _Differs(f"the winner is {name or 'nobody'}, not {match.winner or 'nobody'}")
@@ -129,5 +123,5 @@ def _check_turn(match: MatchClaim, data: bytes, unfinished: AnyState | None) -> 
         raise _Differs("its moves do not end at the turn of its forfeit")
 
 
-def _pair(figures: Any) -> str:
+def _pair(figures: Sequence[int]) -> str:
     return "-".join(map(str, figures))

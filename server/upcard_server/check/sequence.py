@@ -8,7 +8,7 @@ from functools import partial
 from upcard.games import GAMES
 from upcard_server.check import trials
 from upcard_server.check.candidate import Candidate, NoHello
-from upcard_server.check.positions import MID_MATCH, RARE
+from upcard_server.check.positions import MID_MATCH, rare_turns
 from upcard_server.check.step import CheckStep
 from upcard_server.records import Reason
 from upcard_server.referee.faults import Fault
@@ -78,10 +78,9 @@ class Check:
             restart = partial(trials.restart, candidate, game)
             # The rare positions come from the middle of a match too.
             failed = await self._try(f"{game}: restart", restart, failed, MID_MATCH.fix)
-            for kind in RARE:
-                if kind.occurs_in(GAMES[game]):
-                    trial = partial(trials.position, candidate, game, kind)
-                    await self._try(f"{game}: {kind.name}", trial, failed, kind.fix)
+            for kind in rare_turns(GAMES[game]):
+                trial = partial(trials.position, candidate, game, kind)
+                await self._try(f"{game}: {kind.name}", trial, failed, kind.fix)
         blocker = None if playable else no_play
         for name, last, fix in _LAST_STEPS:
             await self._try(name, partial(last, candidate, playable or ""), blocker, fix)

@@ -5,8 +5,10 @@ from __future__ import annotations
 from statistics import median
 from time import monotonic
 
+from upcard.games.base import AnyState
+from upcard.games.positions import TurnKind
 from upcard_server.check.candidate import MOST_TABLES, Candidate
-from upcard_server.check.positions import MID_MATCH, TurnKind
+from upcard_server.check.positions import MID_MATCH, table_at
 from upcard_server.check.tables import CheckTable
 from upcard_server.records import Reason
 from upcard_server.referee.faults import Fault
@@ -40,11 +42,12 @@ async def restart(candidate: Candidate, game: str) -> str:
     return "a new process took over in the middle of a deal"
 
 
-async def position(candidate: Candidate, game: str, kind: TurnKind) -> str:
+async def position(candidate: Candidate, game: str, kind: TurnKind[AnyState]) -> str:
     """One move in each example of a position."""
     await candidate.ready(game)
     choices = []
-    for table in kind.tables(candidate.terms(game), candidate.new_id):
+    for test in kind.tests:
+        table = table_at(kind, test, candidate.terms(game), candidate.new_id())
         choices.append(f"{len(table.state.legal_moves()):,}")
         await candidate.ask(table)
         candidate.leave(table)

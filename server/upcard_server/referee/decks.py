@@ -6,6 +6,7 @@ import hashlib
 import hmac
 import secrets
 from collections.abc import Iterator
+from functools import cache
 from itertools import chain, count
 
 from upcard.games.base import AnyGame
@@ -34,18 +35,23 @@ def first_dealer(secret: bytes, game: AnyGame, round_: int) -> int:
     return next(_stream(secret, f"dealer/{game.name}/{round_}")) % 2
 
 
+@cache
+def _draws(cards: int) -> list[tuple[int, int, int]]:
+    """For each swap of a shuffle: the last position, their number, and the first byte to skip."""
+    # Bytes beyond the last whole multiple of `size` would favour the low positions.
+    return [(size - 1, size, 256 - 256 % size) for size in range(cards, 1, -1)]
+
+
 def deck(secret: bytes, game: AnyGame, round_: int, deal: int) -> list[Card]:
     """The deck of one deal, counted from 1: a Fisher-Yates shuffle of the sorted pack."""
     cards = list(game.cards)
     stream = _stream(secret, f"deck/{game.name}/{round_}/{deal}")
-    for size in range(len(cards), 1, -1):
-        # Bytes beyond the last whole multiple of `size` would favour the low positions.
-        limit = 256 - 256 % size
+    for last, size, limit in _draws(len(cards)):
         for byte in stream:
             if byte < limit:
                 break
         pick = byte % size
-        cards[pick], cards[size - 1] = cards[size - 1], cards[pick]
+        cards[pick], cards[last] = cards[last], cards[pick]
     return cards
 
 

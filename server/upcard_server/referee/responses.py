@@ -2,34 +2,20 @@
 
 from __future__ import annotations
 
-from upcard.games.base import Points
 from upcard.v1 import referee_pb2 as pb
-from upcard.wire.codec import Memo, embedder, fixed32, fixed32_tag, headers
+from upcard.wire import turns
 from upcard.wire.raw_messages import PROTOCOL_VERSION
-from upcard.wire.turns import TurnWriter
 from upcard_server.records import MatchRecord, Reason
 from upcard_server.referee.faults import Fault
 
-_as_deal_result = embedder(pb.PlayResponse, "deal_results")
-_TURNS = headers(pb.PlayResponse, "turns")
-_ID_TAG = fixed32_tag(pb.Turn, "id")
-_before_id = Memo[int, bytes](lambda size: _TURNS[len(_ID_TAG) + 4 + size] + _ID_TAG).__getitem__
+turn = turns.turn_response
+deal_result = turns.deal_response
 
 
 def welcome(game: str, tables: int) -> bytes:
     """The answer to a hello."""
     message = pb.Welcome(protocol_version=PROTOCOL_VERSION, game=game, tables=tables)
     return pb.PlayResponse(welcome=message).SerializeToString()
-
-
-def turn(turn_id: int, rest: bytes) -> bytes:
-    """A turn, from its id and its other fields."""
-    return _before_id(len(rest)) + fixed32(turn_id) + rest
-
-
-def deal_result(writer: TurnWriter, seat: int, points: Points) -> bytes:
-    """How the writer's deal ended, for one seat."""
-    return _as_deal_result(writer.result(seat, points))
 
 
 def match_result(match_id: int, seat: int, record: MatchRecord) -> bytes:

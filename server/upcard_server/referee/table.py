@@ -3,25 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
+from functools import partial
 
+from upcard import Match
 from upcard.games import Move
 from upcard.games.base import Points
 from upcard.games.cards import MalformedMove, write_cards
-from upcard.games.match import Scoresheet
-from upcard.wire.codec import Memo
-from upcard.wire.games import ANSWERS
+from upcard.wire.games import answer_reader, notation
 from upcard.wire.turns import TurnWriter
 from upcard_server.errors import RefereeError
 from upcard_server.records import DealRecord, Forfeit, MatchRecord, Timing, pack_deals
 from upcard_server.referee import decks
 from upcard_server.referee.terms import Terms
 
-_notation = Memo[Move, str](str).__getitem__
-
 
 class Table:
-    """Deals, shows turns, judges answers and keeps the record."""
+    """A `Match` with clocks: shows turns, judges answers and writes the record."""
 
     def __init__(
         self,
@@ -33,17 +30,21 @@ class Table:
     ) -> None:
         self.match_id, self.number = match_id, number
         self._terms, self._round, self._on_deal_end = terms, round_, on_deal_end
-        self._read_move = ANSWERS[terms.game].__getitem__
-        self._sheet = Scoresheet(terms.rules, decks.first_dealer(terms.secret, terms.rules, round_))
-        self._deals: list[DealRecord] = []
+        self._read_move = answer_reader(terms.game)
+        game = terms.rules
+        self.match = Match(
+            game,
+            decks=partial(decks.deck, terms.secret, game, round_),
+            dealer=decks.first_dealer(terms.secret, game, round_),
+        )
         self._spent, self._slowest = [0.0, 0.0], [0.0, 0.0]
-        self._legal: list[Any] = []
+        self._legal: list[Move] = []
         self._forfeit: Forfeit | None = None
         self.reserve_ms = [terms.reserve_ms, terms.reserve_ms]
         self.shown = b""
         """The latest turn."""
         self.over = False
-        self._deal()
+        self._begin_deal()
 
     def turn(self) -> bytes:
         """The serialized turn of the seat to move, but for its id."""
@@ -77,51 +78,45 @@ class Table:
             if rule is None:
                 raise RefereeError(f"the rules allow {move} but did not list it")
             return f"{move}: {rule}"
-        seat = state.to_move
-        self._seats.append(seat)
-        self._moves.append(_notation(move))
-        self._writer.played(seat, move)
-        state.apply(move)
+        self._writer.played(state.to_move, move)
+        self.match.apply(move)
         if state.outcome:
-            self._end_deal(state.outcome.points)
+            self._on_deal_end(self._writer, state.outcome.points)
+            self.over = self.match.outcome is not None
+            if not self.over:
+                self._begin_deal()
         return None
 
     def forfeit(self, forfeit: Forfeit) -> None:
         """End the match against the seat at fault."""
-        self._note_deal((0, 0))
         self._forfeit, self.over = forfeit, True
+
+    def deals(self) -> list[DealRecord]:
+        """The deals so far, the one in play included."""
+        return [
+            DealRecord(dealer, write_cards(deck), seats[:], [*map(notation, moves)], points)
+            for dealer, deck, seats, moves, points in self.match.deals
+        ]
 
     def record(self) -> MatchRecord:
         """The finished match."""
-        seats = b"".join([bytes(deal.seats) for deal in self._deals])
+        deals, outcome = self.deals(), self.match.outcome
+        seats = b"".join([bytes(deal.seats) for deal in deals])
         first, second = map(Timing, map(seats.count, (0, 1)), self._spent, self._slowest)
         return MatchRecord(
             self.number,
             self._round,
-            1 - self._forfeit.seat if self._forfeit else self._sheet.winner,
-            self._sheet.score,
+            1 - self._forfeit.seat if self._forfeit else outcome and outcome.winner,
+            self.match.score,
             (first, second),
             self._forfeit,
-            pack_deals(self._deals),
+            pack_deals(deals),
         )
 
-    def _deal(self) -> None:
-        terms, sheet = self._terms, self._sheet
-        self._deck = decks.deck(terms.secret, terms.rules, self._round, sheet.deals + 1)
-        self._seeds = decks.turn_seeds(terms.secret, terms.rules, self._round, sheet.deals + 1)
-        self._writer = TurnWriter(sheet, self.match_id, terms.move_time_ms)
-        self._seats: list[int] = []
-        self._moves: list[str] = []
-        self.state = terms.rules.deal(self._deck, sheet.dealer)
-
-    def _note_deal(self, points: Points) -> None:
-        deck = write_cards(self._deck)
-        self._deals.append(DealRecord(self._sheet.dealer, deck, self._seats, self._moves, points))
-
-    def _end_deal(self, points: Points) -> None:
-        self._note_deal(points)
-        self._on_deal_end(self._writer, points)
-        self._sheet.record(points)
-        self.over = self._sheet.over
-        if not self.over:
-            self._deal()
+    def _begin_deal(self) -> None:
+        terms, match = self._terms, self.match
+        self.state, self._moves = match.state, match.deals[-1].moves
+        self._seeds = decks.turn_seeds(terms.secret, match.game, self._round, len(match.deals))
+        self._writer = TurnWriter.for_deal(
+            match, match_id=self.match_id, move_time_ms=terms.move_time_ms
+        )

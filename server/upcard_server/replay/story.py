@@ -3,37 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from upcard.games import GAMES, Move
-from upcard.games.base import IllegalMove, Points
-from upcard.games.cards import MalformedMove, parse_cards
-from upcard.games.hurricane import Hurricane
-from upcard.games.match import Scoresheet
-from upcard.games.sixty_six import SixtySix
+from upcard import IllegalMove, MalformedMove, Match
+from upcard.games.base import Points
+from upcard.games.words import Scene, ToldMove
 from upcard_server.errors import InputError
 from upcard_server.records import DealRecord
-from upcard_server.replay.hurricane import HurricaneTeller
-from upcard_server.replay.scene import Scene, Teller
-from upcard_server.replay.sixty_six import SixtySixTeller
-
-_TELLERS: dict[type, type[Teller[Any, Any]]] = {
-    SixtySix: SixtySixTeller,
-    Hurricane: HurricaneTeller,
-}
-
-
-class ToldMove(NamedTuple):
-    """One move."""
-
-    seat: int
-    move: Move
-    words: str
-    """What the seat did, to follow its name."""
-    then: list[str]
-    """Sentences on what came of it."""
-    scene: Scene
-    """The table afterwards."""
 
 
 class DealStory(NamedTuple):
@@ -47,55 +23,55 @@ class DealStory(NamedTuple):
     opening: str
     scene: Scene
     """The table as dealt."""
-    steps: list[ToldMove]
+    moves: list[ToldMove]
     scoring: list[str]
     """Sentences on how it was scored; none if a forfeit cut it short."""
     points: Points
 
 
-def teller_for(game: str, names: Sequence[str]) -> Teller[Any, Any]:
-    """Who can put this game into words. `names` are by seat."""
-    return _TELLERS[type(GAMES[game])](names)
-
-
 def tell(
-    game_name: str, deals: Sequence[DealRecord], names: Sequence[str], seat: int | None = None
+    game: str, deals: Sequence[DealRecord], names: Sequence[str], seat: int | None = None
 ) -> Iterator[DealStory]:
     """The story of each deal. With a seat, it is made from that seat's views and nothing else."""
-    game, teller = GAMES[game_name], teller_for(game_name, names)
-    seats = (0, 1) if seat is None else (seat,)
-    sheet = Scoresheet(game, deals[0].dealer)
+    try:
+        match = Match(game, decks=[deal.deck for deal in deals], dealer=deals[0].dealer)
+    except ValueError as error:
+        raise _damaged("the match", error) from None
     for number, deal in enumerate(deals, 1):
-        state = game.deal(parse_cards(deal.deck), deal.dealer)
-        dealt = before = {s: state.view(s) for s in seats}
-        steps = []
-        for text in deal.moves:
-            mover = state.to_move
-            try:
-                move = game.parse_move(text)
-                state.play(move)
-            except (IllegalMove, MalformedMove) as error:
-                raise InputError(
-                    f"deal {number} is damaged ({error}). Run `upcard verify`."
-                ) from None
-            after = {s: state.view(s) for s in seats}
-            words, *then = teller.move(mover, move, before, after)
-            steps.append(ToldMove(mover, move, words, then, teller.scene(after)))
-            before = after
-        scoring = [
+        if len(match.deals) != number:
+            raise _damaged(f"deal {number}", "it does not follow from the deal before")
+        try:
+            yield _deal(match, deal.moves, names, (0, 1) if seat is None else (seat,))
+        except (IllegalMove, MalformedMove) as error:
+            raise _damaged(f"deal {number}", error) from None
+
+
+def _damaged(what: str, why: Exception | str) -> InputError:
+    return InputError(f"{what} is damaged ({why}). Run `upcard verify`.")
+
+
+def _deal(match: Match, moves: list[str], names: Sequence[str], seats: Sequence[int]) -> DealStory:
+    teller, state, told = match.game.teller(names), match.state, []
+    number, score, decider = len(match.deals), match.score, match.decider
+    dealt = before = {seat: state.view(seat) for seat in seats}
+    for text in moves:
+        if state.outcome:
+            raise IllegalMove(f"{text}: the deal is over")
+        mover, move = state.to_move, match.play(text)
+        after = {seat: state.view(seat) for seat in seats}
+        told.append(teller.move(mover, move, before=before, after=after))
+        before = after
+    return DealStory(
+        number=number,
+        dealer=match.deals[number - 1].dealer,
+        score=score,
+        decider=decider,
+        opening=teller.opening(dealt),
+        scene=teller.scene(dealt),
+        moves=told,
+        scoring=[
             words.capitalize() + "." if who is None else f"{names[who]} {words}."
             for who, words in (state.outcome.reasons if state.outcome else ())
-        ]
-        opening, scene = teller.opening(dealt), teller.scene(dealt)
-        yield DealStory(
-            number,
-            deal.dealer,
-            sheet.score,
-            sheet.decider,
-            opening,
-            scene,
-            steps,
-            scoring,
-            deal.points,
-        )
-        sheet.record(deal.points)
+        ],
+        points=match.deals[number - 1].points,
+    )

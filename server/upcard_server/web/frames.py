@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from upcard.games import GAMES
-from upcard.games.cards import Card
-from upcard.games.hurricane import Hurricane, HurricaneMove
+from upcard.games.cards import Card, write_cards
+from upcard.games.words import Scene, ToldMove
 from upcard_server.records import DealRecord, Forfeit
-from upcard_server.replay.scene import Scene
-from upcard_server.replay.story import DealStory, ToldMove, tell
+from upcard_server.replay.story import DealStory, tell
 
 Json = dict[str, Any]
 
@@ -30,11 +29,7 @@ def frames(
     told = [_deal(story, names) for story in stories]
     if forfeit and told and not told[-1]["scoring"]:
         told[-1]["frames"].append(_forfeit(forfeit, told[-1]["frames"][-1], names))
-    return {
-        "layout": "captures" if isinstance(GAMES[game], Hurricane) else "tricks",
-        "names": list(names),
-        "deals": told,
-    }
+    return {"layout": GAMES[game].teller(names).layout, "names": list(names), "deals": told}
 
 
 def _forfeit(forfeit: Forfeit, last: Json, names: Sequence[str]) -> Json:
@@ -48,9 +43,9 @@ def _deal(story: DealStory, names: Sequence[str]) -> Json:
     decider = " This deal decides the match." if story.decider else ""
     words = f"{names[story.dealer]} deals. {story.opening}{decider}"
     drawn, before = [{"words": words, "scene": _scene(story.scene)}], story.scene
-    for step in story.steps:
-        drawn.append(_frame(step, before, names))
-        before = step.scene
+    for move in story.moves:
+        drawn.append(_frame(move, before, names))
+        before = move.scene
     total = [was + won for was, won in zip(story.score, story.points, strict=True)]
     scoring = {"reasons": story.scoring, "points": list(story.points), "total": total}
     return {
@@ -61,30 +56,17 @@ def _deal(story: DealStory, names: Sequence[str]) -> Json:
     }
 
 
-def _frame(step: ToldMove, before: Scene, names: Sequence[str]) -> Json:
+def _frame(move: ToldMove, before: Scene, names: Sequence[str]) -> Json:
     """A move. If it wins cards, `scene` has them still on the table and `after` has them gone."""
-    said = f"{names[step.seat]} {step.words}" + ("" if step.words.endswith("!") else ".")
-    frame: Json = {"seat": step.seat, "words": " ".join([said, *step.then])}
-    move, scene = step.move, step.scene
-    marked: Sequence[Card] = ()
-    if isinstance(move, HurricaneMove):
-        marked = (move.card, *move.takes) if move.takes else ()
-        if step.words.endswith("!"):
-            frame["banner"] = "Hurricane!"
-    elif move.marriage and move.card:
-        marked = [
-            card
-            for card in (move.card, *scene.places[step.seat].hand)
-            if card.suit == move.card.suit and str(card.rank) in "KQ"
-        ]
-        frame["banner"] = "Marriage"
-    elif move.exchange:
-        marked = [card for card in (before.turned, scene.turned) if card]
-        frame["banner"] = "Exchange"
-    frame |= {"played": move.card and str(move.card), "marked": _cards(marked)}
-    if move.card and move.card not in scene.middle:
+    words = " ".join([f"{names[move.seat]} {move.words}{move.full_stop}", *move.then])
+    frame: Json = {"seat": move.seat, "words": words}
+    if move.banner:
+        frame["banner"] = move.banner
+    scene, card = move.scene, move.played
+    frame |= {"played": card and str(card), "marked": write_cards(move.marked)}
+    if card and card not in scene.middle:
         frame["after"] = _scene(scene)
-        scene = _with_card_played(before, step.seat, move.card)
+        scene = _with_card_played(before, move.seat, card)
     return frame | {"scene": _scene(scene)}
 
 
@@ -101,16 +83,17 @@ def _with_card_played(scene: Scene, seat: int, card: Card) -> Scene:
 def _scene(scene: Scene) -> Json:
     return {
         "places": [
-            {"hand": _cards(p.hand), "hidden": p.hidden, "won": _cards(p.won), "tally": p.tally}
+            {
+                "hand": write_cards(p.hand),
+                "hidden": p.hidden,
+                "won": write_cards(p.won),
+                "tally": p.tally,
+            }
             for p in scene.places
         ],
-        "middle": _cards(scene.middle),
+        "middle": write_cards(scene.middle),
         "stock": scene.stock,
         "turned": scene.turned and str(scene.turned),
         "trump": scene.trump and scene.trump.name[0],
         "closed": scene.closed,
     }
-
-
-def _cards(cards: Iterable[Card]) -> str:
-    return " ".join(map(str, cards))

@@ -11,7 +11,7 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from pydantic import BaseModel, Field
 
 from upcard.games import GAMES, Move
-from upcard.games.hurricane import HurricaneMove
+from upcard.games.words import Option
 from upcard_server.casual.browser_match import SEAT, BrowserMatch, OutOfTurn
 from upcard_server.casual.browser_tables import BrowserTables, TablesFull
 from upcard_server.errors import InputError
@@ -80,7 +80,7 @@ async def state(table: TheTable, after: int = -1) -> dict[str, Any]:
             break
         await asyncio.sleep(_POLL_SECONDS)
     position, names = table.position, ["Guest", table.bot.name]
-    told = None
+    teller, told = GAMES[table.game].teller(names), None
     if position.deals:
         told = await run_in_threadpool(frames, table.game, position.deals, names, SEAT)
     return {
@@ -88,7 +88,7 @@ async def state(table: TheTable, after: int = -1) -> dict[str, Any]:
         "seat": SEAT,
         "names": names,
         "frames": told,
-        "legal": [_option(move) for move in position.legal],
+        "legal": [_option(move, teller.option(move)) for move in position.legal],
         "result": position.result,
         "error": position.error,
     }
@@ -110,17 +110,6 @@ def leave(table_id: str, tables: TheTables) -> RedirectResponse:
     return RedirectResponse("/play", 303)
 
 
-def _option(move: Move) -> dict[str, Any]:
-    takes = move.takes if isinstance(move, HurricaneMove) else ()
-    card = str(move.card) if move.card else None
-    return {"move": str(move), "card": card, "takes": list(map(str, takes)), "label": _label(move)}
-
-
-def _label(move: Move) -> str:
-    if isinstance(move, HurricaneMove):
-        return "Capture" if move.takes else "Lay"
-    if move.marriage:
-        return "Announce marriage and stop" if move.stop else "Announce marriage"
-    if move.card:
-        return "Play"
-    return "Stop and win" if move.stop else "Close the stock" if move.close else "Exchange"
+def _option(move: Move, option: Option) -> dict[str, Any]:
+    card, takes = option.card and str(option.card), list(map(str, option.takes))
+    return {"move": str(move), "card": card, "takes": takes, "label": option.label}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from random import Random
+from typing import TYPE_CHECKING
 
 from upcard.games.base import Game
 from upcard.games.cards import Card
@@ -11,6 +12,10 @@ from upcard.games.hurricane.sampling import sample
 from upcard.games.hurricane.scoring import PRIORITY, priority
 from upcard.games.hurricane.state import HurricaneState
 from upcard.games.hurricane.values import VALUES, HurricaneMove, HurricaneRules, HurricaneView
+
+if TYPE_CHECKING:
+    from upcard.games.positions import Positions
+    from upcard.games.words import Teller
 
 __all__ = [
     "PRIORITY",
@@ -40,3 +45,13 @@ class Hurricane(Game[HurricaneView, HurricaneMove]):
 
     def parse_move(self, text: str) -> HurricaneMove:
         return HurricaneMove.parse(text)
+
+    def teller(self, names: Sequence[str]) -> Teller[HurricaneView, HurricaneMove]:
+        from upcard.games.hurricane.words import HurricaneTeller
+
+        return HurricaneTeller(names)
+
+    def positions(self) -> Positions[HurricaneState]:
+        from upcard.games.hurricane.positions import positions
+
+        return positions(self.rules)

@@ -1,7 +1,14 @@
 """Finds the captures that a table allows.
 
-The pack has only some 4,000 sets of cards that add up to 10 or less. They are listed once, and a
-table's captures are picked out of that list by bit masks.
+A card captures any set of table cards whose values add up to its own:
+
+    [HurricaneMove(card, takes) for card in hand
+     for size in range(1, len(table) + 1) for takes in combinations(table, size)
+     if sum(VALUES[taken] for taken in takes) == VALUES[card]]
+
+This module finds the same moves without trying every set. The pack has only some 4,000 sets of
+cards that add up to 10 or less. They are listed once, and a table's captures are picked out of that
+list by bit masks.
 """
 
 from __future__ import annotations
@@ -14,7 +21,7 @@ from upcard.games.hurricane.values import VALUES, HurricaneMove
 
 _HIGHEST = max(VALUES.values())
 _PACK = list(VALUES)
-_bit = {card: 1 << position for position, card in enumerate(_PACK)}.__getitem__
+_BIT = {card: 1 << position for position, card in enumerate(_PACK)}
 
 
 def sums(cards: Iterable[Card]) -> list[list[tuple[Card, ...]]]:
@@ -61,8 +68,10 @@ _index = cache(_Index)
 
 def captures(hand: Sequence[Card], table: Sequence[Card]) -> list[HurricaneMove]:
     """Every way for a card of the hand to take table cards whose values add up to its own."""
-    index = _index()
-    a, b, c, d, e = sum(map(_bit, table)).to_bytes(5, "little")
+    index, bits = _index(), 0
+    for card in table:
+        bits += _BIT[card]
+    a, b, c, d, e = bits.to_bytes(5, "little")
     by_a, by_b, by_c, by_d, by_e = index.possible
     on_table = by_a[a] & by_b[b] & by_c[c] & by_d[d] & by_e[e]
     found = []

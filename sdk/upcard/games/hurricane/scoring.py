@@ -17,7 +17,7 @@ PRIORITY = {card: _BY_VALUE[value] for card, value in VALUES.items()}
 
 def priority(cards: Iterable[Card], rules: HurricaneRules) -> int:
     """The sum of the best card in each suit."""
-    best = {card.suit: card for card in sorted(cards, key=PRIORITY.__getitem__)}
+    best = {card.suit: card for card in sorted(cards, key=lambda card: PRIORITY[card])}
     if rules.priority_needs_all_suits and len(best) < len(Suit):
         return 0
     counts = [PRIORITY[card] for card in best.values()]

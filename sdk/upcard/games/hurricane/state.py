@@ -11,7 +11,7 @@ from upcard.games.hurricane import scoring
 from upcard.games.hurricane.captures import captures
 from upcard.games.hurricane.values import VALUES, HurricaneMove, HurricaneRules, HurricaneView
 
-_lay = {card: HurricaneMove(card) for card in VALUES}.__getitem__
+_LAY = {card: HurricaneMove(card) for card in VALUES}
 
 
 class HurricaneState(State[HurricaneView, HurricaneMove]):
@@ -41,18 +41,20 @@ class HurricaneState(State[HurricaneView, HurricaneMove]):
         return other
 
     def view(self, seat: int) -> HurricaneView:
-        other = 1 - seat
-        return HurricaneView(
-            self.rules,
-            len(self.stock),
-            len(self.hands[other]),
-            self.hurricanes[seat],
-            self.hurricanes[other],
-            self.last_capturer,
-            tuple(self.hands[seat]),
-            tuple(self.table),
-            self.won[seat],
-            self.won[other],
+        cls, other = HurricaneView, 1 - seat
+        # Only as a method call on a local name are so many keywords passed without a dict.
+        return cls.__new__(
+            cls,
+            rules=self.rules,
+            stock_size=len(self.stock),
+            opponent_hand_size=len(self.hands[other]),
+            hurricanes=self.hurricanes[seat],
+            opponent_hurricanes=self.hurricanes[other],
+            last_capturer=self.last_capturer,
+            hand=tuple(self.hands[seat]),
+            table=tuple(self.table),
+            won=self.won[seat],
+            opponent_won=self.won[other],
         )
 
     def legal_moves(self) -> list[HurricaneMove]:
@@ -64,7 +66,8 @@ class HurricaneState(State[HurricaneView, HurricaneMove]):
             equals = {move.card for move in moves if len(move.takes) == 1}
             moves = [move for move in moves if len(move.takes) == 1 or move.card not in equals]
             lays = [card for card in hand if all(move.card != card for move in moves)]
-        moves += map(_lay, lays)
+        for card in lays:
+            moves.append(_LAY[card])
         return moves
 
     def objection(self, move: HurricaneMove) -> str | None:

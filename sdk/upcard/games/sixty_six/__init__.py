@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from random import Random
+from typing import TYPE_CHECKING
 
 from upcard.games.base import Game
 from upcard.games.cards import Card
@@ -16,6 +17,10 @@ from upcard.games.sixty_six.values import (
     SixtySixView,
     beats,
 )
+
+if TYPE_CHECKING:
+    from upcard.games.positions import Positions
+    from upcard.games.words import Teller
 
 __all__ = [
     "POINTS",
@@ -44,3 +49,13 @@ class SixtySix(Game[SixtySixView, SixtySixMove]):
 
     def parse_move(self, text: str) -> SixtySixMove:
         return SixtySixMove.parse(text)
+
+    def teller(self, names: Sequence[str]) -> Teller[SixtySixView, SixtySixMove]:
+        from upcard.games.sixty_six.words import SixtySixTeller
+
+        return SixtySixTeller(names)
+
+    def positions(self) -> Positions[SixtySixState]:
+        from upcard.games.sixty_six.positions import POSITIONS
+
+        return POSITIONS

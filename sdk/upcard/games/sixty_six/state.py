@@ -24,7 +24,7 @@ from upcard.games.sixty_six.values import (
 STOP = SixtySixMove(stop=True)
 CLOSE = SixtySixMove(close=True)
 EXCHANGE = SixtySixMove(exchange=True)
-_play = {card: SixtySixMove(card) for card in POINTS}.__getitem__
+_PLAY = {card: SixtySixMove(card) for card in POINTS}
 _PARTNER = {
     Card.of(rank, suit): Card.of(other, suit)
     for rank, other in ((Rank.KING, Rank.QUEEN), (Rank.QUEEN, Rank.KING))
@@ -66,25 +66,27 @@ class SixtySixState(State[SixtySixView, SixtySixMove]):
         return other
 
     def view(self, seat: int) -> SixtySixView:
-        other = 1 - seat
-        return SixtySixView(
-            self.rules,
-            self.trump,
-            self.stock[0] if self.stock else None,
-            len(self.stock),
-            self.lead,
-            self.points[seat],
-            self.points[other],
-            self.pending[seat],
-            self.pending[other],
-            len(self.hands[other]),
-            self.closing,
-            tuple(self.hands[seat]),
-            self.won[seat],
-            self.won[other],
-            self.shown[seat],
-            self.shown[other],
-            self.lacks[other],
+        cls, other = SixtySixView, 1 - seat
+        # Only as a method call on a local name are so many keywords passed without a dict.
+        return cls.__new__(
+            cls,
+            rules=self.rules,
+            trump=self.trump,
+            turned=self.stock[0] if self.stock else None,
+            stock_size=len(self.stock),
+            lead=self.lead,
+            points=self.points[seat],
+            opponent_points=self.points[other],
+            pending_points=self.pending[seat],
+            opponent_pending_points=self.pending[other],
+            opponent_hand_size=len(self.hands[other]),
+            closing=self.closing,
+            hand=tuple(self.hands[seat]),
+            won=self.won[seat],
+            opponent_won=self.won[other],
+            shown=self.shown[seat],
+            opponent_shown=self.shown[other],
+            opponent_lacks=self.lacks[other],
         )
 
     @property
@@ -98,14 +100,15 @@ class SixtySixState(State[SixtySixView, SixtySixMove]):
         hand = self.hands[self.to_move]
         if self.lead:
             cards = hand if self.stock_open else self._duty(hand, self.lead)
-            return [*map(_play, cards)]
+            return [_PLAY[card] for card in cards]
         points = self.points[self.to_move]
         moves = [STOP] if points >= GOAL else []
         couples = [card for card in hand if card in _PARTNER and _PARTNER[card] in hand]
         if couples and self._may_marry():
             moves += [_MARRY_AND_STOP[card] for card in couples if self._marriage_stops(card)]
             moves += [_MARRY[card] for card in couples]
-        moves += map(_play, hand)
+        for card in hand:
+            moves.append(_PLAY[card])
         if self._allows(self.rules.exchange) and self._lowest_trump() in hand:
             moves.append(EXCHANGE)
         if points < GOAL and self._allows(self.rules.close):
@@ -191,7 +194,7 @@ class SixtySixState(State[SixtySixView, SixtySixMove]):
         return None
 
     def _allows(self, rule: StockRule) -> bool:
-        if rule is StockRule.NEVER or not self.stock_open:
+        if not self.stock_open or rule is StockRule.NEVER:
             return False
         return rule is StockRule.WHILE_OPEN or (any(self.won) and len(self.stock) > 2)
 

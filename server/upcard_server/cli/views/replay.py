@@ -9,13 +9,12 @@ from pathlib import Path
 from rich.cells import cell_len
 
 from upcard.games.cards import write_cards
-from upcard.games.hurricane import HurricaneMove
+from upcard.games.words import Place
 from upcard.turn import parse_turn
 from upcard_server.cli.output import command
 from upcard_server.errors import InputError
 from upcard_server.records import Forfeit, Reason
 from upcard_server.replay.result import verdict
-from upcard_server.replay.scene import Place
 from upcard_server.replay.story import DealStory, tell
 from upcard_server.results.matches import deals_of, match_id
 from upcard_server.store.leagues import Plan
@@ -75,17 +74,17 @@ def _deal(story: DealStory, names: Sequence[str]) -> Iterator[str]:
     yield f"Deal {story.number}{kind}, at {first}-{second}. {dealer} deals. {story.opening}"
     for name, place in zip(padded, story.scene.places, strict=True):
         yield f"     {name}  {_hand(place)}"
-    if story.steps:
+    if story.moves:
         yield ""
     scene = story.scene
-    for number, step in enumerate(story.steps, 1):
-        hand, words = _hand(scene.places[step.seat]), step.words
-        if isinstance(step.move, HurricaneMove):
-            words = f"{words:<36}  table {write_cards(step.scene.middle) or 'empty'}"
-        yield f"{number:>3}  {padded[step.seat]}  {hand:<{_HAND_WIDTH}}  {words}"
-        if step.then:
-            yield " " * (width + _HAND_WIDTH + 9) + " ".join(step.then)
-        scene = step.scene
+    for number, move in enumerate(story.moves, 1):
+        hand, words = _hand(scene.places[move.seat]), move.words
+        if move.aside:
+            words = f"{words:<36}  {move.aside}"
+        yield f"{number:>3}  {padded[move.seat]}  {hand:<{_HAND_WIDTH}}  {words}"
+        if move.then:
+            yield " " * (width + _HAND_WIDTH + 9) + " ".join(move.then)
+        scene = move.scene
     yield from (f"     {sentence}" for sentence in story.scoring)
 
 

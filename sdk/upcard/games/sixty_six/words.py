@@ -1,13 +1,12 @@
-"""66 in scenes and words."""
+"""66 in scenes and words. Not part of the public SDK."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 
-from upcard.games.cards import write_cards
-from upcard.games.sixty_six import SixtySixMove, SixtySixView, beats
-from upcard_server.replay.scene import Place, Scene, Teller
-from upcard_server.text import count
+from upcard.games.cards import Card, Rank, write_cards
+from upcard.games.sixty_six.values import SixtySixMove, SixtySixView, beats
+from upcard.games.words import Option, Place, Scene, Teller, ToldMove, count
 
 Views = Mapping[int, SixtySixView]
 
@@ -38,6 +37,8 @@ def _place(views: Views, seat: int) -> Place:
 class SixtySixTeller(Teller[SixtySixView, SixtySixMove]):
     """Tricks, marriages and the stock."""
 
+    layout = "tricks"
+
     def scene(self, views: Views) -> Scene:
         view, places = _any(views), (_place(views, 0), _place(views, 1))
         middle = (view.lead,) if view.lead else ()
@@ -47,7 +48,30 @@ class SixtySixTeller(Teller[SixtySixView, SixtySixMove]):
         view = _any(views)
         return f"{view.turned} is turned up: {view.trump.name.lower()} are trumps."
 
-    def move(self, seat: int, move: SixtySixMove, before: Views, after: Views) -> list[str]:
+    def move(self, seat: int, move: SixtySixMove, before: Views, after: Views) -> ToldMove:
+        words, *then = self._words(seat, move, before, after)
+        scene = self.scene(after)
+        told = ToldMove(seat=seat, words=words, scene=scene, played=move.card, then=then)
+        if move.marriage and move.card:
+            couple = [Card.of(rank, move.card.suit) for rank in (Rank.KING, Rank.QUEEN)]
+            marked = [card for card in (move.card, *scene.places[seat].hand) if card in couple]
+            return told._replace(marked=marked, banner="Marriage")
+        if move.exchange:
+            marked = [card for card in (_any(before).turned, scene.turned) if card]
+            return told._replace(marked=marked, banner="Exchange")
+        return told
+
+    def option(self, move: SixtySixMove) -> Option:
+        if move.marriage:
+            label = "Announce marriage and stop" if move.stop else "Announce marriage"
+        elif move.card:
+            label = "Play"
+        else:
+            label = "Stop and win" if move.stop else "Close the stock" if move.close else "Exchange"
+        return Option(label, move.card)
+
+    def _words(self, seat: int, move: SixtySixMove, before: Views, after: Views) -> list[str]:
+        """What the seat did, and then sentences on what came of it."""
         view, points = _any(before), _points(after, seat)[0]
         if move.close:
             return [f"closes the stock, on {count(points, 'point')}"]

@@ -1,13 +1,12 @@
-"""Hurricane in scenes and words."""
+"""Hurricane in scenes and words. Not part of the public SDK."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 
 from upcard.games.cards import write_cards
-from upcard.games.hurricane import HurricaneMove, HurricaneView
-from upcard_server.replay.scene import Place, Scene, Teller
-from upcard_server.text import count
+from upcard.games.hurricane.values import HurricaneMove, HurricaneView
+from upcard.games.words import Option, Place, Scene, Teller, ToldMove, count
 
 Views = Mapping[int, HurricaneView]
 
@@ -29,6 +28,8 @@ def _place(views: Views, seat: int) -> Place:
 class HurricaneTeller(Teller[HurricaneView, HurricaneMove]):
     """Captures, hurricanes and new hands."""
 
+    layout = "captures"
+
     def scene(self, views: Views) -> Scene:
         view = next(iter(views.values()))
         return Scene((_place(views, 0), _place(views, 1)), view.table, view.stock_size)
@@ -36,20 +37,33 @@ class HurricaneTeller(Teller[HurricaneView, HurricaneMove]):
     def opening(self, views: Views) -> str:
         return f"On the table: {write_cards(self.scene(views).middle)}."
 
-    def move(self, seat: int, move: HurricaneMove, before: Views, after: Views) -> list[str]:
+    def move(self, seat: int, move: HurricaneMove, before: Views, after: Views) -> ToldMove:
         was, now = self.scene(before), self.scene(after)
         if move.takes:
-            told = [f"captures {write_cards(move.takes)} with {move.card}"]
+            words = f"captures {write_cards(move.takes)} with {move.card}"
             left = sorted(set(was.middle) - set(move.takes))
         else:
-            told, left = [f"lays {move.card}"], sorted((*was.middle, move.card))
-        if _hurricanes(after, seat) > _hurricanes(before, seat):
-            told[0] += ": a hurricane!"
+            words, left = f"lays {move.card}", sorted((*was.middle, move.card))
+        then = []
         if now.stock < was.stock:
-            told.append(f"Each player gets {(was.stock - now.stock) // 2} new cards.")
+            then.append(f"Each player gets {(was.stock - now.stock) // 2} new cards.")
         last = next(iter(after.values())).last_capturer
         if left and not now.middle and last is not None:
-            told.append(
+            then.append(
                 f"{self.names[last]} captured last, and takes the rest: {write_cards(left)}."
             )
+        told = ToldMove(
+            seat=seat,
+            words=words,
+            scene=now,
+            played=move.card,
+            then=then,
+            marked=(move.card, *move.takes) if move.takes else (),
+            aside=f"table {write_cards(now.middle) or 'empty'}",
+        )
+        if _hurricanes(after, seat) > _hurricanes(before, seat):
+            return told._replace(words=f"{words}: a hurricane!", full_stop="", banner="Hurricane!")
         return told
+
+    def option(self, move: HurricaneMove) -> Option:
+        return Option("Capture" if move.takes else "Lay", move.card, move.takes)
