@@ -157,6 +157,8 @@ def _parse(game: AnyGame, text: str) -> Move:
 
 
 def _read_decks(game: AnyGame, decks: Sequence[Sequence[Card] | str]) -> list[list[Card]]:
+    if decks and (isinstance(decks, str) or isinstance(decks[0], Card)):
+        raise ValueError("decks must be a list of decks. For one deck, write decks=[deck]")
     read = [parse_cards(deck) if isinstance(deck, str) else [*map(Card, deck)] for deck in decks]
     for number, deck in enumerate(read, 1):
         if tuple(sorted(deck)) != game.cards:

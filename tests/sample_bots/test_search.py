@@ -95,8 +95,10 @@ def test_effort_is_bounded_on_a_crowded_table(listed):
 
 
 def test_plays_a_league_as_a_shipped_bot(upcard):
-    rows = upcard.rows("league", "search", "random", "--matches", 2, "--game", "hurricane")
-    assert rows[0]["bot"] == "search"
+    options = "--matches", 4, "--game", "hurricane", "--seed", 1
+    rows = upcard.rows("league", "search", "random", *options)
+    results = [(row["bot"], row["wins"], row["forfeits"]) for row in rows]
+    assert results == [("search", 4, 0), ("random", 0, 0)]
 
 
 def test_the_rdeep_benchmark_plays_by_the_peers_rules():
@@ -104,9 +106,20 @@ def test_the_rdeep_benchmark_plays_by_the_peers_rules():
         pytest.importorskip("schnapsen", reason="needs `pip install --no-deps schnapsen==0.0.5`")
     from rdeep import mirrored_deals
 
+    offered = []
+
     def checked(turn):
         # Our engine, given the adapter's view, allows every move that theirs offers.
         assert set(turn.legal_moves) <= set(turn.sample(Random(0)).legal_moves())
+        offered.extend(turn.legal_moves)
         return search(turn)
 
-    assert sum(sum(mirrored_deals(checked, seed)) for seed in range(4)) > 0
+    def chance(turn):
+        return turn.rng.choice(turn.legal_moves)
+
+    def wins(choose):
+        return sum(sum(mirrored_deals(choose, seed)) for seed in range(8))
+
+    # Of 16 deals. If the adapter garbled the view, searching would be no better than chance.
+    assert wins(checked) >= 9 > 4 >= wins(chance)
+    assert any(move.marriage for move in offered) and any(move.exchange for move in offered)

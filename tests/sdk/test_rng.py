@@ -46,6 +46,23 @@ def test_each_method_draws_what_the_standard_generator_does(name, seed):
         assert ours(*CALLS[name]) == standard(*CALLS[name])
 
 
+@pytest.mark.parametrize("seed", [0, 12345, 2**32 - 1])
+def test_the_first_choice_is_read_off_the_seed_and_later_ones_are_standard(seed):
+    ours, standard = TurnRandom(seed), Random(seed)
+    assert ours.choice(MANY) == seed % len(MANY)
+    assert [ours.choice(MANY) for _ in range(5)] == [standard.choice(MANY) for _ in range(5)]
+
+
+def test_a_choice_after_another_draw_is_the_standard_one():
+    ours, standard = TurnRandom(12345), Random(12345)
+    assert (ours.random(), ours.choice(MANY)) == (standard.random(), standard.choice(MANY))
+
+
+def test_a_first_choice_among_too_many_for_the_seed_to_be_fair_is_the_standard_one():
+    assert TurnRandom(12345).choice(range(2**16 - 1)) == 12345
+    assert TurnRandom(12345).choice(range(2**16)) == Random(12345).choice(range(2**16)) != 12345
+
+
 def test_shuffle_is_the_standard_one():
     ours, standard = list(MANY), list(MANY)
     TurnRandom(3).shuffle(ours)

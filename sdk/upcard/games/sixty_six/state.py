@@ -97,12 +97,14 @@ class SixtySixState(State[SixtySixView, SixtySixMove]):
     def legal_moves(self) -> list[SixtySixMove]:
         if self.outcome:
             return []
-        hand = self.hands[self.to_move]
+        hand, moves = self.hands[self.to_move], []
         if self.lead:
-            cards = hand if self.stock_open else self._duty(hand, self.lead)
-            return [_PLAY[card] for card in cards]
+            for card in hand if self.stock_open else self._duty(hand, self.lead):
+                moves.append(_PLAY[card])
+            return moves
         points = self.points[self.to_move]
-        moves = [STOP] if points >= GOAL else []
+        if points >= GOAL:
+            moves.append(STOP)
         couples = [card for card in hand if card in _PARTNER and _PARTNER[card] in hand]
         if couples and self._may_marry():
             moves += [_MARRY_AND_STOP[card] for card in couples if self._marriage_stops(card)]
@@ -194,7 +196,7 @@ class SixtySixState(State[SixtySixView, SixtySixMove]):
         return None
 
     def _allows(self, rule: StockRule) -> bool:
-        if not self.stock_open or rule is StockRule.NEVER:
+        if rule is StockRule.NEVER or not self.stock_open:
             return False
         return rule is StockRule.WHILE_OPEN or (any(self.won) and len(self.stock) > 2)
 
