@@ -75,8 +75,8 @@ class CsvFile:
             if len(line) > MAX_LINE:
                 fix = "Write one row a line."
                 raise self.error(f"over the limit of {MAX_LINE:,} characters. {fix}", number)
-            # Old DOS programs end a file with Ctrl-Z.
-            yield line.strip("\ufeff\x1a")
+            # Old DOS programs end a file with Ctrl-Z, and a table copied from a chat has fences.
+            yield "\n" if line.rstrip() == "```" else line.strip("\ufeff\x1a")
 
     def _find_header(self, lines: Iterator[str], columns: Columns) -> tuple[int, str, list[str]]:
         """Its line, separator and cells. The separator is the one that brings out the headings."""

@@ -30,6 +30,7 @@ def test_a_weaker_bot_is_shown_its_worst_deals(upcard):
     assert "takes no --add" in upcard.refusal("resume", "--add", "third=greedy")
 
 
+@pytest.mark.slow
 def test_an_interrupted_duel_keeps_its_secret_and_ends_the_same(upcard, tmp_path_factory):
     flags = ("--game", "66", "--elo1", "10", *SEEDED)
     # It edits itself in the first stage, so that the duel cannot go on to the second.

@@ -82,6 +82,7 @@ def test_the_clock_cannot_change_under_a_ladder(upcard, db):
     [
         "name,email\nTeam É,e@example.org\n".encode(),
         "Class list\r\n\r\nE-Mail;Full Name\r\ne@example.org; Team  É \r\n;\r\n".encode("cp1252"),
+        "```csv\nname,email\nTeam É,e@example.org\n```\n".encode(),
         "First name\tSurname\tEmail address\nTeam\tÉ\te@example.org\n".encode("utf-16"),
         "name,email\nTeam É,e@example.org\nTeam É,e@example.org\n".encode("utf-8-sig"),
         "Name,Surname,Email\nTeam,É,e@example.org\n".encode(),

@@ -24,6 +24,7 @@ def read(tmp_path, data, encoding=None):
         ("\ufeff" + PLAIN).encode("utf-16-be"),
         *(PLAIN.replace(",", separator) for separator in ("\t", "|", " , ")),
         *(PLAIN.replace("\n", ending) for ending in ("\r\n", "\r", "\n,,\n\n")),
+        f"```csv\n{PLAIN}```\n",
         "sep=;\nSpring, first half\n\n" + PLAIN.replace(",", ";").replace(".", ","),
         PLAIN.replace("ë", "e\u0308", 1) + HEADER,
         HEADER + "Zoë,bob,1E+00\nBOB,zoë,5.0e-01\nbob.,Zoë,0\n",
