@@ -1,6 +1,6 @@
-import pytest
-
 """Each kind of fault once, in one league, which must go on."""
+
+import pytest
 
 
 @pytest.mark.slow

@@ -109,6 +109,7 @@ def test_the_probe_reaches_everything_outside_the_sandbox(host):
     assert reports(host.run("logs", "spy").stdout) == [EVERYTHING] * 4
 
 
+@pytest.mark.slow
 def test_a_bot_reaches_nothing_in_its_build_its_run_or_a_later_sitting(host):
     host.write("league.toml", "sandbox = true")
     run(host, "league", "spy", "random", "--config", "league.toml", *QUICK)
@@ -148,6 +149,7 @@ def test_a_database_that_bots_could_read_is_refused(upcard):
     assert "sandboxed bots can read" in upcard.refusal("league", "--sandbox", "--db", database)
 
 
+@pytest.mark.slow
 def test_nothing_outlives_a_killed_league(upcard):
     detach = "import subprocess; subprocess.run('setsid sleep 987 &', shell=True)"
     bot = upcard.bot("stayer", "time.sleep(100)", detach)

@@ -113,6 +113,7 @@ def test_scratch_space_fills_up(upcard):
     assert "No space left" in forfeit.detail
 
 
+@pytest.mark.slow
 def test_a_bot_that_spins_out_of_turn_is_paused(upcard):
     # Its orphan spins, and shows when it was last allowed to. All sandboxes share one clock.
     setup = """
