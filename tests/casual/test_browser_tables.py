@@ -1,10 +1,15 @@
+import asyncio
+import json
 import os
+import re
 
 import psutil
 import pytest
+from fastapi.encoders import jsonable_encoder
 
 from tests.harness import wait_for
 from upcard.games import GAMES
+from upcard.games.cards import parse_cards
 from upcard_server.bots.resolve import resolve
 from upcard_server.casual import browser_tables as module
 from upcard_server.casual.browser_match import OutOfTurn
@@ -12,6 +17,7 @@ from upcard_server.casual.browser_tables import BrowserTables, TablesFull
 from upcard_server.errors import InputError
 from upcard_server.replay.story import tell
 from upcard_server.store.database import Database
+from upcard_server.web import play
 
 
 @pytest.fixture
@@ -46,6 +52,23 @@ def test_a_person_plays_a_whole_match_and_is_told_it_as_it_was(tables, game):
     score = [sum(deal.points[seat] for deal in position.deals) for seat in (0, 1)]
     assert max(score) >= GAMES[game].target
     assert f"{max(score)} to {min(score)}" in position.result
+    assert list(position.record.score) == score
+
+
+def test_the_browser_is_sent_its_own_cards_and_none_that_are_hidden(tables):
+    table = tables.table(tables.open("greedy", "hurricane"))
+    for _ in range(12):
+        position = ready(table)
+        [deal] = position.deals
+        game, deck = GAMES["hurricane"], parse_cards(deal.deck)
+        state = game.deal(deck, deal.dealer)
+        for text in deal.moves:
+            state.play(game.parse_move(text))
+        sent = json.dumps(jsonable_encoder(asyncio.run(play.state(table))))
+        cards = set(re.findall(r"\b[2-9TJQKA][CDHS]\b", sent))
+        hidden = {str(card) for card in (*state.hands[1], *state.stock)}
+        assert cards == {str(card) for card in deck} - hidden
+        table.move(position.version, str(position.legal[0]))
 
 
 def test_a_bot_that_crashes_forfeits_and_only_the_log_has_the_evidence(tables, caplog):

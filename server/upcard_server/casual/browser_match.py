@@ -6,23 +6,25 @@ import logging
 import queue
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import grpc
 
-from upcard.games import GAMES, Move
-from upcard.games.cards import write_cards
+from upcard.games import Move
 from upcard.v1 import referee_pb2 as pb
 from upcard.wire import raw_messages
 from upcard.wire.games import move_message, read_move
 from upcard_server.bots.bot import Bot
+from upcard_server.casual.relay import NO_PROXY, hello
 from upcard_server.errors import InputError, RefereeError
-from upcard_server.records import DealRecord, MatchRecord
-from upcard_server.referee import decks
+from upcard_server.records import DealRecord, MatchRecord, unpack_deals
+from upcard_server.referee.decks import new_secret
 from upcard_server.referee.terms import Terms
 from upcard_server.text import printable
-from upcard_server.workers.events import Invitation
+from upcard_server.workers.events import DealsSoFar, Invitation
 from upcard_server.workers.jobs import GuestSeat, SittingJob
 from upcard_server.workers.local_pool import run_one
 
@@ -46,6 +48,8 @@ class Snapshot:
     version: int = 0
     deals: list[DealRecord] = field(default_factory=list)
     legal: list[Move] = field(default_factory=list)
+    record: MatchRecord | None = None
+    """Once the match is over. A forfeit's detail and log are not for the browser."""
     result: str | None = None
     error: str | None = None
 
@@ -58,11 +62,9 @@ class BrowserMatch:
         self.position = Snapshot()
         self.moved = self.watched = time.monotonic()
         """When the person last moved, and when their browser last asked for the table."""
-        self._secret = decks.new_secret()
         self._requests: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         self._turn_id = 0
         self._lock, self._closed = threading.Lock(), threading.Event()
-        self._call: Any = None
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._thread.start()
 
@@ -90,33 +92,22 @@ class BrowserMatch:
 
     def close(self) -> None:
         """End the match, and wait until its processes have gone."""
-        with self._lock:
-            self._closed.set()
-            if self._call:
-                self._call.cancel()
+        self._closed.set()
         self._thread.join()
 
     def _run(self) -> None:
         error = "The table has closed."
-        terms = Terms(
-            game=self.game, secret=self._secret, move_time_ms=_MOVE_TIME_MS, reserve_ms=_RESERVE_MS
-        )
-        job = SittingJob(terms, (GuestSeat(timed=False), self.bot), [(1, 1)])
         try:
-            for event in run_one(job, self._closed):
-                if isinstance(event, Invitation):
-                    self._follow(event)
-                elif isinstance(event, MatchRecord) and event.forfeit and event.winner == SEAT:
-                    self._log_fault(event.forfeit.detail)
+            self._follow()
         except (InputError, RefereeError) as failure:
             error = f"{self.bot.name} could not be built or started. {_SEE_LOG}"
             self._log_fault(str(failure))
-        except grpc.RpcError:
-            pass
+        except (grpc.RpcError, StopIteration):
+            pass  # The stream ended before a turn could be read.
         finally:
             self._requests.put(None)
             with self._lock:
-                if self.position.result is None:
+                if self.position.record is None:
                     version = self.position.version + 1
                     self.position = replace(self.position, version=version, legal=[], error=error)
 
@@ -124,49 +115,49 @@ class BrowserMatch:
         """For whoever runs the server: it may hold local paths, so no browser gets it."""
         _log.warning("%s failed at %s: %s", self.bot.name, self.game, printable(detail))
 
-    def _follow(self, invitation: Invitation) -> None:
-        self._requests.put(
-            pb.PlayRequest(hello=pb.Hello(token=invitation.token)).SerializeToString()
+    def _follow(self) -> None:
+        terms = Terms(
+            game=self.game, secret=new_secret(), move_time_ms=_MOVE_TIME_MS, reserve_ms=_RESERVE_MS
         )
-        with grpc.insecure_channel(invitation.address, [("grpc.enable_http_proxy", 0)]) as channel:
-            play: Any = channel.stream_stream(raw_messages.METHOD)
-            with self._lock:
-                if self._closed.is_set():
-                    return
-                self._call = play(iter(self._requests.get, None))
-            for data in self._call:
-                with self._lock:
-                    self._handle(pb.PlayResponse.FromString(data))
+        job = SittingJob(terms, (GuestSeat(timed=False), self.bot), [(1, 1)])
+        turns: Iterator[pb.Turn] = iter(())
+        with ExitStack() as stack:
+            for event in run_one(job, self._closed):
+                match event:
+                    case Invitation(address, token):
+                        channel = stack.enter_context(grpc.insecure_channel(address, NO_PROXY))
+                        turns = self._turns(channel, token)
+                    case DealsSoFar(deals):
+                        self._show_turn(deals, next(turns))
+                    case MatchRecord() if not event.forfeit or event.winner == SEAT:
+                        self._show_result(event)
 
-    def _handle(self, response: pb.PlayResponse) -> None:
-        deals, legal, result = self.position.deals, [], self.position.result
-        for ended in response.deal_results:
-            points = ended.points, ended.opponent_points
-            deals = [*deals[: ended.deal - 1], self._deal(ended.deal, ended.history, points)]
-        for turn in response.turns:
-            deals = [*deals[: turn.deal - 1], self._deal(turn.deal, turn.history, (0, 0))]
-            self._turn_id, legal = turn.id, [read_move(move) for move in turn.legal_moves]
-        for match in response.match_results:
-            result = self._in_words(match)
-            deals = deals or [self._deal(1, [], (0, 0))]
-        if deals:
-            self.position = Snapshot(self.position.version + 1, deals, legal, result)
+    def _turns(self, channel: grpc.Channel, token: str) -> Iterator[pb.Turn]:
+        self._requests.put(hello(token))
+        play: Any = channel.stream_stream(raw_messages.METHOD, None, pb.PlayResponse.FromString)
+        responses = play(iter(self._requests.get, None))
+        return (turn for response in responses for turn in response.turns)
 
-    def _deal(self, number: int, history: Any, points: tuple[int, int]) -> DealRecord:
-        game = GAMES[self.game]
-        return DealRecord(
-            (decks.first_dealer(self._secret, game, 1) + number - 1) % 2,
-            write_cards(decks.deck(self._secret, game, 1, number)),
-            [played.seat for played in history],
-            [str(read_move(played.move)) for played in history],
-            points,
-        )
+    def _show_turn(self, deals: list[DealRecord], turn: pb.Turn) -> None:
+        legal = [read_move(move) for move in turn.legal_moves]
+        with self._lock:
+            self._turn_id, self.position = (
+                turn.id,
+                Snapshot(self.position.version + 1, deals, legal),
+            )
 
-    def _in_words(self, match: pb.MatchResult) -> str:
-        score = f"{match.score} to {match.opponent_score}"
-        if match.forfeit:
-            reason = pb.Fault.Name(match.forfeit).removeprefix("FAULT_").lower().replace("_", " ")
+    def _show_result(self, record: MatchRecord) -> None:
+        if record.forfeit:
+            self._log_fault(record.forfeit.detail)
+        deals, result = unpack_deals(record.deals), self._in_words(record)
+        with self._lock:
+            self.position = Snapshot(self.position.version + 1, deals, [], record, result)
+
+    def _in_words(self, record: MatchRecord) -> str:
+        yours, theirs = record.score[SEAT], record.score[1 - SEAT]
+        if record.forfeit:
+            reason = record.forfeit.reason.replace("_", " ")
             return f"You win: {self.bot.name} forfeits ({reason}). {_SEE_LOG}"
-        if match.verdict == pb.VERDICT_LOSS:
-            return f"{self.bot.name} wins, {match.opponent_score} to {match.score}."
-        return f"You win, {score}." if match.verdict == pb.VERDICT_WIN else f"A draw, {score}."
+        if record.winner == 1 - SEAT:
+            return f"{self.bot.name} wins, {theirs} to {yours}."
+        return f"{'You win' if record.winner == SEAT else 'A draw'}, {yours} to {theirs}."

@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from upcard_server.bots.bot import Bot
-from upcard_server.records import Reason
+from upcard_server.records import DealRecord, Reason
 from upcard_server.referee.faults import Fault
 from upcard_server.referee.launch import START_SECONDS
-from upcard_server.referee.player import Player
+from upcard_server.referee.player import OnAnswer, Player
 from upcard_server.referee.stream import Stream
+from upcard_server.referee.table import Table
 from upcard_server.referee.terms import Terms
 
 _NOBODY = Bot("guest", "", "", Path(), "", Path())
@@ -23,11 +24,9 @@ class Guest(Player):
 
     forfeits_unstarted = False
 
-    def __init__(
-        self, seat: int, terms: Terms, invite: Callable[[str, str], None], timed: bool
-    ) -> None:
+    def __init__(self, seat: int, terms: Terms, invite: Callable[[str, str], None]) -> None:
         super().__init__(_NOBODY, seat, terms)
-        self._invite, self._timed = invite, timed
+        self._invite = invite
         self._seated: Stream | None = None
 
     async def start(self) -> int:
@@ -59,9 +58,28 @@ class Guest(Player):
         if self._seated:
             await self._seated.ended(seconds)
 
+
+class Person(Guest):
+    """A guest with no clock. `on_turn` gets the deals so far, decks and all, before each turn."""
+
+    def __init__(
+        self,
+        seat: int,
+        terms: Terms,
+        invite: Callable[[str, str], None],
+        on_turn: Callable[[list[DealRecord]], None],
+    ) -> None:
+        super().__init__(seat, terms, invite)
+        self._on_turn = on_turn
+
+    async def ask(self, tables: list[Table], on_answer: OnAnswer) -> None:
+        for table in tables:
+            self._on_turn(table.deals())
+        await super().ask(tables, on_answer)
+
     async def _next_answers(self, stream: Stream) -> tuple[Any, float]:
-        if self._timed or self._unsettled:
-            return await super()._next_answers(stream)
+        if self._unsettled:
+            raise self._unsettled
         request = await stream.inbox.get()
         if isinstance(request, Fault):
             raise request

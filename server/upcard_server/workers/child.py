@@ -16,7 +16,7 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from upcard_server.bots.process import process_tree
-from upcard_server.workers.events import Event
+from upcard_server.workers.events import DealsSoFar, Event, Invitation
 from upcard_server.workers.jobs import Job
 
 _REPORT_SECONDS = 0.1
@@ -65,6 +65,9 @@ class _JobLoop:
         if not self._events:
             asyncio.get_running_loop().call_later(_REPORT_SECONDS, self._report)
         self._events.append(event)
+        # Play cannot go on until these have been read.
+        if isinstance(event, Invitation | DealsSoFar):
+            self._report()
 
     def _report(self) -> None:
         events, self._events = self._events, []

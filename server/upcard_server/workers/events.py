@@ -7,7 +7,7 @@ from typing import Literal
 
 from upcard_server.check.step import CheckStep
 from upcard_server.errors import InputError, RefereeError
-from upcard_server.records import MatchRecord
+from upcard_server.records import DealRecord, MatchRecord
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,13 @@ class Invitation:
 
     address: str
     token: str
+
+
+@dataclass(frozen=True)
+class DealsSoFar:
+    """The match at a person's turn. It holds whole decks: show it only as their seat saw it."""
+
+    deals: list[DealRecord]
 
 
 @dataclass(frozen=True)
@@ -69,4 +76,6 @@ class Done:
     failure: Failure | None = None
 
 
-Event = MatchRecord | SeatReport | CheckStep | BuildFailure | Invitation | Stored | Done
+Event = (
+    MatchRecord | SeatReport | CheckStep | BuildFailure | Invitation | DealsSoFar | Stored | Done
+)

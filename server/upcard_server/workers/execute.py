@@ -16,17 +16,18 @@ from upcard_server.check.sequence import Check
 from upcard_server.errors import InputError
 from upcard_server.records import Forfeit, MatchRecord, Reason
 from upcard_server.referee.faults import SlowStart
-from upcard_server.referee.guest import Guest
+from upcard_server.referee.guest import Guest, Person
 from upcard_server.referee.sitting import Sitting
 from upcard_server.workers.events import (
     BuildFailure,
+    DealsSoFar,
     Done,
     Event,
     Failure,
     Invitation,
     SeatReport,
 )
-from upcard_server.workers.jobs import BuildJob, CheckJob, Job, SittingJob, bots_of
+from upcard_server.workers.jobs import BuildJob, CheckJob, GuestSeat, Job, SittingJob, bots_of
 from upcard_server.workers.local_pool import cores
 
 Emit = Callable[[Event], None]
@@ -88,10 +89,12 @@ async def _play(job: SittingJob, emit: Emit, core: int) -> None:
     def invite(address: str, token: str) -> None:
         emit(Invitation(address, token))
 
-    players = [
-        player if isinstance(player, Bot) else Guest(seat, job.terms, invite, player.timed)
-        for seat, player in enumerate(job.seats)
-    ]
+    def guest(seat: int, kind: GuestSeat) -> Guest:
+        if kind.timed:
+            return Guest(seat, job.terms, invite)
+        return Person(seat, job.terms, invite, lambda deals: emit(DealsSoFar(deals)))
+
+    players = [who if isinstance(who, Bot) else guest(n, who) for n, who in enumerate(job.seats)]
     sitting = Sitting(job.terms, players, job.matches, job.tables, _VersionCheck(bots, emit))
     try:
         await sitting.play()
