@@ -41,7 +41,7 @@ class DealRecord(NamedTuple):
     points: tuple[int, int]
 
     def as_json(self) -> dict[str, Any]:
-        """The form that users see."""
+        """The fields of its row, not yet validated."""
         moves = [{"seat": s, "move": m} for s, m in zip(self.seats, self.moves, strict=True)]
         deck = self.deck.split()
         return {"dealer": self.dealer, "deck": deck, "moves": moves, "points": list(self.points)}

@@ -65,6 +65,13 @@ def test_exports_as_people_pass_them_around_pass(rows, verdict):
     assert verdict(text([rows[0] | {"later": 1}, *rows[:0:-1]])) == "passed"
 
 
+def test_an_export_may_lack_the_fields_that_have_defaults(rows, verdict):
+    for entry in rows[0]["entries"]:
+        del entry["excluded"]
+    assert [row["forfeit"].pop("detail") for row in rows[1:] if row["forfeit"]]
+    assert verdict(text(rows)) == "passed"
+
+
 def test_what_is_no_export_is_refused(rows, verdict):
     for data in b"", b"[]", b"\x1f\x8bjunk", b"\xff\xfe\x00", "[" * 100_000, text(rows[1:]):
         assert "is not a league's export" in verdict(data)

@@ -13,6 +13,7 @@ from upcard_server.league import schedule
 from upcard_server.league.entries import new_plan
 from upcard_server.league.settings import Settings
 from upcard_server.records import Forfeit, MatchRecord, Reason, Timing
+from upcard_server.results.rows import LeagueWithSecret
 from upcard_server.results.standings import finalize
 from upcard_server.store import browse, leagues, matches, rated
 from upcard_server.store.browse import MatchFilter
@@ -66,12 +67,12 @@ def test_leagues_are_found_listed_extended_and_finished(db):
     for league_id in (1, 2):
         matches.record_matches(db, league_id, PLAYED)
         leagues.finish_league(db, league_id)
-    rows = json.loads(json.dumps([summary.row() for summary in leagues.list_leagues(db)]))
-    assert [(row["played"], row["scheduled"], row["secret"]) for row in rows] == [
+    rows = [LeagueWithSecret.of(s, secret=s.secret) for s in leagues.list_leagues(db)]
+    assert [(row.played, row.scheduled, row.secret) for row in rows] == [
         (4, 4, first.league.secret.hex()),
         (4, 6, None),
     ]
-    assert rows[0]["started"].endswith("+00:00")
+    assert rows[0].started.endswith("+00:00")
 
 
 def test_a_match_comes_back_as_it_was_first_recorded(db):
@@ -118,11 +119,11 @@ def test_saved_ratings_replace_the_earlier_ones(db):
     plan = create(db)
     for played in (PLAYED[:2], PLAYED):
         matches.record_matches(db, 1, played)
-        table = finalize(db, plan)
+        fitted = finalize(db, plan)
     with db.reading() as session:
         stored = sorted(leagues.stored_ratings(session, 1), key=lambda rating: rating.rank)
     assert [(r.bot, r.as_of, r.forfeits) for r in stored] == [(0, 4, 0), (1, 4, 2)]
-    assert [r.elo for r in stored] == [r.elo for r in table.ratings]
+    assert [r.elo for r in stored] == [r.elo for r in fitted.ratings]
 
 
 def test_a_reader_sees_one_moment(db):

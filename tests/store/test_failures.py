@@ -27,6 +27,7 @@ def mounted(upcard, mounts, *command):
     return subprocess.run(words, capture_output=True, text=True, timeout=200)
 
 
+@pytest.mark.slow
 def test_a_full_disk_stops_the_league_and_what_was_stored_is_whole(upcard):
     small = upcard.folder / "small"
     small.mkdir()
@@ -45,6 +46,7 @@ def test_a_full_disk_stops_the_league_and_what_was_stored_is_whole(upcard):
     assert all(match["deals"] and final[match["id"]] == match for match in kept)
 
 
+@pytest.mark.slow
 def test_a_read_only_database_can_be_read_but_not_played_in(upcard):
     db = upcard.folder / "kept é?#%20" / "upcard.db"
     db.parent.mkdir()

@@ -8,10 +8,6 @@ import pytest
 
 from tests.harness import Upcard, wait_for
 from tests.web.conftest import copied_database, public, serving
-from upcard_server.results.matches import match_row
-from upcard_server.store.database import Database
-from upcard_server.store.leagues import list_leagues, load_plan
-from upcard_server.store.matches import read_matches
 from upcard_server.web.api import router as api_router
 from upcard_server.web.routes import router as page_router
 
@@ -24,21 +20,12 @@ def api(site):
 
 @pytest.fixture(scope="module")
 def matches(site):
-    with Database(str(site.folder / "upcard.db")) as db:
-        plan = load_plan(db, "L1")
-        return [match_row(plan, match, deals=True) for match in read_matches(db, 1)]
+    return site.rows("matches", "--deals")
 
 
-def test_rows_are_those_of_the_command_line(site, api, matches):
-    with Database(str(site.folder / "upcard.db")) as db:
-        (row,) = [league.row() for league in list_leagues(db)]
-    assert api.get("/leagues/L1").json().items() > row.items()
-    del row["secret"]
-    assert api.get("/leagues").json() == [row]
-    assert api.get("/leagues/L1/standings").json() == public(site.rows("standings"))
+def test_a_finished_league_shows_its_deals_and_details_but_no_local_path(site, api, matches):
     assert [api.get(f"/matches/{match['id']}").json() for match in matches] == matches
-    listed = api.get("/leagues/L1/matches").json()["matches"]
-    assert [row | {"deals": m["deals"]} for row, m in zip(listed, matches, strict=True)] == matches
+    assert api.get("/leagues/L1/standings").json() == public(site.rows("standings"))
 
 
 @pytest.mark.parametrize("result", [None, "win", "draw", "loss", "forfeit"])
@@ -127,6 +114,18 @@ def test_every_route_is_described(api):
     for path, methods in paths.items():
         content = methods["get"]["responses"]["200"]["content"]
         assert path.endswith("export") or "$ref" in json.dumps(content["application/json"])
+
+
+def test_a_database_that_fails_is_a_503_that_names_no_path(site, tmp_path):
+    with (
+        copied_database(site, tmp_path) as db,
+        serving(Upcard(tmp_path), "--db", tmp_path / "upcard.db") as url,
+        httpx.Client(base_url=url, trust_env=False, timeout=30) as client,
+    ):
+        db.execute("DROP TABLE league")
+        answers = [client.get(path) for path in ("/", "/api/v1/leagues", "/healthz")]
+    assert [answer.status_code for answer in answers] == [503] * 3
+    assert not any("upcard.db" in answer.text for answer in answers)
 
 
 def copy_league(db, league, **changes):

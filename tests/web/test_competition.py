@@ -66,7 +66,10 @@ def enter(site):
 def schedule(db, league, suffix):
     """Two stages of two matches between the first two bots."""
     common = {"version": "v", "games": ["66"], "source": "bundle", "origin": "/"}
-    rows = [Entry(position=n, name=name + suffix, **common) for n, name in enumerate(NAMES)]
+    rows = [
+        Entry(position=n, name=name + suffix, submission_id=n + 1, **common)
+        for n, name in enumerate(NAMES)
+    ]
     for n in (0, 1):
         rows.append(Stage(first_number=1 + 2 * n, size=2, first_round=1 + n, rounds=1, bots=[0, 1]))
     extend_league(db, load_plan(db, f"L{league}"), rows)
@@ -116,7 +119,6 @@ def test_every_route_is_listed(cup):
 @pytest.mark.parametrize(("method", "route"), ALLOWED)
 def test_a_route_serves_only_those_it_is_for(cup, method, route):
     for who, token in cup.tokens.items():
-        cup.app.state.sign_ins = type(cup.app.state.sign_ins)()
         application = {"code": CODE, "name": f"{who} {len(route)}"}
         body = {
             f"{API}/join": {"json": application},
@@ -185,7 +187,7 @@ def status_without_a_body(site, path, token, length):
         return int(line.recv(100).split()[1])
 
 
-def test_uploads_are_refused_unread_and_guessing_is_limited(fresh):
+def test_uploads_are_refused_unread_and_only_guessing_the_join_code_is_limited(fresh):
     ada, other, _ = enter(fresh)
     paths = (f"{API}/submissions", "/competition/submissions")
     assert fresh.ask("POST", paths[0], ada, content=b"").status_code == 400
@@ -205,7 +207,7 @@ def test_uploads_are_refused_unread_and_guessing_is_limited(fresh):
     assert {join("a guess") for _ in range(MAX_FAILURES)} == {403}
     assert join(CODE) == 429
     guesses = [fresh.ask("GET", f"{API}/me", "wrong").status_code for _ in range(MAX_FAILURES)]
-    assert (guesses[0], guesses[-1]) == (401, 429)
+    assert set(guesses) == {401}
     assert fresh.ask("GET", f"{API}/me", ada).status_code == 200
     pass_the_deadline(fresh.db)
     assert [status_without_a_body(fresh, path, other, 1000) for path in paths] == [403, 403]
@@ -260,7 +262,7 @@ def test_the_public_gets_cards_when_they_are_spent_and_logs_never(fresh, tmp_pat
 
     for league in (1, 2):
         plan, out = load_plan(db, f"L{league}"), tmp_path / f"report{league}"
-        write_report(db, plan, out, lambda table: "")
+        write_report(db, plan, out)
         text = public_text(fresh, league, [1, 2]) + gzip.decompress(export(league).content).decode()
         text += "".join(page.read_text() for page in out.glob("*.html"))
         assert plan.league.secret.hex() in text

@@ -1,11 +1,14 @@
 """An entrant joins, uploads and reads the outcome, in a real browser."""
 
+import pytest
+
 from tests.web.competition_site import CODE, competition_site
 from tests.web.conftest import assert_accessible
 from upcard_server.check.step import CheckStep
 from upcard_server.competition import submissions
 
 
+@pytest.mark.slow
 def test_join_upload_and_status(page, tmp_path):
     with competition_site(tmp_path) as site:
         page.goto(site.url)

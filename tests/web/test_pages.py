@@ -6,6 +6,8 @@ from playwright.sync_api import expect
 from tests.harness import Upcard
 from tests.web.conftest import SHARP_NAME, assert_accessible, copied_database, serving
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(
     ("path", "scheme"),

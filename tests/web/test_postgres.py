@@ -1,10 +1,12 @@
 """The site's queries work on PostgreSQL too."""
 
 import httpx
+import pytest
 
 from tests.web.conftest import serving
 
 
+@pytest.mark.slow
 def test_the_site_and_a_report_come_from_postgres(upcard, postgres_url):
     db = "--db", postgres_url
     upcard.run("league", "greedy", upcard.bot("ada", "print('hello')"), "--matches", 2, *db)

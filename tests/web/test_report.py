@@ -22,7 +22,7 @@ def folder(site):
 
 def write(path, out):
     with Database(str(path)) as db:
-        return report.write_report(db, load_plan(db, None), out, lambda table: "")
+        return report.write_report(db, load_plan(db, None), out)
 
 
 def crawl(folder):
@@ -50,6 +50,7 @@ def test_report_has_every_replay_the_csv_and_an_export_that_verifies(site, folde
     site.run("verify", folder / "L1.jsonl.gz")
 
 
+@pytest.mark.slow
 def test_report_works_from_disk(folder, page):
     page.goto((folder / "index.html").as_uri())
     expect(page.locator(".standings").first).to_contain_text(SHARP_NAME)

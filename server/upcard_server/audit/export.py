@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import gzip
-import json
 from collections.abc import Iterator
 from contextlib import nullcontext
 from pathlib import Path
 
 from upcard_server.audit.claims import NONSENSE, header_fields
 from upcard_server.errors import InputError
-from upcard_server.results.matches import match_row
+from upcard_server.results.formats import to_compact_json
+from upcard_server.results.matches import match_detail
 from upcard_server.results.standings import standings
-from upcard_server.results.visibility import has_private_logs
+from upcard_server.results.visibility import Audience
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan
 from upcard_server.store.matches import read_matches
@@ -33,11 +33,8 @@ def _lines(db: Database, plan: Plan) -> Iterator[bytes]:
     try:
         yield _line(header_fields(plan, standings(db, plan).rows()))
         for match in read_matches(db, plan.league.id):
-            row = match_row(plan, match, deals=True)
-            if row["forfeit"] and has_private_logs(plan.league):
-                # It may quote an entrant's code or log, which only they may read.
-                row["forfeit"]["detail"] = ""
-            yield _line({"id": row["id"], "round": match.record.round} | row)
+            row = match_detail(plan, match, Audience.EXPORT)
+            yield _line({"id": row.id, "round": match.record.round} | vars(row))
     except NONSENSE:
         raise InputError(
             f"{plan.league.name} has damaged rows. `upcard verify L{plan.league.id}` names them."
@@ -45,7 +42,7 @@ def _lines(db: Database, plan: Plan) -> Iterator[bytes]:
 
 
 def _line(row: object) -> bytes:
-    return json.dumps(row, separators=(",", ":")).encode() + b"\n"
+    return to_compact_json(row).encode() + b"\n"
 
 
 def save_export(db: Database, plan: Plan, path: Path) -> int:

@@ -6,8 +6,6 @@ import zlib
 from collections.abc import Iterator
 from typing import Any
 
-import sqlalchemy as sa
-
 from upcard.games import GAMES
 from upcard_server.audit.claims import (
     MAX_LINE,
@@ -17,14 +15,16 @@ from upcard_server.audit.claims import (
     Found,
     Header,
     MatchClaim,
-    StandingClaim,
     header_fields,
+    validated,
 )
 from upcard_server.records import unpack_deals
+from upcard_server.results.matches import match_id
+from upcard_server.results.rows import Standing
 from upcard_server.results.standings import Standings, standings
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan, load_plan, played, stored_ratings
-from upcard_server.store.matches import MATCH, RECORD
+from upcard_server.store.matches import raw_matches
 
 
 def database_claims(db: Database, league: str | None) -> Claims:
@@ -34,7 +34,7 @@ def database_claims(db: Database, league: str | None) -> Claims:
         fields = header_fields(plan, [])
     except NONSENSE:
         raise Damaged("the league's own row, an entry or a stage cannot be read") from None
-    header = Header.of(fields)
+    header = validated(Header, fields)
     if [entry.position for entry in plan.entries] != list(range(len(plan.entries))):
         raise Damaged("an entry is missing")
     for game in header.games:
@@ -48,7 +48,7 @@ def database_claims(db: Database, league: str | None) -> Claims:
     return Claims(header, _matches(db, plan), rated=rated, standings_damage=damage)
 
 
-def _standings(db: Database, plan: Plan) -> tuple[list[StandingClaim], int | None]:
+def _standings(db: Database, plan: Plan) -> tuple[list[Standing], int | None]:
     with db.reading() as session:
         ratings, stored = stored_ratings(session, plan.league.id), played(session, plan.league.id)
     may_exclude = plan.league.options.competition is not None or any(
@@ -59,33 +59,25 @@ def _standings(db: Database, plan: Plan) -> tuple[list[StandingClaim], int | Non
         ratings = standings(db, plan).ratings
     if any(rating.bot < 0 for rating in ratings):
         raise IndexError
-    rows = [StandingClaim.of(row) for row in Standings(plan.names, ratings, [], stored).rows()]
+    rows = list(Standings(plan.names, ratings, [], stored).rows())
     return rows, stored if any(rating.as_of == stored for rating in ratings) else None
 
 
 def _matches(db: Database, plan: Plan) -> Iterator[Found]:
     # `read_matches` would stop at the first damaged row, and here each must be named.
-    same = (RECORD.c.league_id == MATCH.c.league_id) & (RECORD.c.number == MATCH.c.number)
-    query = (
-        sa.select(MATCH, RECORD.c.deals, RECORD.c.forfeit_turn)
-        .outerjoin(RECORD, same)
-        .where(MATCH.c.league_id == plan.league.id)
-        .order_by(MATCH.c.number)
-    )
     names = dict(enumerate(plan.names))
-    with db.reading() as session:
-        for row in session.connection().execute(query, execution_options={"yield_per": 500}):
-            label = f"L{plan.league.id}-{row.number}"
-            number = row.number if isinstance(row.number, int) else None
-            try:
-                match = _claim(row, names)
-            except Damaged as error:
-                yield Found(label, number, error)
-            else:
-                yield Found(label, number, match, row.forfeit_turn or b"", (row.moves0, row.moves1))
+    for row in raw_matches(db, plan.league.id):
+        label = match_id(plan, row.number)
+        number = row.number if isinstance(row.number, int) else None
+        try:
+            match = _claim(label, row, names)
+        except Damaged as error:
+            yield Found(label, number, error)
+        else:
+            yield Found(label, number, match, row.forfeit_turn or b"", (row.moves0, row.moves1))
 
 
-def _claim(row: Any, names: dict[int, str]) -> MatchClaim:
+def _claim(label: str, row: Any, names: dict[int, str]) -> MatchClaim:
     if row.bot0 not in names or row.bot1 not in names:
         raise Damaged("a bot of it is not in the league")
     seats = {0: names[row.bot0], 1: names[row.bot1]}
@@ -98,18 +90,18 @@ def _claim(row: Any, names: dict[int, str]) -> MatchClaim:
         forfeit = {"bot": seats[row.forfeit_seat], "reason": row.forfeit_reason}
     if not isinstance(row.moves0, int) or not isinstance(row.moves1, int):
         raise Damaged("its move count is not a number")
-    return MatchClaim.of(
-        {
-            "game": row.game,
-            "round": row.round,
-            "bots": list(seats.values()),
-            "winner": seats.get(row.winner),
-            "score": [row.score0, row.score1],
-            "moves": row.moves0 + row.moves1,
-            "forfeit": forfeit,
-            "deals": _deals(row.deals),
-        }
-    )
+    fields = {
+        "id": label,
+        "game": row.game,
+        "round": row.round,
+        "bots": list(seats.values()),
+        "winner": seats.get(row.winner),
+        "score": [row.score0, row.score1],
+        "moves": row.moves0 + row.moves1,
+        "forfeit": forfeit,
+        "deals": _deals(row.deals),
+    }
+    return validated(MatchClaim, fields)
 
 
 def _deals(blob: bytes | None) -> list[dict[str, Any]]:

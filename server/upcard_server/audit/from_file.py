@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import codecs
 import gzip
-import io
 import json
 import re
 import zlib
@@ -24,8 +22,10 @@ from upcard_server.audit.claims import (
     Found,
     Header,
     MatchClaim,
+    validated,
 )
 from upcard_server.errors import InputError
+from upcard_server.text_files import stream_as_text
 
 MAX_BLANK_LINES = 100
 """In a row."""
@@ -39,10 +39,9 @@ _BROKEN = (EOFError, zlib.error, gzip.BadGzipFile, UnicodeError)
 def file_claims(path: Path) -> Iterator[Claims]:
     """What the file says. Raises `InputError` unless it is an export that this release knows."""
     with path.open("rb") as raw:
-        stream: Any = gzip.GzipFile(fileobj=raw) if raw.peek(2)[:2] == b"\x1f\x8b" else raw
+        stream = gzip.GzipFile(fileobj=raw) if raw.peek(2)[:2] == b"\x1f\x8b" else raw
         try:
-            wide = stream.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-            lines = _Lines(io.TextIOWrapper(stream, "utf-16" if wide else "utf-8-sig", "replace"))
+            lines = _Lines(stream_as_text(stream))
             first = _parse(lines.read(MAX_HEADER))
         except (Damaged, *_BROKEN) as error:
             raise _no_export(path, str(error)) from None
@@ -105,7 +104,7 @@ def _header(path: Path, first: Any) -> Header:
     if version > VERSION:
         raise InputError(f"{path} is from a newer release. Upgrade Upcard to verify it.")
     try:
-        header = Header.of(first)
+        header = validated(Header, first)
     except Damaged as error:
         raise InputError(f"{path}: its header is unusable: {error}. Export it again.") from None
     for game in header.games:
@@ -130,7 +129,7 @@ def _matches(lines: _Lines, league: str) -> Iterator[Found]:
                 if not found:
                     raise Damaged(f"it has no id of a match of {league}")
                 label, number = found[0], int(found[1])
-                yield Found(label, number, MatchClaim.of(row))
+                yield Found(label, number, validated(MatchClaim, row))
             except Damaged as error:
                 yield Found(label, number, error)
     except Damaged as error:

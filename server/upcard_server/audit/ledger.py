@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
-from typing import Any
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from upcard_server.audit.claims import Damaged, MatchClaim
 from upcard_server.league import schedule
 from upcard_server.limits import MAX_BOTS, MAX_LEAGUE_MATCHES
 from upcard_server.ratings.results import Results
+from upcard_server.results.rows import Standing
 from upcard_server.results.standings import Standings, rate
 from upcard_server.store.leagues import Plan
 from upcard_server.store.models import Stage
@@ -117,7 +117,7 @@ class Ledger:
         numbers = (number for number, mark in enumerate(self._marks, 1) if mark == _ABSENT)
         return self._marks.count(_ABSENT), numbers
 
-    def standings(self) -> Iterator[dict[str, Any]]:
+    def standings(self) -> Iterator[Standing]:
         """The rows of the standings, fitted anew to the results that were ticked off."""
         marks, games = np.frombuffer(self._marks, np.uint8), np.asarray(self._game)
         for index, game in enumerate(self._games):

@@ -26,7 +26,7 @@ _ELO_SLACK = 0.11
 """Another machine's arithmetic may round the last published digit the other way."""
 
 Progress = Callable[[int, int], None]
-"""Hears how many matches have been read, and how many are scheduled."""
+"""Is given how many matches have been read, and how many are scheduled."""
 
 
 @dataclass
@@ -171,7 +171,7 @@ def _agree(key: str, stated: object, fitted: object) -> bool:
 
 
 def _check_ratings(step: AuditStep, header: Header, ledger: Ledger) -> None:
-    fitted = {(row["game"], row["bot"]): row for row in ledger.standings()}
+    fitted = {(row.game, row.bot): vars(row) for row in ledger.standings()}
     excluded = sum(entry.excluded for entry in header.entries)
     without = f", without {count(excluded, 'excluded bot')}" if excluded else ""
     step.finish(f"{count(len(fitted), 'rating')} fitted again{without}")
@@ -181,7 +181,8 @@ def _check_ratings(step: AuditStep, header: Header, ledger: Ledger) -> None:
             step.fail(f"{who}: the matches give no such row")
         elif wrong := [
             f"{key} is {row[key]}, not {value}"
-            for key, value in stated
+            # An older export lacks the fields that were added since.
+            for key, value in stated.model_dump(exclude_unset=True).items()
             if not _agree(key, value, row[key])
         ]:
             step.fail(f"{who}: {'; '.join(wrong)}")

@@ -7,10 +7,9 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class CheckStep:
-    """What was tried, what happened, and after a failure what to do about it."""
+    """What was tried, what happened and how to fix it. `passed` is null for a skipped step."""
 
     name: str
     passed: bool | None
-    """None if it was skipped, because an earlier step failed."""
     detail: str
     fix: str = ""

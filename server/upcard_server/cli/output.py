@@ -2,23 +2,23 @@
 
 from __future__ import annotations
 
-import csv
-import json
 import shlex
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from itertools import chain, islice
-from typing import Any
+from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
 from upcard_server.cli.options import DEFAULT_DB, Format
-from upcard_server.text import csv_cell, printable
+from upcard_server.results.formats import to_json, values, write_csv
+from upcard_server.text import printable
 
-Row = Mapping[str, Any]
+if TYPE_CHECKING:
+    from upcard_server.results.formats import AnyRow
 
 _SAMPLE = 1000
 """The rows that set a table's column widths. The rest are printed as they come."""
@@ -40,36 +40,28 @@ def log(words: str) -> None:
         echo(words, stderr=True)
 
 
-def print_data(rows: Iterable[Row], columns: Sequence[str], form: Format) -> None:
+def print_data(rows: Iterable[AnyRow], columns: Collection[str], form: Format) -> None:
     """Print JSON or CSV, a row at a time."""
     if form is Format.JSON:
         separator = "[\n"
         for row in rows:
-            sys.stdout.write(separator + json.dumps(row))
+            sys.stdout.write(separator + to_json(row))
             separator = ",\n"
         sys.stdout.write("[]\n" if separator == "[\n" else "\n]\n")
     else:
-        writer = csv.writer(sys.stdout, lineterminator="\n")
-        writer.writerow(columns)
-        writer.writerows([_csv_value(row[column]) for column in columns] for row in rows)
+        write_csv(sys.stdout, rows, columns)
 
 
-def print_rows(rows: Iterable[Row], columns: Sequence[str], form: Format) -> None:
+def print_rows(rows: Iterable[AnyRow], columns: Collection[str], form: Format) -> None:
     """Print rows in any format. A table shows the start of a long text."""
     if form is Format.TABLE:
-        texts = (["" if row[key] is None else str(row[key]) for key in columns] for row in rows)
+        texts = (["" if v is None else str(v) for v in values(row, columns)] for row in rows)
         print_table(columns, ([text.partition("\n")[0][:80] for text in row] for row in texts))
     else:
         print_data(rows, columns, form)
 
 
-def _csv_value(value: Any) -> Any:
-    if isinstance(value, str):
-        return csv_cell(printable(value))
-    return json.dumps(value) if isinstance(value, bool | list | dict) else value
-
-
-def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+def print_table(columns: Collection[str], rows: Iterable[Sequence[object]]) -> None:
     """Print aligned columns. A heading that starts with ">" has its column set to the right."""
     cells = ([printable(str(value)) for value in row] for row in rows)
     sample, headings = list(islice(cells, _SAMPLE)), [name.lstrip(">") for name in columns]

@@ -2,69 +2,87 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Callable
 
-from sqlmodel import col, select
+from pydantic import BaseModel, ConfigDict
 
-from upcard_server.competition import entrants
+from upcard_server.competition import entrants, overview
 from upcard_server.competition.state import required
-from upcard_server.results.standings import standings
+from upcard_server.results.cache import current_standings
+from upcard_server.results.standings import Standings, standings
 from upcard_server.store.database import Database
-from upcard_server.store.leagues import plan_by_id
-from upcard_server.store.models import Entrant, Submission
-
-_FIGURES = ("rank", "elo", "low", "high", "wins", "draws", "losses", "forfeits")
-PUBLIC_COLUMNS = ("entrant", "house", "status", "version", "game", *_FIGURES)
-HOST_COLUMNS = (*PUBLIC_COLUMNS, "email", "problem")
+from upcard_server.store.leagues import Plan, plan_by_id
 
 
-def result_rows(db: Database, for_host: bool) -> list[dict[str, Any]]:
-    """A row for each entrant and game, best first.
+class Result(BaseModel):
+    """An entrant's result in one game."""
 
-    `status` says where the figures are from, "final" or "ladder", or else why there are none:
-    "unrated", "checking", "failed", "no submission" or "disqualified". Only the host's rows have
-    the email, and the problem with the latest submission.
-    """
+    model_config = ConfigDict(json_schema_serialization_defaults_required=True)
+
+    entrant: str
+    house: bool
+    status: str
+    """Where the figures are from, "final" or "ladder", or else why there are none: "unrated",
+    "checking", "failed", "no submission" or "disqualified"."""
+    version: int | None
+    game: str
+    rank: int | None = None
+    elo: float | None = None
+    low: float | None = None
+    high: float | None = None
+    wins: int | None = None
+    draws: int | None = None
+    losses: int | None = None
+    forfeits: int | None = None
+
+
+class HostResult(Result):
+    """The same, with what only the host may see."""
+
+    email: str
+    problem: str | None
+
+
+def public_results(db: Database) -> list[Result]:
+    """Readers share a slow fit for a while, so that they cannot take the cores from the bots."""
+    return [Result(**vars(row)) for row in host_results(db, current_standings)]
+
+
+def host_results(
+    db: Database, standings_of: Callable[[Database, Plan], Standings] = standings
+) -> list[HostResult]:
+    """A row for each entrant and game, best first."""
     competition, rated = required(db), {}
     for stage, league_id in (("ladder", competition.ladder_id), ("final", competition.final_id)):
         if league_id is not None:
-            table = standings(db, plan_by_id(db, league_id))
+            fitted = standings_of(db, plan_by_id(db, league_id))
             owners = entrants.owners(db, league_id)
-            for rating, row in zip(table.ratings, table.rows(), strict=True):
-                rated[owners[rating.bot], rating.game] = {"status": stage, **row}
+            for rating, row in zip(fitted.ratings, fitted.rows(), strict=True):
+                rated[owners[rating.bot], rating.game] = {"status": stage, **vars(row)}
 
-    latest, passed = {}, {}
-    with db.reading() as session:
-        fields = Submission.entrant_id, Submission.number, Submission.status
-        query = select(*fields, col(Submission.problem)).order_by(col(Submission.id))
-        for who, number, status, problem in session.exec(query):
-            latest[who] = status, problem and f"version {number}, {problem}"
-            if status == "passed":
-                passed[who] = number
-    rows = []
+    rows, games, versions = [], competition.settings.games, overview.versions(db)
     for entrant in entrants.everyone(db):
-        status, problem = latest.get(entrant.id, ("no submission", None))
-        base = {
-            "entrant": entrant.name,
-            "email": entrant.email,
-            "house": entrant.house,
-            "status": _status(entrant, status, entrant.id in passed),
-            "version": passed.get(entrant.id),
-            "problem": problem,
-        }
-        for game in competition.settings.games:
-            rows.append(base | {"game": game} | rated.get((entrant.id, game), {}))
-    games = competition.settings.games
-    rows.sort(
-        key=lambda r: (games.index(r["game"]), "rank" not in r, r["status"], r.get("rank", 0))
-    )
-    columns = HOST_COLUMNS if for_host else PUBLIC_COLUMNS
-    return [{column: row.get(column) for column in columns} for row in rows]
+        theirs = versions[entrant.id]
+        latest = theirs[0] if theirs else None
+        for game in games:
+            unrated = {"game": game, "status": _status(entrant.disqualified, theirs)}
+            result = HostResult(
+                entrant=entrant.name,
+                house=entrant.house,
+                version=overview.last_passed(theirs),
+                email=entrant.email,
+                problem=latest and latest.problem and f"version {latest.number}, {latest.problem}",
+                **rated.get((entrant.id, game), unrated),
+            )
+            rows.append(result)
+    return sorted(rows, key=lambda r: (games.index(r.game), not r.rank, r.status, r.rank or 0))
 
 
-def _status(entrant: Entrant, latest: str, has_passed: bool) -> str:
-    if entrant.disqualified:
+def _status(disqualified: bool, newest_first: list[overview.Version]) -> str:
+    if disqualified:
         return "disqualified"
-    if has_passed:
+    if overview.last_passed(newest_first):
         return "unrated"
-    return "checking" if latest == "queued" else latest
+    if not newest_first:
+        return "no submission"
+    return "failed" if newest_first[0].status == "failed" else "checking"

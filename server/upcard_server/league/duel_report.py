@@ -7,10 +7,11 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from pydantic import BaseModel
 
 from upcard_server.errors import InputError
 from upcard_server.league.duel import Duel, half_points, seat_of_new
@@ -23,6 +24,67 @@ from upcard_server.store.matches import MATCH, read_matches
 _WORST_DEALS = 3
 """For each game, since their points do not compare."""
 _FIRST, _SECOND = np.indices((3, 3))
+
+
+class Figures(BaseModel):
+    """How NEW did in some pairs. An Elo figure is None if it is infinite."""
+
+    pairs: int
+    pairs_by_score: list[int]
+    score: float
+    elo: float | None
+    low: float | None
+    high: float | None
+    luck_removed: float | None
+
+
+class _Game(BaseModel):
+    game: str
+
+
+class GameFigures(Figures, _Game):
+    """The same for one game. The fields of the last base class come first."""
+
+
+class Forfeits(BaseModel):
+    """One bot's forfeits for one reason, and the id of the first."""
+
+    bot: str
+    reason: str
+    matches: int
+    first: str
+
+
+class WorstDeal(BaseModel):
+    """A deal in which OLD did better than NEW with the same cards."""
+
+    game: str
+    matches: list[str]
+    deal: int
+    points_lost: int
+
+
+class _Heading(BaseModel):
+    league: str
+    new: str
+    old: str
+    verdict: Verdict
+
+
+class DuelReport(Figures, _Heading):
+    """A duel's row."""
+
+    llr: float
+    llr_bounds: list[float]
+    elo0: float
+    elo1: float
+    alpha: float
+    beta: float
+    model: str
+    games: list[GameFigures]
+    forfeits: list[Forfeits]
+    rests_on_forfeits: bool
+    worst_deals: list[WorstDeal]
 
 
 class _Loss(NamedTuple):
@@ -49,8 +111,8 @@ class _GamePairs:
         return np.array([_squares(self.counts()), _squares(singles)])
 
 
-def report(db: Database, duel: Duel) -> dict[str, Any]:
-    """The row that users get as JSON or CSV. It covers the pairs that count, and no others."""
+def report(db: Database, duel: Duel) -> DuelReport:
+    """Covers the pairs that count, and no others."""
     plan, test = duel.plan, duel.test
     games: defaultdict[str, _GamePairs] = defaultdict(_GamePairs)
     forfeits: Counter[tuple[int, str]] = Counter()
@@ -58,8 +120,8 @@ def report(db: Database, duel: Duel) -> dict[str, Any]:
     played_out = np.zeros(5)
     stored = read_matches(db, plan.league.id, MATCH.c.number <= 2 * test.pairs)
     for (game, _, first), (_, _, second) in zip(stored, stored, strict=True):
-        tally, halves = games[game], [half_points(m.number, m.winner) for m in (first, second)]
-        tally.joint[halves[0], halves[1]] += 1
+        pairs, halves = games[game], [half_points(m.number, m.winner) for m in (first, second)]
+        pairs.joint[halves[0], halves[1]] += 1
         for match in first, second:
             if match.forfeit:
                 key = match.forfeit.seat ^ seat_of_new(match.number), match.forfeit.reason.value
@@ -67,59 +129,62 @@ def report(db: Database, duel: Duel) -> dict[str, Any]:
                 examples.setdefault(key, match.number)
         if not first.forfeit and not second.forfeit:
             played_out[sum(halves)] += 1
-            losses = [*tally.worst, *_losses(first, second)]
-            tally.worst = heapq.nlargest(_WORST_DEALS, losses, key=lambda loss: loss.points)
+            losses = [*pairs.worst, *_losses(first, second)]
+            pairs.worst = heapq.nlargest(_WORST_DEALS, losses, key=lambda loss: loss.points)
     (lower, upper), fair_ratio = test.hypotheses.bounds, test.hypotheses.ratio(played_out)
     offenders = {bot for bot, _ in forfeits}
-    return {
-        "league": f"L{plan.league.id}",
-        "new": plan.names[0],
-        "old": plan.names[1],
-        "verdict": test.verdict.value,
-        **_figures(test.counts, sum(tally.scatter() for tally in games.values())),
-        "llr": round(test.ratio, 3),
-        "llr_bounds": [round(lower, 3), round(upper, 3)],
+    return DuelReport(
+        league=f"L{plan.league.id}",
+        new=plan.names[0],
+        old=plan.names[1],
+        verdict=test.verdict,
+        **vars(_figures(test.counts, sum(pairs.scatter() for pairs in games.values()))),
+        llr=round(test.ratio, 3),
+        llr_bounds=[round(lower, 3), round(upper, 3)],
         **asdict(test.hypotheses),
-        "games": [{"game": g, **_figures(t.counts(), t.scatter())} for g, t in games.items()],
-        "forfeits": [
-            {
-                "bot": plan.names[bot],
-                "reason": reason,
-                "matches": matches,
-                "first": match_id(plan, examples[bot, reason]),
-            }
+        games=[
+            GameFigures(game=game, **vars(_figures(pairs.counts(), pairs.scatter())))
+            for game, pairs in games.items()
+        ],
+        forfeits=[
+            Forfeits(
+                bot=plan.names[bot],
+                reason=reason,
+                matches=matches,
+                first=match_id(plan, examples[bot, reason]),
+            )
             for (bot, reason), matches in sorted(forfeits.items())
         ],
-        "rests_on_forfeits": {
+        rests_on_forfeits={
             Verdict.BETTER: 1 in offenders and fair_ratio < upper,
             Verdict.NOT_BETTER: 0 in offenders and fair_ratio > lower,
             Verdict.UNDECIDED: False,
         }[test.verdict],
-        "worst_deals": [
-            {
-                "game": game,
-                "matches": [match_id(plan, loss.number), match_id(plan, loss.number + 1)],
-                "deal": loss.deal,
-                "points_lost": loss.points,
-            }
-            for game, tally in games.items()
-            for loss in tally.worst
+        worst_deals=[
+            WorstDeal(
+                game=game,
+                matches=[match_id(plan, loss.number), match_id(plan, loss.number + 1)],
+                deal=loss.deal,
+                points_lost=loss.points,
+            )
+            for game, pairs in games.items()
+            for loss in pairs.worst
         ],
-    }
+    )
 
 
-def _figures(counts: NDArray[np.float64], scatter: ArrayLike) -> dict[str, Any]:
+def _figures(counts: NDArray[np.float64], scatter: ArrayLike) -> Figures:
     mirrored, unrelated = np.asarray(scatter).tolist()
     elo, low, high = (round(x, 1) if math.isfinite(x) else None for x in elo_interval(counts))
-    return {
-        "pairs": int(counts.sum()),
-        "pairs_by_score": [int(pairs) for pairs in counts],
-        "score": round(mean_score(counts), 4),
-        "elo": elo,
-        "low": low,
-        "high": high,
-        "luck_removed": round(1 - mirrored / unrelated, 3) if unrelated else None,
-    }
+    return Figures(
+        pairs=int(counts.sum()),
+        pairs_by_score=[int(pairs) for pairs in counts],
+        score=round(mean_score(counts), 4),
+        elo=elo,
+        low=low,
+        high=high,
+        luck_removed=round(1 - mirrored / unrelated, 3) if unrelated else None,
+    )
 
 
 def _squares(counts: NDArray[np.float64]) -> float:

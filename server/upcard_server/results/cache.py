@@ -27,18 +27,18 @@ REST = 4
 """After a slow fit, the next waits this many times as long, which leaves the cores to the bots."""
 
 
-class _Board:
+class _LeagueCache:
     """One league's latest standings, and the fit that will replace them."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._table: Standings | None = None
+        self._latest: Standings | None = None
         self._fit: Future[Standings] | None = None
         self._rest_until = 0.0
 
     def read(self, db: Database, plan: Plan, count: int, excluded: frozenset[int]) -> Standings:
         with self._lock:
-            last = self._table
+            last = self._latest
             if last and (len(last.names) < len(plan.entries) or last.excluded != excluded):
                 last = None
             if last and last.played >= count:
@@ -55,41 +55,41 @@ class _Board:
             fit = self._fit
         if last and not wait([fit], PATIENCE).done:
             return last
-        table = fit.result()
+        fitted = fit.result()
         # A fit that began before this call may have missed what the caller has seen.
-        return self.read(db, plan, count, excluded) if joined else table
+        return self.read(db, plan, count, excluded) if joined else fitted
 
     def _refit(self, db: Database, plan: Plan, fit: Future[Standings]) -> None:
         start = time.monotonic()
         try:
-            table = standings(db, plan)
+            fitted = standings(db, plan)
         except Exception as error:
             with self._lock:
-                self._table = self._fit = None
+                self._latest = self._fit = None
             fit.set_exception(error)
             return
         cost = time.monotonic() - start
         with self._lock:
-            self._table, self._fit = table, None
+            self._latest, self._fit = fitted, None
             self._rest_until = time.monotonic() + REST * cost if cost > PATIENCE else 0
-        fit.set_result(table)
+        fit.set_result(fitted)
 
 
 _lock = threading.Lock()
-_boards: WeakKeyDictionary[Database, dict[int, _Board]] = WeakKeyDictionary()
+_caches: WeakKeyDictionary[Database, dict[int, _LeagueCache]] = WeakKeyDictionary()
 
 
 def current_standings(db: Database, plan: Plan) -> Standings:
     """The standings, shared and not to be changed. A large running league's may lag a little."""
     with _lock:
-        boards = _boards.setdefault(db, {})
-        board = boards[plan.league.id] = boards.pop(plan.league.id, _Board())
-        if len(boards) > KEPT_LEAGUES:
-            del boards[next(iter(boards))]
+        caches = _caches.setdefault(db, {})
+        cache = caches[plan.league.id] = caches.pop(plan.league.id, _LeagueCache())
+        if len(caches) > KEPT_LEAGUES:
+            del caches[next(iter(caches))]
     with db.reading() as session:
         count = played(session, plan.league.id)
         excluded = excluded_positions(session, plan.league.id)
-    return board.read(db, plan, count, excluded)
+    return cache.read(db, plan, count, excluded)
 
 
 def warm_up(db: Database) -> None:

@@ -4,13 +4,18 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from typing import Any
 
 from upcard_server.errors import InputError, did_you_mean
 from upcard_server.records import DealRecord, unpack_deals
+from upcard_server.results.rows import Forfeit, Match, MatchDetail
+from upcard_server.results.visibility import Audience, has_private_logs
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan, load_plan
-from upcard_server.store.matches import MATCH, PlayedMatch, read_logs, read_matches
+from upcard_server.store.matches import (
+    PlayedMatch,
+    numbered_matches,
+    read_logs,
+)
 from upcard_server.store.models import Log
 
 MATCH_ID = re.compile(r"(?:([Ll][0-9]{1,9})-)?([0-9]{1,12})")
@@ -26,29 +31,53 @@ def deals_of(plan: Plan, match: PlayedMatch) -> list[DealRecord]:
     try:
         return unpack_deals(match.record.deals)
     except ValueError:
-        name = match_id(plan, match.record.number)
-        raise InputError(
-            f"{name}: its record is damaged. Restore the database from a copy."
-        ) from None
+        raise _damaged(plan, match) from None
 
 
-def match_row(plan: Plan, match: PlayedMatch, deals: bool = False) -> dict[str, Any]:
-    """A row of `upcard matches`."""
-    record, forfeit = match.record, match.record.forfeit
-    names = [plan.entries[bot].name for bot in match.bots]
-    row: dict[str, Any] = {
-        "id": match_id(plan, record.number),
-        "game": match.game,
-        "bots": names,
-        "winner": None if record.winner is None else names[record.winner],
-        "score": list(record.score),
-        "moves": record.timing[0].moves + record.timing[1].moves,
-        "forfeit": forfeit
-        and {"bot": names[forfeit.seat], "reason": forfeit.reason.value, "detail": forfeit.detail},
-    }
-    if deals:
-        row["deals"] = [deal.as_json() for deal in deals_of(plan, match)]
-    return row
+def match_row(plan: Plan, match: PlayedMatch, audience: Audience) -> Match:
+    """The match's result, with no more than this audience may know."""
+    record, forfeit = match.record, None
+    try:
+        names = [plan.entries[bot].name for bot in match.bots]
+        if record.forfeit:
+            # It may name a card in the bot's hand, or quote an entrant's code or log.
+            hidden = audience is Audience.PUBLIC_DURING_PLAY or (
+                audience is not Audience.OWNER and has_private_logs(plan.league)
+            )
+            blank = "" if audience is Audience.EXPORT else None
+            forfeit = Forfeit(
+                bot=names[record.forfeit.seat],
+                reason=record.forfeit.reason,
+                detail=blank if hidden else record.forfeit.detail,
+            )
+        return Match(
+            id=match_id(plan, record.number),
+            game=match.game,
+            bots=names,
+            winner=None if record.winner is None else names[record.winner],
+            score=list(record.score),
+            moves=record.timing[0].moves + record.timing[1].moves,
+            forfeit=forfeit,
+        )
+    except (ValueError, TypeError, IndexError):
+        raise _damaged(plan, match) from None
+
+
+def match_detail(plan: Plan, match: PlayedMatch, audience: Audience) -> MatchDetail:
+    """The same, with the deals if this audience may see them."""
+    row = vars(match_row(plan, match, audience))
+    if audience is Audience.PUBLIC_DURING_PLAY:
+        return MatchDetail(**row, deals=None)
+    try:
+        deals = [deal.as_json() for deal in deals_of(plan, match)]
+        return MatchDetail.model_validate(row | {"deals": deals})
+    except (ValueError, TypeError, AttributeError):
+        raise _damaged(plan, match) from None
+
+
+def _damaged(plan: Plan, match: PlayedMatch) -> InputError:
+    name = match_id(plan, match.record.number)
+    return InputError(f"{name}: its record is damaged. Restore the database from a copy.")
 
 
 def find_match(db: Database, typed: str, league: str | None = None) -> tuple[Plan, PlayedMatch]:
@@ -59,7 +88,7 @@ def find_match(db: Database, typed: str, league: str | None = None) -> tuple[Pla
             f'"{typed[:40]}" is not a match\'s id, such as L1-17. See `upcard matches`.'
         )
     plan = load_plan(db, parts[1] or league)
-    for match in list(read_matches(db, plan.league.id, MATCH.c.number == int(parts[2]))):
+    for match in numbered_matches(db, plan.league.id, [int(parts[2])]):
         return plan, match
     raise InputError(f"there is no match {typed}. `upcard matches L{plan.league.id}` lists them.")
 

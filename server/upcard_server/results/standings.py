@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 from sqlmodel import Session
@@ -15,6 +14,7 @@ from sqlmodel import Session
 from upcard_server.ratings.fit import fit
 from upcard_server.ratings.results import Results
 from upcard_server.ratings.running import running_elo
+from upcard_server.results.rows import Standing
 from upcard_server.store import leagues, rated
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan
@@ -34,27 +34,27 @@ class Standings:
     excluded: frozenset[int] = frozenset()
     """The entries that are left out, with all their matches."""
 
-    def rows(self) -> Iterator[dict[str, Any]]:
-        """The rows that users get as JSON or CSV."""
+    def rows(self) -> Iterator[Standing]:
+        """A row for each rating, in the same order."""
         for rating in self.ratings:
             wins, draws, losses = totals(rating)
-            yield {
-                "game": rating.game,
-                "rank": rating.rank,
-                "bot": self.names[rating.bot],
-                "elo": round(rating.elo, 1),
+            yield Standing(
+                game=rating.game,
+                rank=rating.rank,
+                bot=self.names[rating.bot],
+                elo=round(rating.elo, 1),
                 # Rounded outward, so that an interval never shows as a point.
-                "low": math.floor(rating.low * 10) / 10,
-                "high": math.ceil(rating.high * 10) / 10,
-                "wins": wins,
-                "draws": draws,
-                "losses": losses,
-                "forfeits": rating.forfeits,
-                "running_elo": round(rating.history[-1][1], 1),
-                "provisional": rating.provisional,
-                "group": rating.group,
-                "above_next": None if rating.above_next is None else round(rating.above_next, 3),
-            }
+                low=math.floor(rating.low * 10) / 10,
+                high=math.ceil(rating.high * 10) / 10,
+                wins=wins,
+                draws=draws,
+                losses=losses,
+                forfeits=rating.forfeits,
+                running_elo=round(rating.history[-1][1], 1),
+                provisional=rating.provisional,
+                group=rating.group,
+                above_next=None if rating.above_next is None else round(rating.above_next, 3),
+            )
 
     def by_game(self) -> dict[str, list[Rating]]:
         """The ratings of each game that has any."""
@@ -87,10 +87,10 @@ def standings(db: Database, plan: Plan) -> Standings:
 
 def finalize(db: Database, plan: Plan) -> Standings:
     """Store the ratings, and mark the league as finished if it is."""
-    table = standings(db, plan)
-    leagues.save_ratings(db, plan.league.id, table.ratings, table.excluded)
+    fitted = standings(db, plan)
+    leagues.save_ratings(db, plan.league.id, fitted.ratings, fitted.excluded)
     leagues.finish_league(db, plan.league.id)
-    return table
+    return fitted
 
 
 def _fit_league(
@@ -160,9 +160,9 @@ def _crosstable(results: Results) -> dict[int, list[list[int]]]:
     cells = (results.first.astype(np.int64) * size + results.second) * 3 + outcome
     counts = np.bincount(cells, minlength=size * size * 3).reshape(size, size, 3)
     counts = counts + counts.transpose(1, 0, 2)[:, :, ::-1]
-    table = {}
-    for bot in range(size):
-        (met,) = counts[bot].any(axis=1).nonzero()
-        if len(met):
-            table[bot] = np.column_stack([met, counts[bot, met]]).tolist()
-    return table
+    met = {bot: counts[bot].any(axis=1).nonzero()[0] for bot in range(size)}
+    return {
+        bot: np.column_stack([others, counts[bot, others]]).tolist()
+        for bot, others in met.items()
+        if len(others)
+    }

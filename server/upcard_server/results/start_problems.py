@@ -1,12 +1,15 @@
-"""Says in one line why each of a league's bots failed to start."""
+"""Standings for whoever holds the database: where each bot came from, and why it did not start."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
 from upcard_server.records import Reason
+from upcard_server.results.rows import Standing
 from upcard_server.results.standings import Standings
 from upcard_server.store.database import Database
+from upcard_server.store.leagues import plan_by_id
 from upcard_server.store.models import Record
 
 _LENGTH = 300
@@ -14,10 +17,26 @@ _LENGTH = 300
 _TELLING = re.compile(r"(?i)error(\[\w+\]| TS\d+)?: |\.java:\[|:\d+:\d+: ")
 
 
-def start_problems(db: Database, league_id: int, table: Standings) -> dict[int, str]:
-    """By position, for those that ever failed to: the cause of the first time."""
+class LocalStanding(Standing):
+    """A standing, with a local path and a bot's output, which are never published."""
+
+    source: str
+    problem: str | None
+
+
+def local_rows(db: Database, league_id: int, standings: Standings) -> Iterator[LocalStanding]:
+    """The rows of `upcard standings`."""
+    # Read now, since the standings may know of a bot that has just been added.
+    entries, problems = plan_by_id(db, league_id).entries, _problems(db, league_id, standings)
+    for rating, row in zip(standings.ratings, standings.rows(), strict=True):
+        source, problem = entries[rating.bot].source, problems.get(rating.bot)
+        yield LocalStanding(**vars(row), source=source, problem=problem)
+
+
+def _problems(db: Database, league_id: int, standings: Standings) -> dict[int, str]:
+    """By position, for those that ever failed to start: the cause of the first time."""
     first: dict[int, int] = {}
-    for group in sorted(table.forfeits, key=lambda group: group.first_number):
+    for group in sorted(standings.forfeits, key=lambda group: group.first_number):
         if group.reason == Reason.NO_START:
             first.setdefault(group.bot, group.first_number)
     problems = {}

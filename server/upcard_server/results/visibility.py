@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from datetime import datetime
+from enum import Enum, auto
 
 from sqlmodel import col, func, select
 
@@ -10,6 +11,23 @@ from upcard_server.records import MatchRecord
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan
 from upcard_server.store.models import Competition, League, Match, now
+
+
+class Audience(Enum):
+    """Whom a match's row is for."""
+
+    OWNER = auto()
+    """Whoever holds the database."""
+    PUBLIC = auto()
+    """Anybody, once the match's cards may be shown."""
+    PUBLIC_DURING_PLAY = auto()
+    """Anybody, while a bot may still have to play those cards."""
+    EXPORT = auto()
+
+    @staticmethod
+    def public(*, revealed: bool) -> Audience:
+        """The site's visitors."""
+        return Audience.PUBLIC if revealed else Audience.PUBLIC_DURING_PLAY
 
 
 def is_revealed(db: Database, league: League) -> bool:
@@ -26,6 +44,12 @@ def is_revealed(db: Database, league: League) -> bool:
         if competition and now() <= datetime.fromisoformat(competition.settings["deadline"]):
             return False
         return session.exec(open_ones.limit(1)).first() is None
+
+
+def public_secret(db: Database, league: League) -> str | None:
+    """The league's secret in hex, once anybody may have it."""
+    # The league may have been read just before it finished.
+    return league.secret.hex() if league.finished_at and is_revealed(db, league) else None
 
 
 def shows_deals(db: Database, plan: Plan, record: MatchRecord) -> bool:

@@ -40,6 +40,12 @@ class MoveTimes(NamedTuple):
     slowest: float
 
 
+def ping(db: Database) -> None:
+    """Raise `DatabaseFailure` unless the leagues can be read."""
+    with db.reading() as session:
+        session.exec(select(League.id).limit(1)).first()
+
+
 def find_plan(db: Database, league_id: int) -> Plan | None:
     """The league with this id, if there is one."""
     with db.reading() as session:
@@ -73,8 +79,8 @@ def latest_log(db: Database, league_id: int, bot: int) -> Log | None:
         return session.exec(logs.order_by(col(Log.id).desc()).limit(1)).first()
 
 
-def numbered_matches(db: Database, league_id: int, numbers: Collection[int]) -> list[Match]:
-    """These matches, in schedule order."""
+def match_results(db: Database, league_id: int, numbers: Collection[int]) -> list[Match]:
+    """These matches without their records, in schedule order."""
     query = select(Match).where(Match.league_id == league_id, col(Match.number).in_(numbers))
     with db.reading() as session:
         return list(session.exec(query.order_by(col(Match.number))))

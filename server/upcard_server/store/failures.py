@@ -34,13 +34,17 @@ _OUTAGE_STATES = ("08", "57P", "53300", "40P01")
 deadlock, which also passes."""
 
 
-class DatabaseUnavailable(InputError):
+class DatabaseFailure(InputError):
+    """The database cannot be used. The message names it, and so is not for strangers."""
+
+
+class DatabaseUnavailable(DatabaseFailure):
     """The server cannot be reached just now. A write that this cut off may have been committed."""
 
 
 @contextmanager
 def explained(label: str, is_sqlite: bool) -> Iterator[None]:
-    """Turn the errors of the database with this label into `InputError`."""
+    """Turn the errors of the database with this label into `DatabaseFailure`."""
     try:
         yield
     except IntegrityError:
@@ -50,20 +54,20 @@ def explained(label: str, is_sqlite: bool) -> Iterator[None]:
         if isinstance(error, DBAPIError) and not is_sqlite:
             raise _postgres_error(label, error, words) from None
         advice = next((fix for key, fix in _ADVICE.items() if key in words.lower()), words)
-        raise InputError(f"{label}: {advice}") from None
+        raise DatabaseFailure(f"{label}: {advice}") from None
 
 
-def _postgres_error(label: str, error: DBAPIError, words: str) -> InputError:
+def _postgres_error(label: str, error: DBAPIError, words: str) -> DatabaseFailure:
     state = getattr(error.orig, "sqlstate", None)
     if state is None:
         # A refusal to connect comes with no code.
         for key, fix in _POSTGRES_ADVICE.items():
             if key in words:
-                return InputError(f"{label}: {fix}")
+                return DatabaseFailure(f"{label}: {fix}")
     lost = state.startswith(_OUTAGE_STATES) if state else isinstance(error, OperationalError)
     if lost or error.connection_invalidated:
         return DatabaseUnavailable(
             f"{label}: the server cannot be reached ({words.rpartition('failed: ')[2]}). "
             "Check the address, and that PostgreSQL is running."
         )
-    return InputError(f"{label}: {words}")
+    return DatabaseFailure(f"{label}: {words}")

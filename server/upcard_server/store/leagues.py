@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy.exc import IntegrityError
@@ -154,21 +153,17 @@ class LeagueSummary:
     played: int
     scheduled: int
 
-    def row(self) -> dict[str, Any]:
-        """The form that users get as JSON or CSV. The secret is kept until the end."""
-        league = self.league
-        return {
-            "id": f"L{league.id}",
-            "name": league.name,
-            "started": league.started_at.isoformat(timespec="seconds"),
-            "finished": league.finished_at and league.finished_at.isoformat(timespec="seconds"),
-            "games": league.games,
-            "bots": self.bots,
-            "played": self.played,
-            "scheduled": self.scheduled,
-            "secret_hash": league.secret_hash,
-            "secret": league.secret.hex() if league.finished_at else None,
-        }
+    @property
+    def secret(self) -> str | None:
+        """For whoever holds the database, and even for them only once the league has ended."""
+        return self.league.secret.hex() if self.league.finished_at else None
+
+
+def summarize(db: Database, plan: Plan) -> LeagueSummary:
+    """How far this league has got."""
+    with db.reading() as session:
+        count = played(session, plan.league.id)
+    return LeagueSummary(plan.league, len(plan.entries), count, plan.size)
 
 
 def list_leagues(db: Database) -> list[LeagueSummary]:

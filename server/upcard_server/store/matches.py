@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -81,6 +81,18 @@ def read_matches(
     db: Database, league_id: int, *conditions: sa.ColumnElement[bool]
 ) -> Iterator[PlayedMatch]:
     """The league's matches that meet the conditions on `MATCH`, in schedule order."""
+    yield from map(_played, raw_matches(db, league_id, *conditions))
+
+
+def numbered_matches(db: Database, league_id: int, numbers: Collection[int]) -> list[PlayedMatch]:
+    """Those of these matches that are stored, in schedule order."""
+    return list(read_matches(db, league_id, MATCH.c.number.in_(numbers)))
+
+
+def raw_matches(
+    db: Database, league_id: int, *conditions: sa.ColumnElement[bool]
+) -> Iterator[sa.Row[Any]]:
+    """The same as they are stored, damaged or not."""
     same = (RECORD.c.league_id == MATCH.c.league_id) & (RECORD.c.number == MATCH.c.number)
     bulk = [column for column in RECORD.c if not column.primary_key]
     query = (
@@ -90,7 +102,7 @@ def read_matches(
         .order_by(MATCH.c.number)
     )
     with db.reading() as session:
-        yield from map(_played, session.connection().execute(query, execution_options=_STREAM))
+        yield from session.connection().execute(query, execution_options=_STREAM)
 
 
 def _played(row: Any) -> PlayedMatch:

@@ -2,24 +2,27 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import APIRouter, HTTPException, Query
 
 from upcard_server.audit.export import export_lines
+from upcard_server.results import rows
 from upcard_server.results.cache import current_standings
-from upcard_server.results.matches import match_id, match_row
-from upcard_server.results.visibility import has_private_logs, is_revealed, shows_deals
+from upcard_server.results.matches import match_detail, match_id, match_row
+from upcard_server.results.visibility import (
+    Audience,
+    is_revealed,
+    public_secret,
+    shows_deals,
+)
 from upcard_server.store.browse import find_matches, move_times
 from upcard_server.store.leagues import (
-    LeagueSummary,
-    Plan,
     list_leagues,
     plan_by_id,
-    played,
+    summarize,
 )
-from upcard_server.store.matches import MATCH, PlayedMatch, read_matches
-from upcard_server.store.models import Entry
+from upcard_server.store.matches import numbered_matches
 from upcard_server.web import schemas
 from upcard_server.web.charts import history_points
 from upcard_server.web.context import Db
@@ -35,79 +38,70 @@ router = APIRouter(
 )
 
 
-@router.get("/leagues", response_model=list[schemas.League], summary="Every league, oldest first")
-def get_leagues(db: Db) -> list[dict[str, Any]]:
-    return [_league_row(summary) for summary in list_leagues(db)]
+@router.get("/leagues", summary="Every league, oldest first")
+def get_leagues(db: Db) -> list[rows.League]:
+    return [rows.League.of(summary) for summary in list_leagues(db)]
 
 
-@router.get("/leagues/{league}", response_model=schemas.LeagueDetail, summary="One league")
-def get_league(db: Db, plan: ThePlan) -> dict[str, Any]:
-    with db.reading() as session:
-        count = played(session, plan.league.id)
-    league = plan.league
-    revealed = league.finished_at is not None and is_revealed(db, league)
-    return _league_row(LeagueSummary(league, len(plan.entries), count, plan.size)) | {
-        "secret": league.secret.hex() if revealed else None,
-        "move_time_ms": league.move_time_ms,
-        "reserve_ms": league.reserve_ms,
-        "entries": [_entry_row(entry) for entry in plan.entries],
-    }
+@router.get("/leagues/{league}", summary="One league")
+def get_league(db: Db, plan: ThePlan) -> schemas.LeagueDetail:
+    return schemas.LeagueDetail.of(
+        summarize(db, plan),
+        secret=public_secret(db, plan.league),
+        move_time_ms=plan.league.move_time_ms,
+        reserve_ms=plan.league.reserve_ms,
+        entries=[schemas.Entry(**entry.model_dump()) for entry in plan.entries],
+    )
 
 
-@router.get(
-    "/leagues/{league}/standings",
-    response_model=list[schemas.Standing],
-    summary="The ratings of each game, best first",
-)
-def get_standings(db: Db, plan: ThePlan) -> list[dict[str, Any]]:
+@router.get("/leagues/{league}/standings", summary="The ratings of each game, best first")
+def get_standings(db: Db, plan: ThePlan) -> list[rows.Standing]:
     return list(current_standings(db, plan).rows())
 
 
 @router.get(
-    "/leagues/{league}/bots/{position}",
-    response_model=schemas.Bot,
-    summary="One bot's record, forfeits and move times",
+    "/leagues/{league}/bots/{position}", summary="One bot's record, forfeits and move times"
 )
-def get_bot(db: Db, plan: ThePlan, position: ThePosition) -> dict[str, Any]:
-    table = current_standings(db, plan)
-    standings = []
-    for rating, row in zip(table.ratings, table.rows(), strict=True):
+def get_bot(db: Db, plan: ThePlan, position: ThePosition) -> schemas.Bot:
+    standings, own = current_standings(db, plan), []
+    for rating, row in zip(standings.ratings, standings.rows(), strict=True):
         if rating.bot == position:
             against = [
-                {"opponent": table.names[other], "wins": wins, "draws": draws, "losses": losses}
-                for other, wins, draws, losses in rating.against
+                schemas.Against(opponent=standings.names[other], wins=w, draws=d, losses=lost)
+                for other, w, d, lost in rating.against
             ]
-            history = [{"matches": n, "elo": elo} for n, elo in history_points(rating)]
-            standings.append(row | {"against": against, "history": history})
-    return _entry_row(plan.entries[position]) | {
-        "standings": standings,
-        "forfeits": [
-            group._asdict() | {"first": match_id(plan, group.first_number)}
-            for group in table.forfeits
+            history = [schemas.HistoryPoint(matches=n, elo=e) for n, e in history_points(rating)]
+            own.append(schemas.BotStanding(**vars(row), against=against, history=history))
+    return schemas.Bot(
+        **plan.entries[position].model_dump(),
+        standings=own,
+        forfeits=[
+            schemas.ForfeitGroup(**group._asdict(), first=match_id(plan, group.first_number))
+            for group in standings.forfeits
             if group.bot == position
         ],
-        "move_times": [
-            {"game": game, "moves": moves, "mean_ms": _ms(mean), "slowest_ms": _ms(slowest)}
+        move_times=[
+            schemas.MoveTimes(game=game, moves=moves, mean_ms=_ms(mean), slowest_ms=_ms(slowest))
             for game, moves, mean, slowest in move_times(db, plan.league.id, position)
         ],
-    }
+    )
 
 
-@router.get("/leagues/{league}/matches", response_model=schemas.MatchPage, summary="Find matches")
+@router.get("/leagues/{league}/matches", summary="Find matches")
 def get_matches(
     db: Db,
     plan: ThePlan,
     wanted: TheFilter,
     page: PageNumber = 1,
     size: Annotated[int, Query(ge=1, le=MAX_PAGE_SIZE, description=f"Up to {MAX_PAGE_SIZE}.")] = 50,
-) -> dict[str, Any]:
-    league = plan.league
-    found, total = find_matches(db, league.id, wanted, page, size)
-    matches = list(read_matches(db, league.id, MATCH.c.number.in_([m.number for m in found])))
+) -> schemas.MatchPage:
+    found, total = find_matches(db, plan.league.id, wanted, page, size)
+    matches = numbered_matches(db, plan.league.id, [match.number for match in found])
     # A bot may have joined since the plan was read.
-    plan, revealed = plan_by_id(db, league.id), is_revealed(db, league)
-    rows = [_match_row(plan, match, revealed) for match in matches]
-    return {"total": total, "page": page, "size": size, "matches": rows}
+    plan = plan_by_id(db, plan.league.id)
+    audience = Audience.public(revealed=is_revealed(db, plan.league))
+    listed = [match_row(plan, match, audience) for match in matches]
+    return schemas.MatchPage(total=total, page=page, size=size, matches=listed)
 
 
 @router.get(
@@ -123,31 +117,11 @@ def get_export(db: Db, plan: ThePlan) -> Download:
     return Download(export_lines(db, plan), f"L{plan.league.id}.jsonl.gz")
 
 
-@router.get("/matches/{match}", response_model=schemas.MatchDetail, summary="A match and its deals")
-def get_match(db: Db, found: TheMatch) -> dict[str, Any]:
+@router.get("/matches/{match}", summary="A match and its deals")
+def get_match(db: Db, found: TheMatch) -> rows.MatchDetail:
     plan, match = found
-    revealed = shows_deals(db, plan, match.record)
-    return {"deals": None} | _match_row(plan, match, revealed, deals=True)
+    return match_detail(plan, match, Audience.public(revealed=shows_deals(db, plan, match.record)))
 
 
 def _ms(seconds: float) -> float:
     return round(seconds * 1000, 3)
-
-
-def _league_row(summary: LeagueSummary) -> dict[str, Any]:
-    row = summary.row()
-    return {name: row[name] for name in schemas.League.model_fields}
-
-
-def _entry_row(entry: Entry) -> dict[str, Any]:
-    return {name: getattr(entry, name) for name in schemas.Entry.model_fields}
-
-
-def _match_row(
-    plan: Plan, match: PlayedMatch, revealed: bool, deals: bool = False
-) -> dict[str, Any]:
-    row = match_row(plan, match, deals and revealed)
-    if row["forfeit"] and (not revealed or has_private_logs(plan.league)):
-        # It may name a card in the bot's hand, or quote its log.
-        row["forfeit"]["detail"] = None
-    return row

@@ -12,6 +12,7 @@ from starlette.exceptions import HTTPException
 
 from upcard_server.competition.refusal import Refused
 from upcard_server.errors import InputError
+from upcard_server.store.failures import DatabaseFailure
 from upcard_server.text import printable
 from upcard_server.web.guard import HEADERS
 from upcard_server.web.links import Links
@@ -63,14 +64,15 @@ def explain_failures(app: FastAPI) -> None:
         message = str(error)[:1].upper() + str(error)[1:]
         return refusal(links, request.url.path, _STATUSES[error.kind], message)
 
+    @app.exception_handler(DatabaseFailure)
+    def _database(request: Request, error: DatabaseFailure) -> Response:
+        _log.error("%s", error)
+        return refusal(links, request.url.path, 503, f"The database cannot be used. {_SEE_LOG}")
+
     @app.exception_handler(InputError)
     def _input(request: Request, error: InputError) -> Response:
-        message, label = str(error), request.app.state.db.label
-        if message.startswith(f"{label}: "):
-            _log.error("%s", message)
-            return refusal(links, request.url.path, 503, f"The database cannot be used. {_SEE_LOG}")
         # Routes refuse bad requests themselves, so this is stored data that cannot be read.
-        return refusal(links, request.url.path, 500, _LOCAL_PATH.sub("(a file)", message))
+        return refusal(links, request.url.path, 500, _LOCAL_PATH.sub("(a file)", str(error)))
 
     @app.exception_handler(Exception)
     def _ours(request: Request, _error: Exception) -> Response:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from fastapi import APIRouter, Request
 from fastapi.responses import PlainTextResponse
-from sqlmodel import col, func, select
 
+from upcard_server.competition import overview
 from upcard_server.errors import InputError
+from upcard_server.store.browse import ping
 from upcard_server.store.leagues import list_leagues
-from upcard_server.store.models import Entrant, League, Submission
 from upcard_server.web.context import Db
 
 router = APIRouter(include_in_schema=False)
@@ -19,8 +19,7 @@ _STATUSES = ("queued", "checking", "passed", "failed")
 @router.get("/healthz")
 def _health(request: Request, db: Db) -> PlainTextResponse:
     try:
-        with db.reading() as session:
-            session.exec(select(League.id).limit(1)).first()
+        ping(db)
     except InputError:
         return PlainTextResponse("the database does not answer\n", 503)
     alive = request.app.state.alive
@@ -31,10 +30,7 @@ def _health(request: Request, db: Db) -> PlainTextResponse:
 
 @router.get("/metrics")
 def _metrics(db: Db) -> PlainTextResponse:
-    by_status = select(Submission.status, func.count()).group_by(col(Submission.status))
-    with db.reading() as session:
-        entrants = session.scalar(select(func.count()).where(~col(Entrant.house))) or 0
-        counts = dict(session.exec(by_status).all())
+    entrants, counts = overview.counts(db)
     statuses = {f'{{status="{status}"}}': counts.get(status, 0) for status in _STATUSES}
     leagues = {f'{{league="L{row.league.id}"}}': row for row in list_leagues(db)}
     gauges = (

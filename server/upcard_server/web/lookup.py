@@ -10,7 +10,7 @@ from pydantic import BeforeValidator
 
 from upcard_server.store.browse import MatchFilter, Result, find_plan
 from upcard_server.store.leagues import Plan
-from upcard_server.store.matches import MATCH, PlayedMatch, read_matches
+from upcard_server.store.matches import PlayedMatch, numbered_matches
 from upcard_server.web.context import Db
 
 # A form sends an empty value for "any".
@@ -49,7 +49,7 @@ def _match(
     if parts is None:
         raise HTTPException(404, f'"{match[:40]}" is not a match\'s id, such as L1-17.')
     # The match first: a plan that is read after it is sure to have its bots and its stage.
-    found = list(read_matches(db, int(parts[1]), MATCH.c.number == int(parts[2])))
+    found = numbered_matches(db, int(parts[1]), [int(parts[2])])
     plan = find_plan(db, int(parts[1]))
     if plan is None or not found:
         raise HTTPException(404, f"No match with the id {match} has been played.")

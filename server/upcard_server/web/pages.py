@@ -9,7 +9,7 @@ from dataclasses import asdict
 from fastapi import HTTPException
 
 from upcard_server.results.standings import Standings, totals
-from upcard_server.results.visibility import has_private_logs, is_revealed
+from upcard_server.results.visibility import has_private_logs, public_secret
 from upcard_server.store.browse import MatchFilter, find_matches, latest_log, move_times, winners
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import LeagueSummary, Plan, plan_by_id
@@ -30,19 +30,19 @@ def leagues_page(db: Database, links: Links, leagues: Sequence[LeagueSummary]) -
 
 
 def league_page(
-    db: Database, links: Links, plan: Plan, table: Standings, replays: int | None = None
+    db: Database, links: Links, plan: Plan, standings: Standings, replays: int | None = None
 ) -> str:
     """The standings of each game. A report says how many `replays` it holds."""
     games = [
         (game, ratings, interval_axis(ratings), History.of(ratings[:CHART_BOTS]))
-        for game, ratings in table.by_game().items()
+        for game, ratings in standings.by_game().items()
     ]
     return render(
         "league.html",
         links,
         section="Leagues",
         plan=plan,
-        table=table,
+        standings=standings,
         games=games,
         totals=totals,
         by_opponent=lambda rating: {row[0]: row[1:] for row in rating.against},
@@ -54,11 +54,16 @@ def league_page(
 
 
 def bot_page(
-    db: Database, links: Links, plan: Plan, table: Standings, bot: int, opponents: int | None = None
+    db: Database,
+    links: Links,
+    plan: Plan,
+    standings: Standings,
+    bot: int,
+    opponents: int | None = None,
 ) -> str:
     """One bot's record against each opponent, or against so many of the nearest in rank."""
     games = []
-    for game, ratings in table.by_game().items():
+    for game, ratings in standings.by_game().items():
         ranks = {rating.bot: rating.rank for rating in ratings}
         if bot in ranks:
             own = ratings[ranks[bot] - 1]
@@ -74,7 +79,7 @@ def bot_page(
         games=games,
         totals=totals,
         times={row.game: row for row in move_times(db, plan.league.id, bot)},
-        forfeits=[group for group in table.forfeits if group.bot == bot],
+        forfeits=[group for group in standings.forfeits if group.bot == bot],
         revealed=revealed,
         log=latest_log(db, plan.league.id, bot) if revealed and not private else None,
         private=private,
@@ -102,6 +107,4 @@ def matches_page(db: Database, links: Links, league_id: int, wanted: MatchFilter
 
 
 def _shows_cards(db: Database, links: Links, plan: Plan) -> bool:
-    # The plan may have been read just before the league finished.
-    finished = plan.league.finished_at is not None
-    return finished and links.export(plan.league.id) is not None and is_revealed(db, plan.league)
+    return bool(links.export(plan.league.id) and public_secret(db, plan.league))

@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import asdict
 from itertools import chain, combinations, permutations
 from pathlib import Path
 
 from upcard_server.audit.export import save_export
+from upcard_server.results.formats import to_csv
+from upcard_server.results.rows import Standing
 from upcard_server.results.standings import Standings, standings
 from upcard_server.results.visibility import is_revealed
-from upcard_server.store.browse import MatchFilter, find_matches, numbered_matches
+from upcard_server.store.browse import MatchFilter, find_matches, match_results
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import LeagueSummary, Plan, plan_by_id
-from upcard_server.store.matches import MATCH, read_matches
+from upcard_server.store.matches import numbered_matches
 from upcard_server.web import pages
 from upcard_server.web.links import Links
 from upcard_server.web.manual import rules_page
@@ -72,40 +74,36 @@ class FileLinks(Links):
         return f"L{league_id}.jsonl.gz" if self._revealed else None
 
 
-def write_report(
-    db: Database, plan: Plan, out: Path, as_csv: Callable[[Standings], str]
-) -> int | None:
+def write_report(db: Database, plan: Plan, out: Path) -> int | None:
     """Write the report. Returns how many replays it holds, or None if the cards are withheld."""
     with replacing_report(out) as draft:
-        return _write(db, plan, draft, as_csv)
+        return _write(db, plan, draft)
 
 
-def _write(
-    db: Database, plan: Plan, folder: Path, as_csv: Callable[[Standings], str]
-) -> int | None:
+def _write(db: Database, plan: Plan, folder: Path) -> int | None:
     def save(name: str, text: str) -> None:
         (folder / name).write_text(text, encoding="utf-8")
 
-    table, league_id = standings(db, plan), plan.league.id
+    fitted, league_id = standings(db, plan), plan.league.id
     plan = plan_by_id(db, league_id)
     revealed = is_revealed(db, plan.league)
-    chosen = _choose_replays(db, plan, table) if revealed else set()
-    links = FileLinks(set(_lists(table)), chosen, revealed)
+    chosen = _choose_replays(db, plan, fitted) if revealed else set()
+    links = FileLinks(set(_lists(fitted)), chosen, revealed)
     for asset in STATIC.iterdir():
         if asset.is_file() and not asset.name.startswith(("play", "live", "competition")):
             shutil.copyfile(asset, folder / asset.name)
-    summary = LeagueSummary(plan.league, len(plan.entries), table.played, plan.size)
+    summary = LeagueSummary(plan.league, len(plan.entries), fitted.played, plan.size)
     save(links.home(), pages.leagues_page(db, links, [summary]))
     save(links.rules(), rules_page(links))
-    save(links.league(league_id), pages.league_page(db, links, plan, table, replays=len(chosen)))
-    save("standings.csv", as_csv(table))
+    save(links.league(league_id), pages.league_page(db, links, plan, fitted, replays=len(chosen)))
+    save("standings.csv", to_csv(fitted.rows(), Standing.model_fields))
     for bot in range(len(plan.entries)):
-        save(links.bot(league_id, bot), pages.bot_page(db, links, plan, table, bot, OPPONENTS))
+        save(links.bot(league_id, bot), pages.bot_page(db, links, plan, fitted, bot, OPPONENTS))
     if export := links.export(league_id):
         save_export(db, plan, folder / export)
-        rows = numbered_matches(db, league_id, chosen)
+        rows = match_results(db, league_id, chosen)
         save("replays.html", render("replays.html", links, section="Leagues", plan=plan, rows=rows))
-    for match in read_matches(db, league_id, MATCH.c.number.in_(chosen)):
+    for match in numbered_matches(db, league_id, chosen):
         save(str(links.match(league_id, match.record.number)), match_page(db, links, plan, match))
     while links.owed:
         name, wanted, page = links.owed.pop()
@@ -113,17 +111,17 @@ def _write(
     return len(chosen) if revealed else None
 
 
-def _lists(table: Standings) -> Iterator[MatchFilter]:
+def _lists(fitted: Standings) -> Iterator[MatchFilter]:
     """The lists that a report may hold: all matches, and those of the crosstables' bots."""
     yield MatchFilter()
     yield MatchFilter(result="forfeit")
-    for game, ratings in table.by_game().items():
+    for game, ratings in fitted.by_game().items():
         top = [rating.bot for rating in ratings[: pages.CROSSTABLE_BOTS]]
         yield from (MatchFilter(bot=bot) for bot in top)
         yield from (MatchFilter(game, *pairing) for pairing in permutations(top, 2))
 
 
-def _choose_replays(db: Database, plan: Plan, table: Standings) -> set[int]:
+def _choose_replays(db: Database, plan: Plan, fitted: Standings) -> set[int]:
     """Examples of forfeits, two matches of each leading pairing, then the earliest matches."""
 
     def first(wanted: MatchFilter, size: int) -> list[int]:
@@ -131,13 +129,13 @@ def _choose_replays(db: Database, plan: Plan, table: Standings) -> set[int]:
 
     pairings = [
         (low.rank, MatchFilter(game, high.bot, low.bot))
-        for game, ratings in table.by_game().items()
+        for game, ratings in fitted.by_game().items()
         for high, low in combinations(ratings[: pages.CROSSTABLE_BOTS], 2)
     ]
     pairings.sort(key=lambda pairing: pairing[0])
     chosen: set[int] = set()
     for number in chain(
-        (group.first_number for group in table.forfeits[: MAX_REPLAYS // 4]),
+        (group.first_number for group in fitted.forfeits[: MAX_REPLAYS // 4]),
         (number for _, wanted in pairings for number in first(wanted, 2)),
         first(MatchFilter(), MAX_REPLAYS),
     ):

@@ -23,15 +23,15 @@ def _leagues(db: Db, links: SiteLinks) -> str:
 
 @router.get("/leagues/{league}")
 def _league(db: Db, links: SiteLinks, plan: ThePlan) -> str:
-    table = current_standings(db, plan)
+    standings = current_standings(db, plan)
     # A bot may have joined meanwhile, and the standings would then name it.
-    return pages.league_page(db, links, plan_by_id(db, plan.league.id), table)
+    return pages.league_page(db, links, plan_by_id(db, plan.league.id), standings)
 
 
 @router.get("/leagues/{league}/bots/{position}")
 def _bot(db: Db, links: SiteLinks, plan: ThePlan, position: ThePosition) -> str:
-    table = current_standings(db, plan)
-    return pages.bot_page(db, links, plan_by_id(db, plan.league.id), table, position)
+    standings = current_standings(db, plan)
+    return pages.bot_page(db, links, plan_by_id(db, plan.league.id), standings, position)
 
 
 @router.get("/leagues/{league}/matches")

@@ -11,7 +11,7 @@ from upcard_server.cli import options
 from upcard_server.cli.options import DEFAULT_DB, Format
 from upcard_server.cli.output import echo, print_rows
 from upcard_server.competition import entrants, state
-from upcard_server.competition.results import HOST_COLUMNS, result_rows
+from upcard_server.competition.results import HostResult, host_results
 from upcard_server.competition.roster import read_roster
 from upcard_server.errors import InputError
 from upcard_server.store.database import Database
@@ -27,9 +27,10 @@ def invite(
     roster: Annotated[str, typer.Argument(metavar="FILE.csv", help="With name and email columns.")],
     db: options.Db = DEFAULT_DB,
     form: options.FormatOption = Format.CSV,
+    encoding: options.Encoding = None,
 ) -> None:
     """Enter the people of a roster, and print each newcomer's token, once."""
-    people = read_roster(roster)
+    people = read_roster(roster, encoding)
     with _opened(db) as database:
         invited = entrants.invite(database, people)
     print_rows([person._asdict() for person in invited], entrants.Invited._fields, form)
@@ -78,9 +79,9 @@ def disqualify(
 def results(db: options.Db = DEFAULT_DB, form: options.FormatOption = Format.TABLE) -> None:
     """Print a row for every entrant and game, with or without a rating."""
     with _opened(db) as database:
-        rows = result_rows(database, for_host=True)
+        rows = host_results(database)
     brief = ("game", "rank", "entrant", "status", "version", "elo", "forfeits", "problem")
-    print_rows(rows, brief if form is Format.TABLE else HOST_COLUMNS, form)
+    print_rows(rows, brief if form is Format.TABLE else HostResult.model_fields, form)
 
 
 def _opened(location: str) -> Database:

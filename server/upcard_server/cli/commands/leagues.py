@@ -5,6 +5,7 @@ from __future__ import annotations
 from upcard_server.cli import options
 from upcard_server.cli.options import DEFAULT_DB, Format
 from upcard_server.cli.output import print_data, print_table
+from upcard_server.results.rows import LeagueWithSecret
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import list_leagues
 
@@ -29,5 +30,5 @@ def leagues(db: options.Db = DEFAULT_DB, form: options.FormatOption = Format.TAB
             ),
         )
     else:
-        columns = "id name started finished games bots played scheduled secret_hash secret"
-        print_data((item.row() for item in found), columns.split(), form)
+        rows = (LeagueWithSecret.of(item, secret=item.secret) for item in found)
+        print_data(rows, LeagueWithSecret.model_fields, form)

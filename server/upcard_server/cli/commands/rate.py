@@ -9,8 +9,9 @@ import typer
 from upcard_server.cli import options
 from upcard_server.cli.options import Format
 from upcard_server.cli.output import echo, print_data
-from upcard_server.cli.views.standings import COLUMNS, print_ratings
+from upcard_server.cli.views.standings import print_ratings
 from upcard_server.results.csv_import import read_results
+from upcard_server.results.rows import Standing
 
 _MAX_REMARKS = 10
 
@@ -24,14 +25,15 @@ def rate(
         ),
     ],
     form: options.FormatOption = Format.TABLE,
+    encoding: options.Encoding = None,
 ) -> None:
-    outside = read_results(file)
+    outside = read_results(file, encoding)
     for other, name in list(outside.respelled.items())[:_MAX_REMARKS]:
         echo(f'"{other}" is counted as "{name}". If they are two players, rename one.', stderr=True)
     if len(outside.respelled) > _MAX_REMARKS:
         echo(f"The same goes for {len(outside.respelled) - _MAX_REMARKS:,} more.", stderr=True)
-    table = outside.standings()
+    standings = outside.standings()
     if form is Format.TABLE:
-        print_ratings(table, clusters="results")
+        print_ratings(standings, clusters="results")
     else:
-        print_data(table.rows(), COLUMNS.split(), form)
+        print_data(standings.rows(), Standing.model_fields, form)

@@ -2,18 +2,14 @@
 
 from __future__ import annotations
 
-import io
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from upcard_server.cli import options
-from upcard_server.cli.options import DEFAULT_DB, Format
-from upcard_server.cli.output import echo, print_data
-from upcard_server.cli.views.standings import COLUMNS
-from upcard_server.results.standings import Standings
+from upcard_server.cli.options import DEFAULT_DB
+from upcard_server.cli.output import echo
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import load_plan
 from upcard_server.text import count
@@ -27,14 +23,9 @@ def report(
     league: options.LeagueArgument = None,
     db: options.Db = DEFAULT_DB,
 ) -> None:
-    def as_csv(table: Standings) -> str:
-        with redirect_stdout(io.StringIO()) as text:
-            print_data(table.rows(), COLUMNS.split(), Format.CSV)
-        return text.getvalue()
-
     with Database(db) as database:
         plan = load_plan(database, league)
-        replays = write_report(database, plan, out, as_csv)
+        replays = write_report(database, plan, out)
     if replays is None:
         echo(f"Wrote {plan.league.name} with no replays, export or secret:")
         echo("bots may still have to play its cards, here or in a league with the same seed.")

@@ -5,67 +5,68 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from upcard_server.cli.options import Format
-from upcard_server.cli.output import Row, command, echo, print_data
+from upcard_server.cli.output import command, echo, print_data
+from upcard_server.league.duel_report import DuelReport, Figures
 from upcard_server.ratings.sprt import Verdict
 from upcard_server.text import count
 
 
-def print_answer(row: Row, form: Format, location: str) -> None:
+def print_answer(row: DuelReport, form: Format, location: str) -> None:
     """Print the report in plain words, or as one row."""
     if form is not Format.TABLE:
-        print_data([row], list(row), form)
+        print_data([row], DuelReport.model_fields, form)
         return
     echo(_verdict(row), "bold")
     echo("\n".join(_details(row, location)))
 
 
-def _verdict(row: Row) -> str:
-    new, old, elo0, elo1 = row["new"], row["old"], row["elo0"], row["elo1"]
-    unit = "Elo" if row["model"] == "logistic" else "normalized Elo"
-    if row["verdict"] == Verdict.UNDECIDED:
+def _verdict(row: DuelReport) -> str:
+    new, old, elo0, elo1 = row.new, row.old, row.elo0, row.elo1
+    unit = "Elo" if row.model == "logistic" else "normalized Elo"
+    if row.verdict == Verdict.UNDECIDED:
         return (
-            f"Undecided: the cap came after {count(2 * row['pairs'], 'match')}. "
+            f"Undecided: the cap came after {count(2 * row.pairs, 'match')}. "
             "Run a new duel with more --matches, or with --elo0 and --elo1 further apart."
         )
-    if row["verdict"] == Verdict.BETTER and elo0 < 0:
+    if row.verdict == Verdict.BETTER and elo0 < 0:
         words = f"{new} is not worse than {old} by {-elo0:g} {unit} or more"
-    elif row["verdict"] == Verdict.BETTER:
+    elif row.verdict == Verdict.BETTER:
         words = f"{new} is better than {old}" + (f" by more than {elo0:g} {unit}" if elo0 else "")
     elif elo1 > 0:
         words = f"{new} is not better than {old} by {elo1:g} {unit} or more"
     else:
         words = f"{new} is worse than {old}" + (f" by more than {-elo1:g} {unit}" if elo1 else "")
-    if row["rests_on_forfeits"]:
+    if row.rests_on_forfeits:
         words += ", but by forfeits: the pairs that were played out do not show it on their own"
     return words + "."
 
 
-def _strength(row: Row) -> str:
-    if row["elo"] is not None:
-        elo = f"{row['elo']:+.0f} Elo (95% interval {row['low']:+.0f} to {row['high']:+.0f})"
-    elif row["low"] is not None:
-        elo = f"{row['low']:+.0f} Elo or more (95% interval)"
+def _strength(row: Figures) -> str:
+    if row.elo is not None:
+        elo = f"{row.elo:+.0f} Elo (95% interval {row.low:+.0f} to {row.high:+.0f})"
+    elif row.low is not None:
+        elo = f"{row.low:+.0f} Elo or more (95% interval)"
     else:
-        elo = f"{row['high']:+.0f} Elo or less (95% interval)"
-    return f"{elo}, scoring {row['score']:.1%} in {count(row['pairs'], 'pair')}"
+        elo = f"{row.high:+.0f} Elo or less (95% interval)"
+    return f"{elo}, scoring {row.score:.1%} in {count(row.pairs, 'pair')}"
 
 
-def _details(row: Row, location: str) -> Iterator[str]:
-    new, old, (lower, upper) = row["new"], row["old"], row["llr_bounds"]
+def _details(row: DuelReport, location: str) -> Iterator[str]:
+    new, old, (lower, upper) = row.new, row.old, row.llr_bounds
     yield f"Difference: {_strength(row)}."
-    if len(row["games"]) > 1:
-        yield from (f"  {game['game']}: {_strength(game)}" for game in row["games"])
-    yield f"Log-likelihood ratio: {row['llr']:+.2f} (it stops at {lower:+.2f} or {upper:+.2f})."
-    if (luck := row["luck_removed"]) is not None:
+    if len(row.games) > 1:
+        yield from (f"  {game.game}: {_strength(game)}" for game in row.games)
+    yield f"Log-likelihood ratio: {row.llr:+.2f} (it stops at {lower:+.2f} or {upper:+.2f})."
+    if (luck := row.luck_removed) is not None:
         yield f"Mirroring removed {f'{luck:.0%}' if luck > 0 else 'none'} of the luck."
-    for group in row["forfeits"]:
-        what = f"{count(group['matches'], 'match')} ({group['reason']})"
-        yield f"{group['bot']} forfeited {what}: {command(location, 'replay', group['first'])}"
-    if row["worst_deals"]:
+    for group in row.forfeits:
+        what = f"{count(group.matches, 'match')} ({group.reason})"
+        yield f"{group.bot} forfeited {what}: {command(location, 'replay', group.first)}"
+    if row.worst_deals:
         yield f"\nWhere {new} lost most against {old} with the same cards:"
-    for deal in row["worst_deals"]:
-        yield f"  {deal['game']}, {count(deal['points_lost'], 'point')} worse"
-        for match in deal["matches"]:
-            replay = command(location, "replay", match, "--deal", str(deal["deal"]))
+    for deal in row.worst_deals:
+        yield f"  {deal.game}, {count(deal.points_lost, 'point')} worse"
+        for match in deal.matches:
+            replay = command(location, "replay", match, "--deal", str(deal.deal))
             yield f"    {replay}"
-    yield f"\nEvery match: {command(location, 'matches', row['league'])}"
+    yield f"\nEvery match: {command(location, 'matches', row.league)}"

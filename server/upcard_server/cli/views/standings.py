@@ -3,59 +3,49 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from upcard_server.bots.resolve import shadowing_warning
 from upcard_server.cli.options import Format
-from upcard_server.cli.output import Row, command, echo, print_data, print_table
+from upcard_server.cli.output import command, echo, print_data, print_table
 from upcard_server.results.matches import match_id
+from upcard_server.results.rows import Standing
 from upcard_server.results.standings import Standings, totals
-from upcard_server.results.start_problems import start_problems
+from upcard_server.results.start_problems import LocalStanding, local_rows
 from upcard_server.store.database import Database
-from upcard_server.store.leagues import Plan, plan_by_id
+from upcard_server.store.leagues import Plan
 from upcard_server.store.models import Rating
 from upcard_server.text import count
 
-COLUMNS = (
-    "game rank bot elo low high wins draws losses forfeits running_elo provisional group above_next"
-)
+COLUMNS = " ".join(Standing.model_fields)
 _CROSSTABLE_BOTS = 12
 
 
 def print_standings(
-    database: Database, plan: Plan, table: Standings, form: Format, db: str
+    database: Database, plan: Plan, standings: Standings, form: Format, db: str
 ) -> None:
     """The standings. Beside JSON and CSV, the remarks for people go to stderr."""
     for_people = form is Format.TABLE
     if for_people:
-        print_ratings(table)
+        print_ratings(standings)
     else:
         print_data(
-            _entry_rows(database, plan, table), [*COLUMNS.split(), "source", "problem"], form
+            local_rows(database, plan.league.id, standings), LocalStanding.model_fields, form
         )
-    _print_forfeits(plan, table, db, stderr=not for_people)
+    _print_forfeits(plan, standings, db, stderr=not for_people)
     for entry in plan.entries:
         if remark := shadowing_warning(entry.source, Path(entry.origin)):
             echo(f"\n{remark}", stderr=True)
-    if table.played < plan.size:
+    if standings.played < plan.size:
         resume = command(db, "resume", f"L{plan.league.id}")
-        played = f"{table.played:,} of {count(plan.size, 'match')} played so far."
+        played = f"{standings.played:,} of {count(plan.size, 'match')} played so far."
         echo(f"\n{played} If the league is not running: {resume}", stderr=not for_people)
 
 
-def _entry_rows(database: Database, plan: Plan, table: Standings) -> Iterator[Row]:
-    """The rows, with where each bot came from, and why it did not start if it ever failed to."""
-    # The standings may know of a bot that was added after `plan` was read.
-    entries = plan_by_id(database, plan.league.id).entries
-    problems = start_problems(database, plan.league.id, table)
-    for rating, row in zip(table.ratings, table.rows(), strict=True):
-        yield row | {"source": entries[rating.bot].source, "problem": problems.get(rating.bot)}
-
-
-def print_ratings(table: Standings, clusters: str = "different decks") -> None:
+def print_ratings(standings: Standings, clusters: str = "different decks") -> None:
     """A table for each game, with its crosstable. `clusters` is what a rating needs 30 of."""
-    for game, ratings in table.by_game().items():
+    for game, ratings in standings.by_game().items():
         crossed = ratings if len(ratings) <= _CROSSTABLE_BOTS else []
         echo()
         echo(game, "bold")
@@ -63,13 +53,13 @@ def print_ratings(table: Standings, clusters: str = "different decks") -> None:
         columns += [">running", ">W-D-L", ">forfeits"]
         print_table(
             columns + [f">vs {rating.rank}" for rating in crossed],
-            (_row(rating, table.names, crossed) for rating in ratings),
+            (_row(rating, standings.names, crossed) for rating in ratings),
         )
         groups = [rating.group for rating in ratings]
         if groups[-1] > 1:
             starts = ", ".join(f"#{groups.index(n) + 1}" for n in range(1, groups[-1] + 1))
             echo(f"Groups that never met start at {starts}: their ratings cannot be compared.")
-    if any(rating.provisional for rating in table.ratings):
+    if any(rating.provisional for rating in standings.ratings):
         echo(f"\n? provisional: fewer than 30 {clusters}. More matches would settle it.", "dim")
 
 
@@ -98,10 +88,10 @@ def _chance(chance: float | None) -> str:
     return ">99%" if chance > 0.99 else f"{chance:.0%}"
 
 
-def _print_forfeits(plan: Plan, table: Standings, db: str, stderr: bool) -> None:
+def _print_forfeits(plan: Plan, standings: Standings, db: str, stderr: bool) -> None:
     merged: dict[tuple[str, str], tuple[int, int]] = {}
-    for group in sorted(table.forfeits, key=lambda group: group.first_number):
-        key = table.names[group.bot], group.reason
+    for group in sorted(standings.forfeits, key=lambda group: group.first_number):
+        key = standings.names[group.bot], group.reason
         matches, first = merged.get(key, (0, group.first_number))
         merged[key] = matches + group.matches, first
     if merged:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Annotated
 
-from fastapi import Depends, HTTPException, Path, Request
+from fastapi import Depends, HTTPException, Path, Query, Request
 
-from upcard_server.competition import entrants, state, submissions
+from upcard_server.competition import entrants, evidence, overview, state, submissions
 from upcard_server.competition.entrants import Caller
 from upcard_server.competition.refusal import Refused
 from upcard_server.competition.state import CompetitionState
@@ -26,12 +26,10 @@ def the_competition(db: Db) -> CompetitionState:
     return found
 
 
-def holder(request: Request, db: Database, token: str) -> Caller:
-    """Whose token it is. A good one always works, so that nobody can lock a classroom out."""
+def holder(db: Database, token: str) -> Caller:
+    """Whose token it is. Tokens are too long to guess, so wrong ones are not counted."""
     caller = entrants.identify(db, token)
     if caller is None:
-        request.app.state.sign_ins.check(request)
-        request.app.state.sign_ins.failed(request)
         words = "That token is not valid. Check it, or ask the host for a new one."
         raise HTTPException(401, words, _CHALLENGE)
     return caller
@@ -55,7 +53,7 @@ def _caller(request: Request, db: Db) -> Caller:
             raise HTTPException(401, "Send your token as Authorization: Bearer TOKEN.", _CHALLENGE)
     elif not (token := request.cookies.get(COOKIE, "")):
         raise HTTPException(401, "Sign in on the competition's page first.", _CHALLENGE)
-    return holder(request, db, token)
+    return holder(db, token)
 
 
 TheCompetition = Annotated[CompetitionState, Depends(the_competition)]
@@ -76,8 +74,7 @@ def _self(caller: TheCaller) -> Entrant:
 def _readable(db: Db, caller: TheCaller, entrant: Annotated[int, Path(ge=1, lt=2**31)]) -> Entrant:
     if not caller.may_read(entrant):
         raise HTTPException(403, "Only that entrant and the host may see this.")
-    with db.reading() as session:
-        found = session.get(Entrant, entrant)
+    found = overview.entrant_by_id(db, entrant)
     if found is None:
         raise HTTPException(404, "There is no such entrant.")
     return found
@@ -96,3 +93,6 @@ def _submission(db: Db, owner: Readable, number: int) -> Submission:
 
 
 TheSubmission = Annotated[Submission, Depends(_submission)]
+Page = Annotated[
+    int, Query(ge=1, le=1_000_000, description=f"Of {evidence.PAGE_SIZE}, newest first.")
+]

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from fastapi.responses import Response
-from sqlmodel import col, select
+from collections.abc import Sequence
 
-from upcard_server.competition import entrants, submissions
+from fastapi.responses import Response
+
+from upcard_server.competition import overview, submissions
 from upcard_server.competition.refusal import Refused
+from upcard_server.competition.results import Result
 from upcard_server.competition.state import CompetitionState
+from upcard_server.results.formats import to_csv
 from upcard_server.store.database import Database
 from upcard_server.store.models import Entrant, Submission
 from upcard_server.web.competition import schemas
@@ -36,6 +39,13 @@ def code(db: Database, row: Submission) -> Response:
     return Response(submissions.archive(db, row), headers=headers, media_type="application/zip")
 
 
+def results_csv(rows: Sequence[Result], model: type[Result]) -> Response:
+    """A download, with the BOM that makes a spreadsheet read names as UTF-8."""
+    headers = {"Content-Disposition": 'attachment; filename="results.csv"'}
+    data = to_csv(rows, model.model_fields).encode("utf-8-sig")
+    return Response(data, headers=headers, media_type="text/csv")
+
+
 def entrant(db: Database, row: Entrant) -> schemas.EntrantDetail:
     """One entrant in full."""
     theirs, refusal = submissions.of_entrant(db, row.id), None
@@ -44,24 +54,7 @@ def entrant(db: Database, row: Entrant) -> schemas.EntrantDetail:
     except Refused as error:
         refusal = str(error)
     return schemas.EntrantDetail(
-        **_summary(row, [(s.number, s.status) for s in theirs]).model_dump(),
+        **vars(overview.entrant_row(row, theirs)),
         submissions=[submission(s) for s in theirs],
         refusal=refusal,
     )
-
-
-def everyone(db: Database) -> list[schemas.Entrant]:
-    """All entrants and house bots, by name."""
-    query = select(Submission.entrant_id, Submission.number, Submission.status)
-    statuses: dict[int, list[tuple[int, str]]] = {}
-    with db.reading() as session:
-        for who, number, status in session.exec(query.order_by(col(Submission.id).desc())):
-            statuses.setdefault(who, []).append((number, status))
-    return [_summary(row, statuses.get(row.id, [])) for row in entrants.everyone(db)]
-
-
-def _summary(row: Entrant, newest_first: list[tuple[int, str]]) -> schemas.Entrant:
-    good = next((number for number, status in newest_first if status == "passed"), None)
-    latest, status = newest_first[0] if newest_first else (None, None)
-    in_play = None if row.disqualified else good
-    return schemas.Entrant(**row.model_dump(), in_play=in_play, latest=latest, status=status)

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from fastapi import APIRouter, Depends, Request
 from fastapi.responses import Response
 
-from upcard_server.competition import entrants
-from upcard_server.competition.results import result_rows
-from upcard_server.web.competition import access, answers, evidence, schemas, uploads
+from upcard_server.competition import entrants, evidence, overview
+from upcard_server.competition.results import HostResult, Result, host_results, public_results
+from upcard_server.web.competition import access, answers, schemas, uploads
 from upcard_server.web.competition.access import (
     HOST_ONLY,
     Myself,
+    Page,
     Readable,
     TheCompetition,
     TheSubmission,
@@ -35,9 +34,9 @@ def get_competition(competition: TheCompetition) -> schemas.Competition:
     return answers.terms(competition)
 
 
-@router.get("/results", response_model=list[schemas.Result], summary="Every entrant's result")
-def get_results(request: Request, competition: TheCompetition) -> Any:
-    return request.app.state.results.rows(competition.phase)
+@router.get("/results", summary="Every entrant's result")
+def get_results(db: Db) -> list[Result]:
+    return public_results(db)
 
 
 @router.post("/join", status_code=201, summary="Sign up with the join code")
@@ -81,22 +80,18 @@ def get_code(db: Db, submission: TheSubmission) -> Response:
 
 
 @router.get("/entrants/{entrant}/logs", summary="What their bots printed")
-def get_logs(
-    db: Db, competition: TheCompetition, owner: Readable, page: evidence.Page = 1
-) -> list[schemas.Log]:
-    return evidence.logs(db, competition, owner, page)
+def get_logs(db: Db, owner: Readable, page: Page = 1) -> list[evidence.Log]:
+    return evidence.logs(db, owner, page)
 
 
 @router.get("/entrants/{entrant}/forfeits", summary="Their forfeits, with the evidence")
-def get_forfeits(
-    db: Db, competition: TheCompetition, owner: Readable, page: evidence.Page = 1
-) -> list[schemas.Evidence]:
-    return evidence.forfeits(db, competition, owner, page)
+def get_forfeits(db: Db, owner: Readable, page: Page = 1) -> list[evidence.Evidence]:
+    return evidence.forfeits(db, owner, page)
 
 
 @router.get("/entrants", dependencies=HOST_ONLY, summary="For the host: every entrant")
-def get_entrants(db: Db) -> list[schemas.Entrant]:
-    return answers.everyone(db)
+def get_entrants(db: Db) -> list[overview.Entrant]:
+    return overview.entrant_rows(db)
 
 
 @router.post(
@@ -122,8 +117,7 @@ def reinstate(db: Db, owner: Readable) -> None:
 @router.get(
     "/host/results",
     dependencies=HOST_ONLY,
-    response_model=list[schemas.HostResult],
     summary="For the host: the results, with emails and problems",
 )
-def get_host_results(db: Db) -> Any:
-    return result_rows(db, for_host=True)
+def get_host_results(db: Db) -> list[HostResult]:
+    return host_results(db)

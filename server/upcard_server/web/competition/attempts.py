@@ -1,4 +1,4 @@
-"""Counts each address's failed attempts, and refuses it after too many."""
+"""Counts each address's wrong join codes, and refuses it after too many."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ class Attempts:
         wait = math.ceil(until - time.monotonic())
         if failures >= MAX_FAILURES and wait > 0:
             minutes = count(math.ceil(wait / 60), "minute")
-            words = f"Too many wrong codes or tokens from your address. Try again in {minutes}."
+            words = f"Too many wrong codes from your address. Try again in {minutes}."
             raise HTTPException(429, words, {"Retry-After": str(wait)})
 
     def failed(self, request: Request) -> None:

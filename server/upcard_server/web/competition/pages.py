@@ -7,19 +7,19 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Form, Request
 from fastapi.responses import HTMLResponse, RedirectResponse, Response
 
-from upcard_server.competition import entrants
-from upcard_server.competition.results import HOST_COLUMNS, PUBLIC_COLUMNS, result_rows
-from upcard_server.web.competition import access, answers, evidence, uploads
+from upcard_server.competition import entrants, evidence, overview
+from upcard_server.competition.results import HostResult, Result, host_results, public_results
+from upcard_server.web.competition import access, answers, uploads
 from upcard_server.web.competition.access import (
     COOKIE,
     HOST_ONLY,
     Myself,
+    Page,
     Readable,
     TheCaller,
     TheCompetition,
     TheSubmission,
 )
-from upcard_server.web.competition.results import as_csv
 from upcard_server.web.context import Db
 from upcard_server.web.render import render
 
@@ -59,8 +59,8 @@ def _front(request: Request, db: Db, competition: TheCompetition) -> str:
 
 
 @router.get("/results.csv")
-def _results(request: Request, competition: TheCompetition) -> Response:
-    return as_csv(request.app.state.results.rows(competition.phase), PUBLIC_COLUMNS)
+def _results(db: Db) -> Response:
+    return answers.results_csv(public_results(db), Result)
 
 
 @router.post("/join")
@@ -68,14 +68,14 @@ def _join(
     request: Request, db: Db, competition: TheCompetition, code: Typed, name: Typed
 ) -> Response:
     token = access.join(request, db, code, name)
-    caller = access.holder(request, db, token)
+    caller = access.holder(db, token)
     page = _page(request, "joined", competition=competition, caller=caller, token=token)
     return _signed_in(request, HTMLResponse(page), token)
 
 
 @router.post("/sign-in")
 def _sign_in(request: Request, db: Db, token: Typed) -> Response:
-    entrant = access.holder(request, db, token).entrant
+    entrant = access.holder(db, token).entrant
     own = f"{HOME}/entrants/{entrant.id}" if entrant else f"{HOME}/host"
     return _signed_in(request, RedirectResponse(own, 303), token.strip())
 
@@ -108,34 +108,44 @@ def _code(db: Db, submission: TheSubmission) -> Response:
 
 @router.get("/entrants/{entrant}/logs")
 def _logs(
-    request: Request, db: Db, competition: TheCompetition, owner: Readable, page: evidence.Page = 1
+    request: Request, db: Db, competition: TheCompetition, owner: Readable, page: Page = 1
 ) -> str:
-    rows = evidence.logs(db, competition, owner, page)
-    more = len(rows) == evidence.PAGE_SIZE
+    rows = evidence.logs(db, owner, page)
     return _page(
-        request, "logs", competition=competition, entrant=owner, rows=rows, page=page, more=more
+        request,
+        "logs",
+        competition=competition,
+        entrant=owner,
+        rows=rows,
+        page=page,
+        size=evidence.PAGE_SIZE,
     )
 
 
 @router.get("/entrants/{entrant}/forfeits")
 def _forfeits(
-    request: Request, db: Db, competition: TheCompetition, owner: Readable, page: evidence.Page = 1
+    request: Request, db: Db, competition: TheCompetition, owner: Readable, page: Page = 1
 ) -> str:
-    rows = evidence.forfeits(db, competition, owner, page)
-    more = len(rows) == evidence.PAGE_SIZE
+    rows = evidence.forfeits(db, owner, page)
     return _page(
-        request, "forfeits", competition=competition, entrant=owner, rows=rows, page=page, more=more
+        request,
+        "forfeits",
+        competition=competition,
+        entrant=owner,
+        rows=rows,
+        page=page,
+        size=evidence.PAGE_SIZE,
     )
 
 
 @router.get("/host", dependencies=HOST_ONLY)
 def _host(request: Request, db: Db, competition: TheCompetition) -> str:
-    return _page(request, "host", competition=competition, entrants=answers.everyone(db))
+    return _page(request, "host", competition=competition, entrants=overview.entrant_rows(db))
 
 
 @router.get("/host/results.csv", dependencies=HOST_ONLY)
 def _host_results(db: Db) -> Response:
-    return as_csv(result_rows(db, for_host=True), HOST_COLUMNS)
+    return answers.results_csv(host_results(db), HostResult)
 
 
 @router.post("/entrants/{entrant}/disqualify", dependencies=HOST_ONLY)

@@ -11,14 +11,12 @@ from upcard_server.competition import state
 from upcard_server.errors import InputError
 from upcard_server.web.competition import api, pages
 from upcard_server.web.competition.attempts import Attempts
-from upcard_server.web.competition.results import PublicResults
 from upcard_server.web.guard import MAX_BODY
 
 
 def add_competition(app: FastAPI) -> None:
     """The routes answer 404 if the database has no competition."""
-    app.state.joins, app.state.sign_ins = Attempts(), Attempts()
-    app.state.arriving, app.state.results = Counter(), PublicResults(app.state.db)
+    app.state.joins, app.state.arriving = Attempts(), Counter()
     app.include_router(api.router)
     app.include_router(pages.router)
 

@@ -2,35 +2,55 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Any
+from typing import Any
 
 import sqlalchemy as sa
-from fastapi import Query
 from google.protobuf.json_format import MessageToDict
+from pydantic import BaseModel, Field
 from sqlalchemy.orm import aliased
 from sqlmodel import col, select
 
 from upcard.v1 import referee_pb2
-from upcard_server.competition.state import CompetitionState
+from upcard_server.records import Reason
+from upcard_server.store import models
 from upcard_server.store.database import Database
-from upcard_server.store.models import Entrant, Entry, Log, Match, Record, Submission
-from upcard_server.web.competition import schemas
+from upcard_server.store.models import Entrant, Entry, Match, Record, Submission
 
 PAGE_SIZE = 20
-
-Page = Annotated[int, Query(ge=1, le=1_000_000, description=f"Of {PAGE_SIZE}, newest first.")]
-
 _OTHER = aliased(Entry)
 
 
-def logs(
-    db: Database, competition: CompetitionState, entrant: Entrant, page: int
-) -> list[schemas.Log]:
+class Log(BaseModel):
+    """What a bot printed in one sitting."""
+
+    match: str = Field(description="The id of the sitting's first match.")
+    game: str
+    bot: str
+    opponent: str
+    seat: int
+    text: str
+
+
+class Evidence(BaseModel):
+    """A forfeit, as the one who forfeited may see it."""
+
+    match: str
+    game: str
+    bot: str
+    opponent: str
+    reason: Reason
+    detail: str
+    log: str
+    turn: dict[str, Any] | None = Field(description="The turn that it owed an answer to.")
+
+
+def logs(db: Database, entrant: Entrant, page: int) -> list[Log]:
     """The sittings in which their bots printed something."""
-    query = _theirs(select(Log, Entry.name, _OTHER.name), Log, Log.bot, Log.opponent)
-    query = query.where(Log.text != "", _owned(competition, entrant)).order_by(col(Log.id).desc())
+    stored = models.Log
+    query = _theirs(select(stored, Entry.name, _OTHER.name), stored, stored.bot, stored.opponent)
+    query = query.where(stored.text != "", _owned(entrant)).order_by(col(stored.id).desc())
     return [
-        schemas.Log(
+        Log(
             match=f"L{log.league_id}-{log.first_number}",
             game=log.game,
             bot=bot,
@@ -42,9 +62,7 @@ def logs(
     ]
 
 
-def forfeits(
-    db: Database, competition: CompetitionState, entrant: Entrant, page: int
-) -> list[schemas.Evidence]:
+def forfeits(db: Database, entrant: Entrant, page: int) -> list[Evidence]:
     """The matches that their bots forfeited, and none that an opponent did."""
     first = col(Match.forfeit_seat) == 0
     offender = sa.case((first, Match.bot0), else_=Match.bot1)
@@ -53,11 +71,11 @@ def forfeits(
     query = (
         _theirs(select(Match, Record, Entry.name, _OTHER.name), Match, offender, other)
         .join(Record, same)
-        .where(col(Match.forfeit_reason).is_not(None), _owned(competition, entrant))
+        .where(col(Match.forfeit_reason).is_not(None), _owned(entrant))
         .order_by(col(Match.league_id).desc(), col(Match.number).desc())
     )
     return [
-        schemas.Evidence(
+        Evidence(
             match=f"L{match.league_id}-{match.number}",
             game=match.game,
             bot=bot,
@@ -80,7 +98,7 @@ def _theirs(query: Any, table: Any, bot: Any, opponent: Any) -> Any:
     )
 
 
-def _owned(competition: CompetitionState, entrant: Entrant) -> sa.ColumnElement[bool]:
+def _owned(entrant: Entrant) -> sa.ColumnElement[bool]:
     return col(Entry.submission_id).in_(select(Submission.id).filter_by(entrant_id=entrant.id))
 
 

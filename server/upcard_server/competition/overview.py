@@ -1,0 +1,81 @@
+"""Where each entrant stands: their latest submission, and the one that plays."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from pydantic import BaseModel, Field
+from sqlmodel import col, func, select
+
+from upcard_server.competition import entrants
+from upcard_server.store import models
+from upcard_server.store.database import Database
+from upcard_server.store.models import Submission
+
+
+class Version(NamedTuple):
+    """A submission, without the steps of its check."""
+
+    number: int
+    status: str
+    problem: str | None
+
+
+class Entrant(BaseModel):
+    """An entrant or a house bot."""
+
+    id: int
+    name: str
+    email: str
+    house: bool
+    disqualified: bool
+    in_play: int | None = Field(description="The number of the submission that plays.")
+    latest: int | None = Field(description="The number of the latest submission.")
+    status: str | None = Field(description="The status of the latest submission.")
+
+
+def versions(db: Database) -> defaultdict[int, list[Version]]:
+    """By entrant's id, newest first."""
+    query = select(Submission.entrant_id, Submission.number, Submission.status, Submission.problem)
+    found = defaultdict(list)
+    with db.reading() as session:
+        for who, *version in session.exec(query.order_by(col(Submission.id).desc())):
+            found[who].append(Version._make(version))
+    return found
+
+
+def last_passed(newest_first: Sequence[Version | Submission]) -> int | None:
+    """The number of the newest that passed its check."""
+    return next((version.number for version in newest_first if version.status == "passed"), None)
+
+
+def entrant_row(entrant: models.Entrant, newest_first: Sequence[Version | Submission]) -> Entrant:
+    """The entrant who made these submissions."""
+    return Entrant(
+        **entrant.model_dump(),
+        in_play=None if entrant.disqualified else last_passed(newest_first),
+        latest=newest_first[0].number if newest_first else None,
+        status=newest_first[0].status if newest_first else None,
+    )
+
+
+def entrant_rows(db: Database) -> list[Entrant]:
+    """All entrants and house bots, by name."""
+    theirs = versions(db)
+    return [entrant_row(entrant, theirs[entrant.id]) for entrant in entrants.everyone(db)]
+
+
+def entrant_by_id(db: Database, entrant_id: int) -> models.Entrant | None:
+    """The entrant with this id, if there is one."""
+    with db.reading() as session:
+        return session.get(models.Entrant, entrant_id)
+
+
+def counts(db: Database) -> tuple[int, dict[str, int]]:
+    """How many entrants there are without the house bots, and submissions of each status."""
+    people = select(func.count()).where(~col(models.Entrant.house))
+    by_status = select(Submission.status, func.count()).group_by(col(Submission.status))
+    with db.reading() as session:
+        return session.exec(people).one(), dict(session.exec(by_status).all())
