@@ -61,9 +61,10 @@ def test_leagues_are_found_listed_extended_and_finished(db):
         with pytest.raises(InputError, match="has no league"):
             leagues.load_plan(db, typed)
 
+    stale = leagues.plan_by_id(db, 2)
     leagues.extend_league(db, second, [schedule.next_stage(second, [0, 1], range(3, 4))])
     with pytest.raises(InputError, match="extended by another command"):
-        leagues.extend_league(db, second, [schedule.next_stage(second, [0, 1], range(3, 4))])
+        leagues.extend_league(db, stale, [schedule.next_stage(stale, [0, 1], range(3, 4))])
     for league_id in (1, 2):
         matches.record_matches(db, league_id, PLAYED)
         leagues.finish_league(db, league_id)
