@@ -216,6 +216,20 @@ def test_a_build_has_failed_once_every_worker_has_tried_it(db, pool, postgres_ur
     assert sorted(tries.read_text().split()) == ["a", "b"]
 
 
+def test_a_silent_worker_gets_its_try_at_a_build_until_a_sweep_gives_it_up(
+    db, pool, postgres_url, upcard
+):
+    Queue(db).offer(Offer("silent", 1, False))
+    execute(postgres_url, "UPDATE queue_worker SET renewed_at = 'epoch'")
+    pool.submit(BuildJob(folder_bot(upcard, "false")))
+    assert pool.events(0) == []
+    with working(upcard, postgres_url):
+        passed_on = "SELECT 1 FROM procrastinate_jobs WHERE queue_name = 'silent'"
+        wait_for(lambda: execute(postgres_url, passed_on))
+        failure, done = (event for _, event in finish(pool))
+    assert isinstance(failure, BuildFailure) and done == Done()
+
+
 def test_a_worker_applies_the_sandbox_of_a_job(served, upcard):
     try:
         require_sandbox()

@@ -116,19 +116,23 @@ class Queue:
         return {worker}.union(*(tried for (tried,) in self._run(query, worker, job)))
 
     def offer(self, offer: Offer) -> None:
-        """List a worker, for the next `STALLED_SECONDS`."""
+        """List a worker, as live for the next `STALLED_SECONDS`."""
         query = """INSERT INTO queue_worker (name, slots, sandbox) VALUES (%s, %s, %s)
             ON CONFLICT (name) DO UPDATE SET renewed_at = now()"""
         self._run(query, *offer)
 
-    def offers(self) -> list[Offer]:
-        """The live workers, by name."""
-        query = f"SELECT name, slots, sandbox FROM queue_worker WHERE {_LIVE} ORDER BY name"
-        return [Offer(*row) for row in self._run(query)]
+    def offers(self, silent_too: bool = False) -> list[Offer]:
+        """The live workers by name, and if asked those that are silent but not yet forgotten."""
+        query = f"SELECT name, slots, sandbox FROM queue_worker WHERE %s OR {_LIVE} ORDER BY name"
+        return [Offer(*row) for row in self._run(query, silent_too)]
+
+    def forget_silent(self) -> None:
+        """Take the silent workers off the list, until they offer again."""
+        self._run(f"DELETE FROM queue_worker WHERE NOT {_LIVE}")
 
     def leave(self, worker: str) -> None:
-        """Take a worker off the list, along with any that have died."""
-        self._run(f"DELETE FROM queue_worker WHERE name = %s OR NOT {_LIVE}", worker)
+        """Take a worker off the list."""
+        self._run("DELETE FROM queue_worker WHERE name = %s", worker)
 
     def _run(self, query: str, *arguments: object) -> list[Any]:
         with self._db.writing() as session:

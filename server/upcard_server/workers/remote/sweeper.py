@@ -64,6 +64,7 @@ class Sweeper:
         await self._manager.delete_old_jobs(nb_hours=0, include_failed=True)
 
     def _drop(self, waiting: Iterable[jobs.Job]) -> None:
+        self._queue.forget_silent()
         served = {PLAIN, SANDBOX, *(offer.name for offer in self._queue.offers())}
         # These were passed on to a worker that has gone. Their coordinators will queue them again.
         stranded = [job.id for job in waiting if job.id and job.queue not in served]

@@ -111,7 +111,8 @@ class JobRunner:
     def _pass_on(self, key: int, job: Job) -> None:
         """Leave the job to a worker that has not tried to build its bots, if there is one."""
         tried = self._persist(self._queue.mark_tried, key, self._name)
-        offers = self._persist(self._queue.offers)
+        # Just after an outage, all the others are silent.
+        offers = self._persist(lambda: self._queue.offers(silent_too=True))
         able = {offer.name for offer in offers if offer.sandbox or not needs_sandbox(job)}
         if untried := able - tried:
             raise HandBack(random.choice(list(untried)))
