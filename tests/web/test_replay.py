@@ -87,6 +87,7 @@ def cards_in(page, selector):
     return page.eval_on_selector_all(f"{selector} [data-card]", "n => n.map(c => c.dataset.card)")
 
 
+@pytest.mark.slow
 def test_a_replay_is_stepped_scrubbed_and_linked(site, rows, page):
     page.goto(f"{site.url}/matches/{find(rows, '66', ['greedy', SHARP_NAME])}#deal=2&move=5")
     assert page.inner_text("#where") == "Deal 2, move 5"
@@ -116,6 +117,7 @@ def test_a_replay_is_stepped_scrubbed_and_linked(site, rows, page):
     assert page.get_attribute("#autoplay", "aria-pressed") == "false"
 
 
+@pytest.mark.slow
 def test_a_table_of_39_cards_fits_a_phone(site, rows, page):
     deck = GAMES["hurricane"].cards
     state, moves = GAMES["hurricane"].deal(deck, 0), []
@@ -136,6 +138,7 @@ def test_a_table_of_39_cards_fits_a_phone(site, rows, page):
     assert page.evaluate("document.documentElement.scrollWidth") == 360
 
 
+@pytest.mark.slow
 def test_every_captured_card_can_be_read_when_a_deal_is_scored(site, rows, page):
     page.set_viewport_size({"width": 360, "height": 740})
     page.goto(f"{site.url}/matches/{find(rows, 'hurricane', ['greedy', 'random'])}#move=99")
@@ -143,6 +146,7 @@ def test_every_captured_card_can_be_read_when_a_deal_is_scored(site, rows, page)
     assert (len(widths), min(widths) >= 14) == (40, True)
 
 
+@pytest.mark.slow
 def test_a_forfeit_shows_its_evidence_as_text(site, rows, page):
     row = next(row for row in rows if row["forfeit"])
     page.goto(f"{site.url}/matches/{row['id']}#deal=99&move=99")
@@ -153,6 +157,7 @@ def test_a_forfeit_shows_its_evidence_as_text(site, rows, page):
     assert "<b>bold</b>" in page.text_content("#forfeit")
 
 
+@pytest.mark.slow
 def test_cards_and_evidence_are_withheld_while_the_league_is_open(site, rows, page, tmp_path):
     with copied_database(site, tmp_path) as db:
         db.execute("UPDATE league SET finished_at = NULL")
