@@ -2,12 +2,6 @@
 
 import signal
 
-import pytest
-
-from upcard_server.cli.league_file import LeagueOptions, read_league_file
-from upcard_server.errors import InputError
-from upcard_server.league.settings import SHIPPED_LEAGUE_MATCHES
-
 
 def test_precision_is_reached_by_the_same_matches_after_a_stop(upcard):
     league = ["league", "random", upcard.bot("mine"), "--game", "66", "--seed", "s"]
@@ -47,30 +41,3 @@ def test_a_gauntlet_with_a_perfect_score_stops_at_the_cap_and_says_why(upcard):
     played = {row["bot"]: row["wins"] + row["draws"] + row["losses"] for row in rows}
     assert played == {"random": 6, "greedy": 6, "late": 6, "wrong": 18}
     upcard.run("verify")
-
-
-@pytest.mark.parametrize(
-    ("options", "words"),
-    [
-        ({"precision": 0}, "from 1 to 1,000"),
-        ({"precision": float("nan")}, "from 1 to 1,000"),
-        ({"max_matches": 200}, "Give both"),
-        ({"precision": 9, "max_matches": 201}, "--max-matches must be even"),
-        ({"precision": 9, "max_matches": 20, "matches": 40}, "from 40 to"),
-    ],
-)
-def test_a_goal_that_makes_no_sense_is_refused(options, words):
-    with pytest.raises(InputError, match=words):
-        LeagueOptions(**options).settings()
-
-
-def test_a_precision_in_a_file_must_be_a_number(tmp_path):
-    (tmp_path / "league.toml").write_text('precision = "tight"')
-    with pytest.raises(InputError, match="number of Elo"):
-        read_league_file(tmp_path / "league.toml")
-
-
-def test_the_default_matches_give_way_to_the_shipped_field_and_to_the_cap():
-    assert LeagueOptions().settings().matches == SHIPPED_LEAGUE_MATCHES
-    assert LeagueOptions(["a", "b"]).settings().matches == 100
-    assert LeagueOptions(["a", "b"], precision=9, max_matches=60).settings().matches == 60

@@ -13,8 +13,8 @@ import pytest
 
 from tests.harness import require, wait_for
 from upcard_server.bots.sandbox import mounts
-from upcard_server.cli.hosting import Hosting
 from upcard_server.competition import entrants, state, submissions
+from upcard_server.competition.hosting import Hosting
 from upcard_server.errors import InputError
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import list_leagues

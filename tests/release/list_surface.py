@@ -14,7 +14,7 @@ import re
 import runpy
 import sys
 import tempfile
-from contextlib import suppress
+from contextlib import redirect_stdout, suppress
 from pathlib import Path
 from typing import TypeVar
 from unittest import mock
@@ -35,6 +35,7 @@ def first_argument(function, *args):
         mock.patch(function, autospec=True, side_effect=Intercepted) as spy,
         mock.patch("sys.argv", ["upcard", *args]),
         suppress(Intercepted),
+        redirect_stdout(sys.stderr),
     ):
         runpy.run_module("upcard_server", run_name="__main__")
     return spy.call_args.args[0]
@@ -177,7 +178,12 @@ def _is_plain(default):
 
 
 def main():
-    command = typer.main.get_command(first_argument("typer.Typer.__call__"))
+    def root(*args):
+        return typer.main.get_command(first_argument("typer.Typer.__call__", *args))
+
+    # A command may be loaded only when it is named.
+    command = root()
+    command.commands = {name: root(name).commands[name] for name in command.commands}
     with tempfile.TemporaryDirectory() as folder:
         site = first_argument("uvicorn.Config", "serve", "--port", "0", "--db", f"{folder}/a.db")
     surface = {"commands": commands(command), "routes": routes(site), "api": api(site)}

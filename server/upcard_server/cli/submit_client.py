@@ -15,7 +15,7 @@ import httpx
 from pydantic import BaseModel, ValidationError
 
 from upcard_server.errors import InputError
-from upcard_server.web.guard import is_loopback
+from upcard_server.network import is_loopback
 
 TIMEOUT_SECONDS = 60
 MAX_ANSWER = 20_000_000

@@ -9,7 +9,6 @@ from typing import Annotated, Self
 from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import (
-    BaseModel,
     BeforeValidator,
     Field,
     PlainSerializer,
@@ -65,10 +64,6 @@ class CompetitionSettings(PlaySettings, frozen=True):
     """For each pairing and game."""
     final_cut: Annotated[Whole, between(2, MAX_BOTS)] | None = None
 
-    def __init__(self, *first: object, **named: object) -> None:
-        order = ("name", "games", "move_time_ms", "reserve_ms", "opens", "deadline", "time_zone")
-        BaseModel.__init__(self, **dict(zip(order, first, strict=False)), **named)
-
     @property
     def limits(self) -> Limits:
         """What a bot may use in the sandbox."""
@@ -85,7 +80,6 @@ class CompetitionSettings(PlaySettings, frozen=True):
 class _Keys(CompetitionSettings, frozen=True):
     """The keys of competition.toml, with times and zones as people write them."""
 
-    __init__ = BaseModel.__init__
     house_bots: Texts = ("random", "greedy")
     join_code: str | None = None
 

@@ -11,7 +11,6 @@ from upcard_server.bots.discover import resolve_field
 from upcard_server.errors import InputError
 from upcard_server.league.duel import Duel
 from upcard_server.league.entries import reopen
-from upcard_server.limits import MAX_TABLES, check_range
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan
 
@@ -21,7 +20,6 @@ def prepare_resume(
 ) -> list[Bot | None]:
     """Enter the bots to `add`, and find those that have yet to play. `tables` is for this run."""
     league = plan.league
-    check_range("--tables", tables, 1, MAX_TABLES)
     if league.options.competition:
         raise InputError(
             f"{league.name} is part of a competition. "

@@ -12,8 +12,6 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from upcard_server.network import is_loopback
 
-__all__ = ["HEADERS", "MAX_BODY", "Guard", "is_loopback"]
-
 MAX_BODY = 64_000
 
 HEADERS = {

@@ -38,7 +38,8 @@ class SittingJob:
     """Play a block of matches, after building any bot that is not built on this machine.
 
     Emits an `Invitation` for a guest, a `MatchRecord` for each match, and a `SeatReport` for each
-    seat. If a build fails, it emits a `BuildFailure` and fails: nobody forfeits.
+    seat; for an untimed guest, also the `DealsSoFar` before each of its turns.
+    If a build fails, it emits a `BuildFailure` and fails: nobody forfeits.
     """
 
     terms: Terms

@@ -15,10 +15,10 @@ from upcard_server.bots.resolve import resolve, shadowing_warning
 from upcard_server.bots.sandbox import require_sandbox, sandboxed
 from upcard_server.check.step import CheckStep
 from upcard_server.cli import options
-from upcard_server.cli.league_file import LeagueOptions
 from upcard_server.cli.options import Format
 from upcard_server.cli.output import echo, print_data
 from upcard_server.game_names import checked_games
+from upcard_server.league.settings import read_settings
 from upcard_server.limits import Limits
 from upcard_server.text import count
 from upcard_server.workers.jobs import CheckJob
@@ -49,7 +49,7 @@ def check(
     sandbox: options.Sandbox = False,
     form: options.FormatOption = Format.TABLE,
 ) -> None:
-    settings = LeagueOptions(move_time=move_time, reserve=reserve).settings()
+    settings = read_settings(move_time=move_time, reserve=reserve)
     found = resolve(bot, Path.cwd())
     if sandbox:
         require_sandbox()

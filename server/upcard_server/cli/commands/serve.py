@@ -37,6 +37,7 @@ def serve(
     competition: Annotated[
         Path | None, typer.Option(metavar="FILE.toml", help="Host this competition.")
     ] = None,
+    encoding: options.Encoding = None,
     practice_port: Annotated[
         int, typer.Option(min=0, max=65535, metavar="N", help="For `upcard connect`.")
     ] = 8067,
@@ -52,7 +53,7 @@ def serve(
     tls, hosting = checked_tls(tls_cert, tls_key), None
     if competition:
         require_tls_off_loopback(host, tls)
-        hosting = Hosting(competition, checked_jobs(jobs), workers)
+        hosting = Hosting(competition, checked_jobs(jobs), workers, encoding)
     elif workers or jobs:
         raise InputError("--jobs and --workers are for a competition. Add --competition FILE.")
     with ExitStack() as signals, ExitStack() as stack:

@@ -1,5 +1,0 @@
-"""`Hosting` is in `competition/`; this is its former address."""
-
-from upcard_server.competition.hosting import Hosting
-
-__all__ = ["Hosting"]
