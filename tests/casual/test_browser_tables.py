@@ -18,6 +18,7 @@ from upcard_server.errors import InputError
 from upcard_server.replay.story import tell
 from upcard_server.store.database import Database
 from upcard_server.web import play
+from upcard_server.web.play import result_words
 
 
 @pytest.fixture
@@ -32,7 +33,7 @@ def tables(upcard, request):
 
 
 def ready(table):
-    return wait_for(lambda: (p := table.position) and (p.legal or p.result or p.error) and p)
+    return wait_for(lambda: (p := table.position) and (p.legal or p.record or p.error) and p)
 
 
 def children():
@@ -42,7 +43,7 @@ def children():
 @pytest.mark.parametrize("game", ["66", "scopa"])
 def test_a_person_plays_a_whole_match_and_is_told_it_as_it_was(tables, game):
     table = tables.table(tables.open("greedy", game))
-    while not (position := ready(table)).result:
+    while not (position := ready(table)).record:
         with pytest.raises(InputError):
             table.move(position.version, "8C")
         table.move(position.version, str(position.legal[0]))
@@ -51,7 +52,7 @@ def test_a_person_plays_a_whole_match_and_is_told_it_as_it_was(tables, game):
     assert all(story.scoring for story in tell(game, position.deals, ["a", "b"], 0))
     score = [sum(deal.points[seat] for deal in position.deals) for seat in (0, 1)]
     assert max(score) >= GAMES[game].target
-    assert f"{max(score)} to {min(score)}" in position.result
+    assert f"{max(score)} to {min(score)}" in result_words(position.record, ["Guest", "bot"])
     assert list(position.record.score) == score
 
 
@@ -73,9 +74,10 @@ def test_the_browser_is_sent_its_own_cards_and_none_that_are_hidden(tables):
 
 def test_a_bot_that_crashes_forfeits_and_only_the_log_has_the_evidence(tables, caplog):
     table = tables.table(tables.open("raises", "66"))
-    while not (position := ready(table)).result:
+    while not (position := ready(table)).record:
         table.move(position.version, str(position.legal[0]))
-    assert position.result == "You win: raises forfeits (crash). The server's log has the cause."
+    words = result_words(position.record, ["Guest", "raises"])
+    assert words == "You win: raises forfeits (crash). The server's log has the cause."
     wait_for(lambda: not table.playing)
     assert "ZeroDivisionError" in caplog.text
 

@@ -50,7 +50,6 @@ class Snapshot:
     legal: list[Move] = field(default_factory=list)
     record: MatchRecord | None = None
     """Once the match is over. A forfeit's detail and log are not for the browser."""
-    result: str | None = None
     error: str | None = None
 
 
@@ -141,23 +140,12 @@ class BrowserMatch:
     def _show_turn(self, deals: list[DealRecord], turn: pb.Turn) -> None:
         legal = [read_move(move) for move in turn.legal_moves]
         with self._lock:
-            self._turn_id, self.position = (
-                turn.id,
-                Snapshot(self.position.version + 1, deals, legal),
-            )
+            self._turn_id = turn.id
+            self.position = Snapshot(self.position.version + 1, deals, legal)
 
     def _show_result(self, record: MatchRecord) -> None:
         if record.forfeit:
             self._log_fault(record.forfeit.detail)
-        deals, result = unpack_deals(record.deals), self._in_words(record)
+        deals = unpack_deals(record.deals)
         with self._lock:
-            self.position = Snapshot(self.position.version + 1, deals, [], record, result)
-
-    def _in_words(self, record: MatchRecord) -> str:
-        yours, theirs = record.score[SEAT], record.score[1 - SEAT]
-        if record.forfeit:
-            reason = record.forfeit.reason.replace("_", " ")
-            return f"You win: {self.bot.name} forfeits ({reason}). {_SEE_LOG}"
-        if record.winner == 1 - SEAT:
-            return f"{self.bot.name} wins, {theirs} to {yours}."
-        return f"{'You win' if record.winner == SEAT else 'A draw'}, {yours} to {theirs}."
+            self.position = Snapshot(self.position.version + 1, deals, [], record)

@@ -10,13 +10,11 @@ from upcard_server.bots.bot import Bot
 from upcard_server.check.tables import CheckTable
 from upcard_server.records import Reason
 from upcard_server.referee.decks import new_secret
-from upcard_server.referee.faults import Fault, NoHello
+from upcard_server.referee.faults import Fault
 from upcard_server.referee.launch import EXIT_SECONDS
 from upcard_server.referee.player import Player
 from upcard_server.referee.table import Table
 from upcard_server.referee.terms import Terms
-
-__all__ = ["MOST_TABLES", "Candidate", "NoHello"]
 
 MOST_TABLES = 256
 # The same decks every time, so that a failure comes back until it is fixed.

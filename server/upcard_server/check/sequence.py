@@ -7,11 +7,11 @@ from functools import partial
 
 from upcard.games import GAMES
 from upcard_server.check import trials
-from upcard_server.check.candidate import Candidate, NoHello
+from upcard_server.check.candidate import Candidate
 from upcard_server.check.positions import MID_MATCH, rare_turns
 from upcard_server.check.step import CheckStep
 from upcard_server.records import Reason
-from upcard_server.referee.faults import Fault
+from upcard_server.referee.faults import Fault, NoHello
 from upcard_server.text import count
 
 _BUILD_FIX = "Install what is missing or correct the error, until the build command works by hand."

@@ -15,6 +15,8 @@ from upcard.games.words import Option
 from upcard_server.casual.browser_match import SEAT, BrowserMatch, OutOfTurn
 from upcard_server.casual.browser_tables import BrowserTables, TablesFull
 from upcard_server.errors import InputError
+from upcard_server.records import MatchRecord
+from upcard_server.replay.result import result_sentence
 from upcard_server.web.context import SiteLinks
 from upcard_server.web.frames import frames
 from upcard_server.web.render import render
@@ -89,7 +91,7 @@ async def state(table: TheTable, after: int = -1) -> dict[str, Any]:
         "names": names,
         "frames": told,
         "legal": [_option(move, teller.option(move)) for move in position.legal],
-        "result": position.result,
+        "result": position.record and result_words(position.record, names),
         "error": position.error,
     }
 
@@ -113,3 +115,11 @@ def leave(table_id: str, tables: TheTables) -> RedirectResponse:
 def _option(move: Move, option: Option) -> dict[str, Any]:
     card, takes = option.card and str(option.card), list(map(str, option.takes))
     return {"move": str(move), "card": card, "takes": takes, "label": option.label}
+
+
+def result_words(record: MatchRecord, names: list[str]) -> str:
+    """How the match ended, for the person who played it."""
+    if record.forfeit:
+        reason = record.forfeit.reason.replace("_", " ")
+        return f"You win: {names[1 - SEAT]} forfeits ({reason}). The server's log has the cause."
+    return result_sentence(names, record.winner, record.score, you=SEAT)
