@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import zlib
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 
 class Reason(StrEnum):
@@ -39,12 +39,6 @@ class DealRecord(NamedTuple):
     seats: list[int]
     moves: list[str]
     points: tuple[int, int]
-
-    def as_json(self) -> dict[str, Any]:
-        """The fields of its row, not yet validated."""
-        moves = [{"seat": s, "move": m} for s, m in zip(self.seats, self.moves, strict=True)]
-        deck = self.deck.split()
-        return {"dealer": self.dealer, "deck": deck, "moves": moves, "points": list(self.points)}
 
 
 def pack_deals(deals: list[DealRecord]) -> bytes:

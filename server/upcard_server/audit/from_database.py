@@ -19,8 +19,8 @@ from upcard_server.audit.claims import (
     validated,
 )
 from upcard_server.records import unpack_deals
-from upcard_server.results.matches import match_id
-from upcard_server.results.rows import Standing
+from upcard_server.results.matches import deal_row, match_id
+from upcard_server.results.rows import Deal, Standing
 from upcard_server.results.standings import Standings, standings
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan, load_plan, played, stored_ratings
@@ -104,12 +104,12 @@ def _claim(label: str, row: Any, names: dict[int, str]) -> MatchClaim:
     return validated(MatchClaim, fields)
 
 
-def _deals(blob: bytes | None) -> list[dict[str, Any]]:
+def _deals(blob: bytes | None) -> list[Deal]:
     if blob is None:
         raise Damaged("the record of its deals is missing")
     try:
         if len(zlib.decompressobj().decompress(blob, MAX_LINE)) < MAX_LINE:
-            return [deal.as_json() for deal in unpack_deals(blob)]
+            return [deal_row(deal) for deal in unpack_deals(blob)]
     except (zlib.error, *NONSENSE):
         pass
     raise Damaged("the record of its deals cannot be read")

@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     AnyRow = BaseModel | Mapping[str, Any]
 
 # Pydantic's own JSON has other spacing, escapes and numbers than the published files.
-to_json = json.JSONEncoder(default=vars).encode
-to_compact_json = json.JSONEncoder(default=vars, separators=(",", ":")).encode
+to_json = json.JSONEncoder(check_circular=False, default=vars).encode
+to_compact_json = json.JSONEncoder(check_circular=False, default=vars, separators=(",", ":")).encode
 
 
 def values(row: AnyRow, columns: Iterable[str]) -> list[Any]:

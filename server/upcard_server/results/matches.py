@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
+from itertools import starmap
 
 from upcard_server.errors import InputError, did_you_mean
 from upcard_server.records import DealRecord, unpack_deals
-from upcard_server.results.rows import Forfeit, Match, MatchDetail
+from upcard_server.results.rows import Deal, Forfeit, Match, MatchDetail, Move
 from upcard_server.results.visibility import Audience, has_private_logs
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan, load_plan
@@ -69,10 +71,21 @@ def match_detail(plan: Plan, match: PlayedMatch, audience: Audience) -> MatchDet
     if audience is Audience.PUBLIC_DURING_PLAY:
         return MatchDetail(**row, deals=None)
     try:
-        deals = [deal.as_json() for deal in deals_of(plan, match)]
-        return MatchDetail.model_validate(row | {"deals": deals})
+        return MatchDetail(**row, deals=list(map(deal_row, deals_of(plan, match))))
     except (ValueError, TypeError, AttributeError):
         raise _damaged(plan, match) from None
+
+
+def deal_row(deal: DealRecord) -> Deal:
+    """Raises `ValueError`, `TypeError` or `AttributeError` if the deal is damaged."""
+    moves = list(starmap(_move_row, zip(deal.seats, deal.moves, strict=True)))
+    return Deal(dealer=deal.dealer, deck=deal.deck.split(), moves=moves, points=list(deal.points))
+
+
+# Few moves are distinct, and validating each anew is slow. Rows share these, so none is changed.
+@lru_cache(maxsize=4096, typed=True)
+def _move_row(seat: int, move: str) -> Move:
+    return Move(seat=seat, move=move)
 
 
 def _damaged(plan: Plan, match: PlayedMatch) -> InputError:
