@@ -27,9 +27,9 @@ from upcard_server.bots.bundle import pack
 from upcard_server.bots.resolve import resolve
 from upcard_server.bots.starters import write_starter
 from upcard_server.competition import entrants, state, submissions
-from upcard_server.competition.results import result_rows
+from upcard_server.competition.results import host_results
 from upcard_server.store.database import Database
-from upcard_server.store.leagues import list_leagues, load_plan
+from upcard_server.store.leagues import list_leagues
 from upcard_server.store.matches import MATCH, read_matches
 
 FORFEITED = MATCH.c.forfeit_reason.is_not(None)
@@ -131,19 +131,20 @@ def rehearse(folder: Path, zips: dict[str, bytes], cut: int) -> bool:
 def report(db: Database) -> bool:
     """Print how everybody fared. Gives whether each good bot was rated and never forfeited."""
     forfeits: Counter[tuple[str, str]] = Counter()
+    names = {entrant.id: entrant.name for entrant in entrants.everyone(db)}
     for summary in list_leagues(db):
         print(f"{summary.league.name}: {summary.bots} bots, {summary.played:,} matches")
-        names = load_plan(db, f"L{summary.league.id}").names
+        owners = entrants.owners(db, summary.league.id)
         for _, bots, record in read_matches(db, summary.league.id, FORFEITED):
             assert record.forfeit
             seat, reason = record.forfeit[:2]
-            forfeits[entrants.owner_of(names[bots[seat]]), reason.value] += 1
+            forfeits[names[owners[bots[seat]]], reason.value] += 1
     sound = True
-    for name, row in {row["entrant"]: row for row in result_rows(db, for_host=True)}.items():
+    for name, row in {row.entrant: row for row in host_results(db)}.items():
         lost = {reason: n for (who, reason), n in forfeits.items() if who == name}
-        wronged = not name.startswith("bad-") and (lost or row["elo"] is None)
+        wronged = not name.startswith("bad-") and (lost or row.elo is None)
         if wronged or name.startswith("bad-"):
-            print(f"  {name}: {row['status']} {lost or ''} {(row['problem'] or '')[:90]!r}")
+            print(f"  {name}: {row.status} {lost or ''} {(row.problem or '')[:90]!r}")
         sound = sound and not wronged
     print("No good bot failed or forfeited." if sound else "A GOOD BOT FAILED OR FORFEITED.")
     return sound

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.harness import SHARED
-from upcard_server.cli.views.standings import COLUMNS
+from upcard_server.results.rows import Standing
 
 
 def test_ratings_are_within_one_elo_of_ordo(upcard):
@@ -18,7 +18,7 @@ def test_ratings_are_within_one_elo_of_ordo(upcard):
 
 def test_stdin_gives_the_rows_of_standings_and_each_result_moves_the_running_elo(upcard):
     ada, bob = upcard.rows("rate", "-", input="first,second,first_score\nbob,ada,0\n")
-    assert list(ada) == COLUMNS.split()
+    assert list(ada) == list(Standing.model_fields)
     assert (ada["bot"], ada["running_elo"], bob["running_elo"]) == ("ada", 1508, 1492)
     assert 0.5 < ada["above_next"] < 0.95
     assert bob["above_next"] is None

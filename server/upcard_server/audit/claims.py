@@ -37,7 +37,6 @@ Hex = Annotated[str, Field(pattern=r"^[0-9a-fA-F]{64}$")]
 Position = Annotated[int, Field(ge=0, lt=MAX_ENTRIES)]
 Round = Annotated[int, Field(ge=1, le=MAX_FIGURE)]
 Time = Annotated[int, Field(ge=0, le=MAX_TIME_MS)]
-DealClaim = rows.Deal
 
 
 class Damaged(ValueError):

@@ -12,8 +12,9 @@ from upcard.games import GAMES
 from upcard.games.base import AnyState, IllegalMove
 from upcard.games.cards import Card, MalformedMove
 from upcard.v1 import referee_pb2 as pb
-from upcard_server.audit.claims import DealClaim, Found, MatchClaim
+from upcard_server.audit.claims import Found, MatchClaim
 from upcard_server.referee import decks
+from upcard_server.results.rows import Deal
 
 
 class _Differs(Exception):
@@ -68,7 +69,7 @@ def _play_deals(match: MatchClaim, true: Match) -> AnyState | None:
     return None
 
 
-def _play_moves(true: Match, deal: DealClaim, number: int) -> None:
+def _play_moves(true: Match, deal: Deal, number: int) -> None:
     state = true.state
     for index, played in enumerate(deal.moves, 1):
         try:

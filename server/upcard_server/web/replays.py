@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from upcard.games import GAMES
 from upcard_server.replay.result import result_sentence
-from upcard_server.results.matches import deals_of, match_id
-from upcard_server.results.visibility import has_private_logs, shows_deals
+from upcard_server.results.matches import deals_of, match_id, match_row
+from upcard_server.results.visibility import Audience, shows_deals
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan
 from upcard_server.store.matches import MATCH, PlayedMatch, read_matches
@@ -21,6 +21,7 @@ def match_page(db: Database, links: Links, plan: Plan, match: PlayedMatch) -> st
     deals = deals_of(plan, match) if revealed else []
     onlookers = (None, 0, 1) if deals else ()
     views = [frames(match.game, deals, names, seat, record.forfeit) for seat in onlookers]
+    shown = match_row(plan, match, Audience.public(revealed=revealed)).forfeit
     mirror = record.number + (1 if record.number % 2 else -1)
     played = list(read_matches(db, plan.league.id, MATCH.c.number == mirror))
     return render(
@@ -35,6 +36,6 @@ def match_page(db: Database, links: Links, plan: Plan, match: PlayedMatch) -> st
         result=result_sentence(names, record.winner, record.score, forfeited=bool(record.forfeit)),
         revealed=revealed,
         views=views,
-        evidence=record.forfeit if revealed and not has_private_logs(plan.league) else None,
+        evidence=record.forfeit if shown and shown.detail is not None else None,
         mirror=links.match(plan.league.id, mirror) if played else None,
     )

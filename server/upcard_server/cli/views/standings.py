@@ -10,7 +10,6 @@ from upcard_server.bots.resolve import shadowing_warning
 from upcard_server.cli.options import Format
 from upcard_server.cli.output import command, echo, print_data, print_table
 from upcard_server.results.matches import match_id
-from upcard_server.results.rows import Standing
 from upcard_server.results.standings import Standings, totals
 from upcard_server.results.start_problems import LocalStanding, local_rows
 from upcard_server.store.database import Database
@@ -18,7 +17,6 @@ from upcard_server.store.leagues import Plan
 from upcard_server.store.models import Rating
 from upcard_server.text import count
 
-COLUMNS = " ".join(Standing.model_fields)
 _CROSSTABLE_BOTS = 12
 
 
