@@ -52,7 +52,7 @@ def random_rows(elo: Floats, total: int, rounds: int, rng: Generator) -> Rows:
 
 def accuracy(elo: Floats, rows: Rows) -> tuple[float, float, float]:
     """Spearman's rank correlation, the RMS error in Elo, and that of the true best tenth."""
-    fitted = fit(Results.of(len(elo), rows)).elo
+    fitted = fit(Results(len(elo), *map(np.array, zip(*rows, strict=True)))).elo
     error = fitted - fitted.mean() - (elo - elo.mean())
     ranks = np.argsort([elo, fitted]).argsort().astype(float)
     best = elo >= np.quantile(elo, 0.9)

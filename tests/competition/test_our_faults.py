@@ -75,7 +75,7 @@ def test_a_full_disk_fails_no_submission_and_no_student(db, upcard, monkeypatch)
         resolve_field(["class"], upcard.folder)
 
 
-def test_the_host_hears_of_a_house_bot_that_fails(db, upcard):
+def test_the_host_is_told_of_a_house_bot_that_fails(db, upcard):
     submissions.enter_house_bots(db, [resolve("random", upcard.folder)])
     said = []
     queue = checks.Checks(db, state.required(db), said.append)
@@ -95,8 +95,11 @@ def test_play_waits_for_a_bot_that_passed_but_builds_no_longer(db, upcard, final
         field = submissions.in_play(db)
         schedule_final(db, {s.id: submissions.bot_of(db, now, s.bundle, e.name) for e, s in field})
     said = []
-    with Director(db, 1, False, said.append):
+    with Director(db, 1, False, said.append) as director:
         wait_for(lambda: "has been built before, but does not build now" in "".join(said))
         assert list_leagues(db)[-1].played == 0
+        assert "disqualify it" in said[-1]
+        wait_for(lambda: director.healthy is not final, 5)
         entrants.set_disqualified(db, 1, True)
         wait_for(lambda: list_leagues(db)[-1].played == 2)
+        wait_for(lambda: director.healthy, 5)

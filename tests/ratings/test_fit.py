@@ -9,9 +9,9 @@ from statistics import NormalDist
 import numpy as np
 import pytest
 
+from tests.ratings.rows import results_of
 from tests.ratings.simulated import coverage, league
 from upcard_server.ratings.fit import fit
-from upcard_server.ratings.results import Results
 
 REFERENCE = Path(__file__).resolve().parents[3] / "shared" / "ratings"
 
@@ -30,11 +30,11 @@ def test_fit_is_within_one_elo_of_ordo():
         (number(game["first"]), number(game["second"]), float(game["first_score"]), cluster)
         for cluster, game in enumerate(games)
     )
-    assert fit(Results.of(len(ordo), rows)).elo == pytest.approx(list(ordo.values()), abs=1)
+    assert fit(results_of(len(ordo), rows)).elo == pytest.approx(list(ordo.values()), abs=1)
 
 
 def test_independent_results_get_the_textbook_rating_and_interval():
-    rated = fit(Results.of(2, ((0, 1, float(n % 4 > 0), n) for n in range(4000))))
+    rated = fit(results_of(2, ((0, 1, float(n % 4 > 0), n) for n in range(4000))))
     lead = 400 * np.log10(3)
     error = 400 / np.log(10) / np.sqrt(4000 * 0.75 * 0.25)
     assert rated.elo == pytest.approx([1500 + lead / 2, 1500 - lead / 2], abs=0.05)
@@ -57,7 +57,7 @@ def test_mirroring_narrows_the_interval():
 
 @pytest.mark.parametrize("scores", [(1, 0), (0.5, 0.5)], ids=["split", "drawn"])
 def test_level_pairs_narrow_the_interval_but_never_to_nothing(scores):
-    fits = [fit(Results.of(2, pairs(0, 1, scores, decks))) for decks in (1, 10, 100, 1000)]
+    fits = [fit(results_of(2, pairs(0, 1, scores, decks))) for decks in (1, 10, 100, 1000)]
     assert all(list(rated.elo) == [1500, 1500] for rated in fits)
     assert all(rated.chance_above(0, 1) == 0.5 for rated in fits)
     margins = [rated.high[0] - 1500 for rated in fits]
@@ -68,7 +68,7 @@ def test_level_pairs_narrow_the_interval_but_never_to_nothing(scores):
 
 @pytest.mark.parametrize("decks", [15, 200, 20_000])
 def test_perfect_score_is_finite_with_a_wide_interval(decks):
-    rated = fit(Results.of(2, pairs(0, 1, (1, 1), decks)))
+    rated = fit(results_of(2, pairs(0, 1, (1, 1), decks)))
     # The smallest lead that sweeps every deck one time in twenty.
     plausible = 400 * np.log10(decks / 3)
     assert rated.low[0] < 1500 + plausible / 2 < rated.elo[0] < 3000
@@ -78,7 +78,7 @@ def test_perfect_score_is_finite_with_a_wide_interval(decks):
 
 def test_runaway_winner_does_not_blur_the_order_of_the_rest():
     rows = pairs(0, 1, (1, 1), 100) + pairs(0, 2, (1, 1), 100) + pairs(1, 2, (1, 0.5), 100)
-    rated = fit(Results.of(3, rows))
+    rated = fit(results_of(3, rows))
     assert rated.low[1] < rated.high[2]
     assert rated.chance_above(1, 2) > 0.999
 
@@ -93,8 +93,8 @@ def test_chance_above_agrees_with_the_interval():
 
 def test_groups_that_never_met_are_rated_apart():
     rows = pairs(0, 3, (1, 0.5), 40)
-    alone = fit(Results.of(2, pairs(0, 1, (1, 0.5), 40)))
-    rated = fit(Results.of(6, rows + pairs(1, 4, (1, 1), 40) + pairs(4, 5, (1, 0), 40)))
+    alone = fit(results_of(2, pairs(0, 1, (1, 0.5), 40)))
+    rated = fit(results_of(6, rows + pairs(1, 4, (1, 1), 40) + pairs(4, 5, (1, 0), 40)))
     assert list(rated.group) == [0, 1, 2, 0, 1, 1]
     assert rated.low[[0, 3]] == pytest.approx(alone.low)
     assert rated.elo[[1, 4, 5]].mean() == pytest.approx(1500)
@@ -104,7 +104,7 @@ def test_groups_that_never_met_are_rated_apart():
 
 @pytest.mark.parametrize("players", [0, 1, 3])
 def test_no_results_leave_the_prior(players):
-    rated = fit(Results.of(players, []))
+    rated = fit(results_of(players, []))
     assert list(rated.elo) == [1500] * players
     assert list(rated.low.round()) == [-460] * players
     assert list(rated.group) == list(range(players))
@@ -112,7 +112,7 @@ def test_no_results_leave_the_prior(players):
 
 
 def test_under_thirty_decks_is_provisional():
-    rated = fit(Results.of(3, pairs(0, 1, (1, 0), 30) + pairs(0, 2, (1, 0), 29)))
+    rated = fit(results_of(3, pairs(0, 1, (1, 0), 30) + pairs(0, 2, (1, 0), 29)))
     assert list(rated.provisional) == [False, False, True]
 
 
@@ -121,6 +121,6 @@ def test_order_and_deck_numbers_do_not_matter():
     r = league(rng, [0, 50, 100, 400], decks=40, luck=0.5)
     rows = list(zip(r.first, r.second, r.score, 2**62 - 7 * r.cluster, strict=True))
     rng.shuffle(rows)
-    before, after = fit(r), fit(Results.of(4, rows))
+    before, after = fit(r), fit(results_of(4, rows))
     for figure in ("elo", "low", "high"):
         assert getattr(after, figure) == pytest.approx(getattr(before, figure), abs=1e-6)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from upcard_server.ratings.results import Results
+from tests.ratings.rows import results_of
 
 
 @pytest.mark.parametrize(
@@ -18,4 +18,4 @@ from upcard_server.ratings.results import Results
 )
 def test_impossible_row_is_refused(row, cause):
     with pytest.raises(ValueError, match=cause):
-        Results.of(2, [row])
+        results_of(2, [row])

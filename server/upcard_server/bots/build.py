@@ -57,7 +57,7 @@ def check_unchanged(bot: Bot) -> None:
 
 async def prepare(bot: Bot, seconds: float = BUILD_SECONDS) -> None:
     """Copy and build the bot, unless that has been done. Raises `BuildFailed`."""
-    if bot.folder is None:
+    if bot.folder is None or is_made(bot.directory):
         return
     try:
         with making(bot.directory) as needed:

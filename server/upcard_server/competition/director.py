@@ -75,8 +75,9 @@ class Director:
                 schedule_final(self._db, finalists(self._db, competition, ladder.best()))
             plan = plan_by_id(self._db, state.required(self._db).final_id or 0)
             self._log(f"The final is under way: {len(plan.entries)} bots, {plan.size:,} matches.")
-            self.healthy = True
-            dispatcher.run(self._sittings(competition, plan, pool.size))
+            sittings = self._sittings(competition, plan, pool.size)
+            while dispatcher.step(sittings):
+                self.healthy = not dispatcher.failing(sittings)
         finalize(self._db, plan)
         self._log("The final is over. `upcard host results` gives a row for every entrant.")
 
@@ -95,6 +96,8 @@ class Director:
         ladder = Ladder(self._db, competition.ladder_id, competition.settings.ladder_matches)
         checks = Checks(self._db, competition, self._log)
         sittings = self._sittings(competition, ladder.plan, 1)
+        # A ladder runs for weeks, so one bad minute must not cost a bot all its later matches.
+        sittings.max_slow_starts = None
         bot_of = cache(partial(submissions.bot_of, self._db, competition))
         refresh_at, closed = 0.0, False
         while True:

@@ -8,7 +8,7 @@ from random import Random
 
 from upcard_server.bots.bot import Bot
 from upcard_server.competition.state import new_entries
-from upcard_server.league.schedule import next_stage, pairings
+from upcard_server.league.schedule import last_round, next_stage, pairings
 from upcard_server.results.standings import standings
 from upcard_server.store import leagues
 from upcard_server.store.database import Database
@@ -58,8 +58,6 @@ class Ladder:
         self._random = Random(league_id)
         self.placing_only = False
         """Whether to stop once each bot has its first opponents, and the field is linked."""
-        self._counted = 0
-        """The stages that the fields know of."""
         self._start_counting()
 
     def sync(self, field: Mapping[int, Bot]) -> None:
@@ -110,19 +108,19 @@ class Ladder:
         )
         rounds = min(self._rounds, self._pairs - matches // 2) if need == 2 else self._rounds
         # No deck is dealt in two stages, so what an entrant has read is of no use later.
-        first = plan.stages[-1].first_round + plan.stages[-1].rounds if plan.stages else 1
+        first = last_round(plan) + 1
         return next_stage(plan, [bot, opponent], range(first, first + rounds), focus=bot)
 
     def best(self) -> list[Entry]:
         """The field, by mean Elo. Where a bot has no rating, it gets the lowest."""
-        table = standings(self._db, self.plan)
-        total = {bot: 0.0 for bot in range(len(table.names)) if bot not in table.excluded}
-        for ratings in table.by_game().values():
+        fitted = standings(self._db, self.plan)
+        total = {bot: 0.0 for bot in range(len(fitted.names)) if bot not in fitted.excluded}
+        for ratings in fitted.by_game().values():
             elo = {rating.bot: rating.elo for rating in ratings}
             lowest = min(elo.values())
             for bot in total:
                 total[bot] += elo.get(bot, lowest)
-        order = sorted(total, key=lambda bot: (-round(total[bot], 5), table.names[bot]))
+        order = sorted(total, key=lambda bot: (-round(total[bot], 5), fitted.names[bot]))
         return [self.plan.entries[bot] for bot in order]
 
     def _need(self, field: _Field, bot: int, busy: Counter[int]) -> int | None:
@@ -142,3 +140,4 @@ class Ladder:
             for game in self.plan.league.games
         }
         self._counted = 0
+        """The stages that the fields know of."""

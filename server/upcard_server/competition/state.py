@@ -14,7 +14,6 @@ from upcard_server.competition.refusal import Refused
 from upcard_server.competition.settings import CompetitionFile, CompetitionSettings
 from upcard_server.competition.tokens import code_hash, new_token, token_hash
 from upcard_server.errors import InputError
-from upcard_server.limits import Limits
 from upcard_server.referee.decks import new_secret, secret_hash
 from upcard_server.store.database import Database
 from upcard_server.store.models import Competition, Entry, League, LeagueOptions, now
@@ -38,11 +37,6 @@ class CompetitionState:
     """Whether there is a join code, and still time to use it."""
     sealed: bool
     """Whether it is too late even for an upload that arrived by the deadline."""
-
-    @property
-    def limits(self) -> Limits:
-        """What a bot may use in the sandbox."""
-        return self.settings.limits
 
 
 def current(db: Database) -> CompetitionState | None:

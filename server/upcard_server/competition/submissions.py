@@ -92,7 +92,7 @@ def archive(db: Database, submission: Submission) -> bytes:
 def bot_of(db: Database, competition: CompetitionState, bundle: str, name: str) -> Bot:
     """A submitted zip as a bot, always sandboxed. Raises `InputError` if it is no bot."""
     most = competition.settings.upload_mb * UNPACKED_FACTOR * 10**6
-    return sandboxed(unpack(load_bundle(db, bundle), name, most), competition.limits)
+    return sandboxed(unpack(load_bundle(db, bundle), name, most), competition.settings.limits)
 
 
 def bot_of_entry(db: Database, competition: CompetitionState, entry: Entry) -> Bot:

@@ -39,31 +39,31 @@ class Precision:
             return None
         return cls(options.precision, options.max_matches or 0)
 
-    def reached(self, table: Standings) -> bool:
+    def reached(self, fitted: Standings) -> bool:
         """Whether every interval is narrow enough, and none is provisional."""
-        return all(margin(r) <= self.elo and not r.provisional for r in table.ratings)
+        return all(margin(r) <= self.elo and not r.provisional for r in fitted.ratings)
 
     def rounds_wanted(self, played: int, widest_margin: float) -> int:
         """How many rounds to have in all. A margin shrinks with the root of the rounds."""
         growth = min(max((widest_margin / self.elo) ** 2, _LEAST_GROWTH), _MOST_GROWTH)
         return min(max(math.ceil(played * growth), PROVISIONAL_UNDER), self.max_matches // 2)
 
-    def stage_after(self, plan: Plan, table: Standings) -> Stage | None:
+    def stage_after(self, plan: Plan, fitted: Standings) -> Stage | None:
         """Fresh rounds to follow a plan that is played out, or None at the goal or a limit."""
-        if self.reached(table):
+        if self.reached(fitted):
             return None
         bots, focus = range(len(plan.entries)), plan.league.options.gauntlet
         played = schedule.last_round(plan)
         one_round = schedule.next_stage(plan, bots, range(1), focus).size
         room = (MAX_LEAGUE_MATCHES - plan.size) // one_round
-        last = min(self.rounds_wanted(played, margin(widest(table))), played + room)
+        last = min(self.rounds_wanted(played, margin(widest(fitted))), played + room)
         rounds = range(played + 1, last + 1)
         return schedule.next_stage(plan, bots, rounds, focus) if rounds else None
 
 
 @dataclass(frozen=True)
 class ToPrecision:
-    """Grows a stored league until it meets its goal. `on_stage` hears each stage, and why."""
+    """Grows a stored league until it meets its goal. `on_stage` gets each stage, and why."""
 
     db: Database
     plan: Plan
@@ -74,13 +74,13 @@ class ToPrecision:
         """The next stage, once all that is scheduled has been played."""
         if busy:
             return None
-        table = standings(self.db, self.plan)
-        if table.played != self.plan.size:
+        fitted = standings(self.db, self.plan)
+        if fitted.played != self.plan.size:
             name = self.plan.league.name
             raise InputError(f"another command is carrying {name} on. Let it finish.")
-        stage = self.goal.stage_after(self.plan, table)
+        stage = self.goal.stage_after(self.plan, fitted)
         if stage:
-            self.on_stage(self.goal, stage, table)
+            self.on_stage(self.goal, stage, fitted)
         return stage
 
 
@@ -89,11 +89,11 @@ def margin(rating: Rating) -> float:
     return (rating.high - rating.low) / 2
 
 
-def widest(table: Standings) -> Rating:
+def widest(fitted: Standings) -> Rating:
     """The least certain rating."""
-    return max(table.ratings, key=margin)
+    return max(fitted.ratings, key=margin)
 
 
-def one_sided(table: Standings) -> list[Rating]:
+def one_sided(fitted: Standings) -> list[Rating]:
     """The ratings of bots that won every match, or lost every one."""
-    return [r for r in table.ratings if sum(totals(r)) in (totals(r)[0], totals(r)[2])]
+    return [r for r in fitted.ratings if sum(totals(r)) in (totals(r)[0], totals(r)[2])]

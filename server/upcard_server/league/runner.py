@@ -19,7 +19,7 @@ from upcard_server.workers.pool import Pool
 
 
 class Watcher(Protocol):
-    """Hears how a run is going."""
+    """Is told how a run is going."""
 
     def log(self, words: str) -> None:
         """Something that whoever started it should know."""
@@ -70,6 +70,8 @@ def play(
         db, plan, lambda entry: builds.bots[entry.name], pool.size, growth, watcher.progress
     )
     sittings.stored(0)
-    dispatcher.run(sittings)
+    while dispatcher.step(sittings):
+        # Remote workers come and go, and each new stage should be shared among them all.
+        sittings.jobs = pool.size
     for failure in sittings.changed.values():
         raise failure.error()

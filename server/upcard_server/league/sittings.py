@@ -41,7 +41,7 @@ class Sittings(Source):
         growth: Growth | None = None,
         progress: Callable[[int, int], None] = lambda played, scheduled: None,
     ) -> None:
-        self._db, self._plan, self._bot_of, self._jobs = db, plan, bot_of, jobs
+        self._db, self._plan, self._bot_of, self.jobs = db, plan, bot_of, jobs
         self.growth, self._progress = growth, progress
         self._stored_before = stored_numbers(db, plan.league.id, plan.size)
         self._played = self._stored_before.count(1)
@@ -86,5 +86,5 @@ class Sittings(Source):
             return False
         self._stored_before += bytes(stage.size)
         only_it = replace(self._plan, stages=[stage])
-        self._blocks = schedule.blocks(only_it, self._stored_before, self._jobs)
+        self._blocks = schedule.blocks(only_it, self._stored_before, self.jobs)
         return True

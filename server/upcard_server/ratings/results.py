@@ -1,16 +1,13 @@
 """The table of match results that every rating is computed from."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 Ints = NDArray[np.signedinteger[Any]]
 Floats = NDArray[np.floating[Any]]
-
-_ROW = np.dtype([("first", "i4"), ("second", "i4"), ("score", "f8"), ("cluster", "i8")])
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,10 +36,3 @@ class Results:
             raise ValueError("a result has a score outside 0 to 1")
         if np.any(self.cluster < 0):
             raise ValueError("a result has a negative cluster")
-
-    @classmethod
-    def of(cls, players: int, rows: Iterable[tuple[int, int, float, int]]) -> Self:
-        """Collect `(first, second, score, cluster)` rows as they stream by, in 24 bytes each."""
-        # NumPy takes only real tuples as records, and a database row is not one.
-        table = np.fromiter(map(tuple, rows), dtype=_ROW)
-        return cls(players, table["first"], table["second"], table["score"], table["cluster"])

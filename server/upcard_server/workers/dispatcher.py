@@ -10,7 +10,7 @@ from __future__ import annotations
 import threading
 import time
 from abc import ABC, abstractmethod
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -19,15 +19,15 @@ from upcard_server.bots.bot import Bot
 from upcard_server.records import MatchRecord
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import excluded_positions
-from upcard_server.workers.events import Done, Event, Failure, SeatReport, Stored
+from upcard_server.workers.events import BuildFailure, Done, Event, Failure, SeatReport, Stored
 from upcard_server.workers.jobs import Job, SittingJob, bots_of
 from upcard_server.workers.pool import Pool
 from upcard_server.workers.recording import store_events
 
 MAX_LOSSES = 5
 """Workers that may die in a row under one job, with no match played in between."""
-MAX_SLOW_STARTS = 2
-"""Start-up limits that a bot which has never started may use up, before it is given no more."""
+MAX_FAILING = 8
+"""With this many sittings to retry, no new one is begun: it would most likely fail as well."""
 LONGEST_PAUSE = 60
 _POLL_SECONDS = 0.1
 _OUT_OF_PLAY = "it was out of play, and its sitting could not be run"
@@ -42,6 +42,8 @@ class Source(ABC):
 
     patience = 0.0
     """The seconds for which a job that keeps failing is tried again."""
+    max_slow_starts: int | None = 2
+    """Start-up limits that a bot which has never started may use up, before it is given no more."""
 
     @abstractmethod
     def next_job(self) -> Job | None:
@@ -81,9 +83,14 @@ class Dispatcher:
         self._db, self._pool, self._stop, self._log = db, pool, stop, log
         self._tasks: list[_Task] = []
         self._started: set[Bot] = set()
-        self._slow_starts: Counter[Bot] = Counter()
-        self._never_starts: dict[Bot, str] = {}
-        self._in_failed_sittings: set[Bot] = set()
+        self._slow_starts: defaultdict[Bot, list[str]] = defaultdict(list)
+        self._unbuilt: set[str] = set()
+        """The names of the bots whose builds have failed since they last started."""
+
+    def failing(self, source: Source) -> int:
+        """How many of its sittings have broken off, and have not played a match since."""
+        failed = (task for task in self._tasks if task.source is source and task.failing_since)
+        return sum(isinstance(task.job, SittingJob) for task in failed)
 
     def run(self, source: Source) -> None:
         """Run all of a source's jobs."""
@@ -123,7 +130,7 @@ class Dispatcher:
             for task in self._tasks:
                 if task.source is source and not task.running and task.not_before <= now:
                     return task
-            if job := source.next_job():
+            if self.failing(source) < MAX_FAILING and (job := source.next_job()):
                 self._tasks.append(_Task(source, job))
                 return self._tasks[-1]
         return None
@@ -132,20 +139,18 @@ class Dispatcher:
         job = task.job
         if not isinstance(job, SittingJob):
             return job
-        first, second = (
-            self._playable(bot, job.league_id, position)
-            for bot, position in zip(bots_of(job), job.positions, strict=True)
-        )
+        first, second = (self._playable(task, job, seat) for seat in (0, 1))
         left = [match for match in job.matches if match[0] not in task.stored]
         return replace(job, seats=(first, second), matches=left)
 
-    def _playable(self, bot: Bot, league_id: int, position: int) -> Bot:
+    def _playable(self, task: _Task, job: SittingJob, seat: int) -> Bot:
         """The bot, or a stand-in that forfeits if nobody should have to wait for it."""
-        if bot in self._never_starts and bot not in self._started:
-            return replace(bot, problem=self._never_starts[bot])
-        if bot in self._in_failed_sittings:
+        bot, most = bots_of(job)[seat], task.source.max_slow_starts
+        if most and len(self._slow_starts[bot]) >= most and bot not in self._started:
+            return replace(bot, problem=self._slow_starts[bot][most - 1])
+        if task.failing_since or bot.name in self._unbuilt:
             with self._db.reading() as session:
-                if position in excluded_positions(session, league_id):
+                if job.positions[seat] in excluded_positions(session, job.league_id):
                     return replace(bot, problem=_OUT_OF_PLAY)
         return bot
 
@@ -161,8 +166,15 @@ class Dispatcher:
                         task.stored |= new
                         task.losses, task.failing_since = 0, None
                         fresh[task.source] += len(new)
-                case SeatReport():
-                    self._note_start(bots_of(job)[event.seat], event)
+                case SeatReport(started=True):
+                    bot = bots_of(job)[event.seat]
+                    self._started.add(bot)
+                    self._unbuilt.discard(bot.name)
+                case SeatReport(slow_start=str(fault)):
+                    self._slow_starts[bots_of(job)[event.seat]].append(fault)
+                case BuildFailure():
+                    self._unbuilt.add(event.bot)
+                    task.events.append(event)
                 case Done():
                     task.running = None
                     self._end(task, event.failure)
@@ -170,14 +182,6 @@ class Dispatcher:
                     task.events.append(event)
         for source, matches in fresh.items():
             source.stored(matches)
-
-    def _note_start(self, bot: Bot, report: SeatReport) -> None:
-        if report.started:
-            self._started.add(bot)
-        elif report.slow_start:
-            self._slow_starts[bot] += 1
-            if self._slow_starts[bot] >= MAX_SLOW_STARTS:
-                self._never_starts.setdefault(bot, report.slow_start)
 
     def _end(self, task: _Task, failure: Failure | None) -> None:
         job, now = task.job, time.monotonic()
@@ -195,7 +199,6 @@ class Dispatcher:
             self._tasks.remove(task)
             task.source.give_up(job, failure)
             return
-        self._in_failed_sittings.update(bots_of(job))
         task.not_before = now + min(1 + now - task.failing_since, LONGEST_PAUSE)
         names = " against ".join(bot.name for bot in bots_of(job))
         what = "A sitting" if isinstance(job, SittingJob) else "The check"

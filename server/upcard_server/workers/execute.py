@@ -81,7 +81,8 @@ async def _play(job: SittingJob, emit: Emit, core: int) -> None:
         if bot.problem is None and (words := await _build(bot, emit)):
             raise InputError(
                 f"{bot.name} has been built before, but does not build now. Install its toolchain "
-                f"wherever it is to play, run `upcard sandbox` there, and start again.\n{words}"
+                f"wherever it is to play, run `upcard sandbox` there, and start again. "
+                f"In a competition, you can disqualify it instead.\n{words}"
             )
     if len(bots) == len(job.seats):
         _confine([core])

@@ -132,7 +132,7 @@ class LocalPool:
                     worker.socket.shutdown(socket.SHUT_WR)
 
     def stop(self) -> Iterator[tuple[Job, Event]]:
-        """Cut the jobs short, and give what they still had to tell."""
+        """Cut the jobs short, and give what they still had to emit."""
         self._hang_up()
         while self.busy and (found := self.events(_STOP_SECONDS)):
             yield from found
