@@ -139,5 +139,5 @@ class Ladder:
             game: _Field([entry.position for entry in present if game in entry.games])
             for game in self.plan.league.games
         }
-        self._counted = 0
+        self._counted: int = 0
         """The stages that the fields know of."""
