@@ -58,6 +58,8 @@ class Ladder:
         self._random = Random(league_id)
         self.placing_only = False
         """Whether to stop once each bot has its first opponents, and the field is linked."""
+        self._counted = 0
+        """The stages that the fields know of."""
         self._start_counting()
 
     def sync(self, field: Mapping[int, Bot]) -> None:
@@ -139,5 +141,4 @@ class Ladder:
             game: _Field([entry.position for entry in present if game in entry.games])
             for game in self.plan.league.games
         }
-        self._counted: int = 0
-        """The stages that the fields know of."""
+        self._counted = 0
