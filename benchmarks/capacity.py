@@ -14,11 +14,13 @@ import sqlalchemy as sa
 from copying import CopiedLeague, Originals
 from made_up import made_up_ladder
 from measuring import UPCARD, machine, run
+from procrastinate import App, JobContext
 
 from upcard_server.ratings.fit import fit
 from upcard_server.ratings.results import Results
 from upcard_server.store.database import Database
-from upcard_server.store.queue import Order, Queue
+from upcard_server.store.queue import PLAIN, TASK, Queue
+from upcard_server.workers.remote.outage import Outage, PatientConnector
 
 SITTING = 5
 """The matches in one of a ladder's sittings."""
@@ -38,17 +40,19 @@ def storing(db: Database, sittings: int) -> None:
 
 
 def queueing(db: Database, jobs: int) -> None:
-    queue = Queue(db)
-    worker, start = queue.beat(None, 1, False), perf_counter()
-    for ticket in map(str, range(jobs)):
-        queue.put({ticket: Order({"kind": "sitting"}, False)})
-        claim = queue.take(worker, False)
-        assert claim
-        queue.tell(claim, [], True)
-        queue.news([ticket], [])
-        queue.drop([ticket])
+    queue, app = Queue(db), App(connector=PatientConnector(db, Outage(print)))
+
+    @app.task(name=TASK, pass_context=True)
+    def nothing(context: JobContext) -> None:
+        queue.report(context.job.id, [], "[]")
+
+    start = perf_counter()
+    keys = [queue.put(PLAIN) for _ in range(jobs)]
+    app.run_worker(wait=False, listen_notify=False, delete_jobs="always")
+    for key in keys:
+        assert queue.progress({key: 0})
+    queue.drop(keys)
     print(f"one connection takes {jobs / (perf_counter() - start):.0f} jobs a second end to end")
-    queue.leave(worker)
 
 
 def working(url: str, bots: int) -> None:

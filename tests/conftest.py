@@ -23,8 +23,10 @@ def upcard(tmp_path):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Keep a file's tests in one process, so that the league that they share is played once."""
     for item in items:
+        if {"browser", "postgres"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
+        # A file's tests stay in one process, so that the league that they share is played once.
         if not item.get_closest_marker("xdist_group"):
             group = "web" if item.path.parent.name == "web" else item.path.stem
             item.add_marker(pytest.mark.xdist_group(group))

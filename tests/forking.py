@@ -20,7 +20,8 @@ LIBRARIES = [
     "sqlalchemy.dialects.sqlite",
     "sqlmodel",
     "typer",
-    "upcard_server.store.models",
+    "upcard_server.cli.running",
+    "upcard_server.league.settings",
 ]
 
 # The command sets this too, but here that would be after NumPy has started its threads.

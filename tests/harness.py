@@ -19,29 +19,24 @@ COMMAND = [sys.executable, "-m", "upcard_server"]
 
 
 class Upcard:
+    """Commands are forked from a process that has loaded the large libraries, which is quick."""
+
     def __init__(self, folder):
         self.folder = folder
 
-    def run(self, *args, status=0, env=None, timeout=200, **options):
-        """Run a command, and check its exit status unless `status` is None.
+    @property
+    def fresh(self):
+        """The same with a new interpreter for each command, as a user has it."""
+        return FreshUpcard(self.folder)
 
-        With `env` or other options, it gets an interpreter of its own.
-        """
-        args = list(map(str, args))
-        if env is None and not options:
-            done = run_forked(args, self.folder, timeout)
-        else:
-            done = subprocess.run(
-                [*COMMAND, *args],
-                cwd=self.folder,
-                env={**os.environ, **(env or {})},
-                capture_output=True,
-                text=True,
-                timeout=timeout,
-                **options,
-            )
+    def run(self, *args, status=0, timeout=200, **options):
+        """Run a command, and check its exit status unless `status` is None."""
+        done = self._execute(list(map(str, args)), timeout, **options)
         assert status is None or done.returncode == status, done.stdout + done.stderr
         return done
+
+    def _execute(self, args, timeout):
+        return run_forked(args, self.folder, timeout)
 
     def start(self, *args, **options):
         """Start a command in a session of its own. The caller ends it."""
@@ -76,6 +71,21 @@ class Upcard:
             textwrap.dedent(run),
         ]
         return self.write(f"{name}.py", "\n".join(lines))
+
+
+class FreshUpcard(Upcard):
+    """Its commands also take `env`, to add to the environment, and `subprocess.run`'s options."""
+
+    def _execute(self, args, timeout, env=None, **options):
+        return subprocess.run(
+            [*COMMAND, *args],
+            cwd=self.folder,
+            env={**os.environ, **(env or {})},
+            capture_output=True,
+            text=True,
+            timeout=timeout,
+            **options,
+        )
 
 
 def wait_for(condition, seconds=60):

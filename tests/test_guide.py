@@ -6,9 +6,12 @@ import shlex
 import subprocess
 import sys
 
+import pytest
+
 from tests.harness import ROOT
 
 
+@pytest.mark.slow
 def test_each_bot_of_the_guide_runs_and_beats_the_last(upcard):
     page = (ROOT / "docs/guide.md").read_text()
     files = re.findall(r"Save this as `(.+?)`:\n\n```python\n(.*?)```", page, re.S)

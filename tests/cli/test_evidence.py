@@ -66,7 +66,7 @@ def test_logs_show_a_bots_output(played):
 def test_reproduce_says_whether_the_answer_has_changed(played):
     assert "The answer is the same" in played.run("reproduce", "1").stdout
     played.bot("mended", "breakpoint()")
-    done = played.run("reproduce", "1", "--bot", "mended.py", input="p turn.game * 2\nc\n")
+    done = played.fresh.run("reproduce", "1", "--bot", "mended.py", input="p turn.game * 2\nc\n")
     assert "'6666'" in done.stdout
     assert "The answer has changed" in done.stdout
 

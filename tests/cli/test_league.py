@@ -18,7 +18,7 @@ def played(tmp_path_factory):
     upcard = Upcard(tmp_path_factory.mktemp("a folder with é"))
     upcard.bot("first", "print('thinking')\nreturn str(turn.legal_moves[0])")
     proxy = dict.fromkeys(("http_proxy", "https_proxy", "grpc_proxy"), "http://127.0.0.1:9")
-    upcard.printed = upcard.rows("league", *FIELD, "--name", "Spring", env=proxy)
+    upcard.printed = upcard.fresh.rows("league", *FIELD, "--name", "Spring", env=proxy)
     upcard.matches = upcard.rows("matches", "--deals")
     return upcard
 

@@ -2,7 +2,10 @@
 
 import signal
 
+import pytest
 
+
+@pytest.mark.slow
 def test_precision_is_reached_by_the_same_matches_after_a_stop(upcard):
     league = ["league", "random", upcard.bot("mine"), "--game", "66", "--seed", "s"]
     league += ["--matches", 4, "--precision", 40]

@@ -17,7 +17,7 @@ def test_ratings_are_within_one_elo_of_ordo(upcard):
 
 
 def test_stdin_gives_the_rows_of_standings_and_each_result_moves_the_running_elo(upcard):
-    ada, bob = upcard.rows("rate", "-", input="first,second,first_score\nbob,ada,0\n")
+    ada, bob = upcard.fresh.rows("rate", "-", input="first,second,first_score\nbob,ada,0\n")
     assert list(ada) == list(Standing.model_fields)
     assert (ada["bot"], ada["running_elo"], bob["running_elo"]) == ("ada", 1508, 1492)
     assert 0.5 < ada["above_next"] < 0.95
@@ -26,7 +26,7 @@ def test_stdin_gives_the_rows_of_standings_and_each_result_moves_the_running_elo
 
 def test_the_table_of_a_small_field_fits_100_columns_with_one_row_for_a_respelled_name(upcard):
     games = "".join(f"player-{n},player-{n + 1},{s}\n" for n in range(3) for s in "1110" * 99)
-    done = upcard.run("rate", "-", input=f"first,second,score\n{games}PLAYER-0,player-1,1")
+    done = upcard.fresh.run("rate", "-", input=f"first,second,score\n{games}PLAYER-0,player-1,1")
     assert '"PLAYER-0" is counted as "player-0"' in done.stderr
     lines = done.stdout.splitlines()
     assert "above next" in lines[2]

@@ -174,6 +174,7 @@ def test_ratings_follow_a_disqualification_after_the_end(db, tmp_path):
     assert load_plan(db, "L1").size == plan.size
 
 
+@pytest.mark.slow
 def test_a_long_ladder_verifies_with_the_matches_of_excluded_entries(db, tmp_path):
     ladder, bots = ladder_of(db, 10, 2105), field(2105, step=0, games=("66",))
     ladder.sync(bots)

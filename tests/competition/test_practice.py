@@ -157,7 +157,7 @@ def test_a_bot_plays_every_game_over_tls_and_never_gets_the_token(db, tls, token
     )
     with PracticeServer(db, "127.0.0.1", 0, tls) as server:
         words = ["connect", bot, "--server", f"127.0.0.1:{server.port}", "--matches", 3]
-        rows = upcard.rows(*words, "--ca", tls.certificate, env={"UPCARD_TOKEN": token})
+        rows = upcard.fresh.rows(*words, "--ca", tls.certificate, env={"UPCARD_TOKEN": token})
         assert "refused: that token is wrong" in upcard.refusal(
             *words, "--ca", tls.certificate, "--token", "up_0"
         )

@@ -81,7 +81,7 @@ def test_an_error_in_our_rules_charges_no_bot(upcard):
         """,
     )
     env = {"PYTHONPATH": str(upcard.folder / "broken")}
-    done = upcard.run("league", "random", "greedy", "--game", "66", env=env, status=3)
+    done = upcard.fresh.run("league", "random", "greedy", "--game", "66", env=env, status=3)
     assert "a slip in the rules" in done.stderr
     assert "Upcard" in done.stderr
     assert not [match for match in upcard.rows("matches") if match["forfeit"]]

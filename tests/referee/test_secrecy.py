@@ -63,7 +63,7 @@ def test_a_process_sees_no_deck_twice_and_finds_no_secret_around_it(upcard):
     bots = [upcard.bot(name, body, "import json; seen = {}", run) for name in ("one", "two")]
     seed = "a-seed-to-look-for"
     options = ["--game", "hurricane", "--matches", "20", "--jobs", "1", "--seed", seed]
-    upcard.run("league", *bots, *options, env={"UPCARD_SEED": seed})
+    upcard.fresh.run("league", *bots, *options, env={"UPCARD_SEED": seed})
     [league] = upcard.rows("leagues")
     hidden = [seed, league["secret"], base64.b64encode(bytes.fromhex(league["secret"])).decode()]
     memories = [json.loads(path.read_text()) for path in upcard.folder.glob("*.json")]

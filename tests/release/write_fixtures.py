@@ -84,7 +84,7 @@ ROWS = [
 
 class Released(harness.Upcard):
     def run(self, *args, **options):
-        return super().run(*args, env={}, **options)
+        return super().run(*args, **options)
 
     def python(self, *args):
         command = [Path(harness.COMMAND[0]).with_name("python"), *args]

@@ -51,12 +51,14 @@ def listed(monkeypatch):
 
 
 @pytest.mark.parametrize("game", ["66", "hurricane"])
+@pytest.mark.slow
 def test_beats_greedy(game):
     wins = [won for seed in range(6) for won in mirrored_matches(search, greedy, game, seed)]
     assert sum(wins) >= 0.7 * len(wins)
 
 
 @pytest.mark.parametrize("game", GAMES)
+@pytest.mark.slow
 def test_a_seeded_match_repeats(game):
     assert upcard.play(search, greedy, game, 1) == upcard.play(search, greedy, game, 1)
 
@@ -101,6 +103,7 @@ def test_plays_a_league_as_a_shipped_bot(upcard):
     assert results == [("search", 4, 0), ("random", 0, 0)]
 
 
+@pytest.mark.slow
 def test_the_rdeep_benchmark_plays_by_the_peers_rules():
     if os.environ.get("CI") != "true":
         pytest.importorskip("schnapsen", reason="needs `pip install --no-deps schnapsen==0.0.5`")

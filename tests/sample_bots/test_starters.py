@@ -52,6 +52,7 @@ def play_every_language(upcard, *options):
     assert set(names) < {row["bot"] for row in standings}
 
 
+@pytest.mark.slow
 @pytest.mark.xdist_group("starters")
 class TestEveryLanguage:
     def test_the_sandbox_is_ready_for_each(self, projects):
@@ -85,6 +86,7 @@ class TestEveryLanguage:
         assert resolve(str(bot.directory), plain.folder).version == bot.version
 
 
+@pytest.mark.slow
 def test_a_build_with_no_package_cache_says_how_to_get_one(tmp_path, monkeypatch):
     require("bwrap", "go")
     monkeypatch.setenv("UPCARD_CACHE", str(tmp_path / "cache"))

@@ -9,6 +9,7 @@ DIGESTS = {"66": "4ae0ae2674965b20", "hurricane": "e0d25c2b3f24a81c"}
 
 
 @pytest.mark.parametrize(("game", "most"), [("66", 1000), ("hurricane", 2000)])
+@pytest.mark.slow
 def test_the_same_matches_take_little_room(upcard, game, most):
     league = "league", "a=random", "b=random", "--game", game, "--seed", 1, "--matches"
     upcard.run(*league, 2, "--db", "small.db")

@@ -24,7 +24,7 @@ API = "/api/v1/competition"
 def competition_site(folder, **tls):
     deadline = now() + timedelta(days=1)
     settings = CompetitionSettings(
-        "Spring Cup", ("66",), 200, 2000, None, deadline, "Europe/Vienna", upload_mb=1
+        name="Spring Cup", games=("66",), deadline=deadline, time_zone="Europe/Vienna", upload_mb=1
     )
     with (
         Database(str(folder / "cup.db"), create=True) as db,

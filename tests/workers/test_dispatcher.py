@@ -47,6 +47,7 @@ def play(upcard):
         yield play
 
 
+@pytest.mark.slow
 def test_deaths_between_matches_cost_nothing_and_no_stored_match_is_played_again(
     upcard, play, monkeypatch
 ):
@@ -61,6 +62,7 @@ def test_deaths_between_matches_cost_nothing_and_no_stored_match_is_played_again
     assert (upcard.folder / "starts").read_text() == "...."
 
 
+@pytest.mark.slow
 def test_a_run_of_deaths_with_no_match_between_them_is_our_error(upcard, play, monkeypatch):
     monkeypatch.setattr(dispatcher, "MAX_LOSSES", 1)
     with pytest.raises(RefereeError, match="keep dying"):

@@ -97,7 +97,7 @@ def host(tmp_path_factory):
 
 
 def run(host, *args):
-    return host.run(*args, env={"HOST_SECRET": "hunter2"})
+    return host.fresh.run(*args, env={"HOST_SECRET": "hunter2"})
 
 
 def reports(text):
@@ -139,7 +139,7 @@ def test_check_fails_a_bot_that_needs_a_file_of_the_hosts(upcard):
 
 def test_without_bubblewrap_nothing_runs(upcard):
     args = ("league", "random", "greedy", "--sandbox")
-    done = upcard.run(*args, env={"PATH": str(upcard.folder)}, status=2)
+    done = upcard.fresh.run(*args, env={"PATH": str(upcard.folder)}, status=2)
     assert "apt install bubblewrap" in done.stderr
     assert not (upcard.folder / "upcard.db").exists()
 

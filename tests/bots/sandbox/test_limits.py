@@ -135,6 +135,7 @@ def test_a_bot_that_spins_out_of_turn_is_paused(upcard):
     assert not [moment for moment in awake if began + 1 < moment < ended]
 
 
+@pytest.mark.slow
 def test_a_crowd_of_spinners_loses_priority_and_costs_the_opponent_nothing(upcard):
     body = """
         spawn(30, 'sh', '-c', 'while :; do :; done')
