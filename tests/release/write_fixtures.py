@@ -82,10 +82,7 @@ ROWS = [
 ]
 
 
-class Released(harness.Upcard):
-    def run(self, *args, **options):
-        return super().run(*args, **options)
-
+class Released(harness.FreshUpcard):
     def python(self, *args):
         command = [Path(harness.COMMAND[0]).with_name("python"), *args]
         return subprocess.check_output(command, cwd=self.folder, text=True)
