@@ -63,14 +63,12 @@ def as_text(
     return text
 
 
-def stream_as_text(
-    stream: io.BufferedReader | gzip.GzipFile, encoding: str | None = None
-) -> io.TextIOWrapper:
+def stream_as_text(stream: io.BufferedReader | gzip.GzipFile) -> io.TextIOWrapper:
     """The same for a Unicode file of any size that starts with a BOM or with ASCII, as JSON does.
 
     Nothing is read ahead, so a byte that is not text becomes U+FFFD.
     """
-    return _opened(stream, encoding or _detected(stream.peek(4)[:4], _UNICODE), "replace")
+    return _opened(stream, _detected(stream.peek(4)[:4], _UNICODE), "replace")
 
 
 def _detected(data: bytes, candidates: list[str]) -> str:

@@ -33,7 +33,7 @@ def tables(upcard, request):
 
 
 def ready(table):
-    return wait_for(lambda: (p := table.position) and (p.legal or p.record or p.error) and p)
+    return wait_for(lambda: (p := table.snapshot) and (p.legal or p.record or p.error) and p)
 
 
 def children():
@@ -43,24 +43,24 @@ def children():
 @pytest.mark.parametrize("game", ["66", "scopa"])
 def test_a_person_plays_a_whole_match_and_is_told_it_as_it_was(tables, game):
     table = tables.table(tables.open("greedy", game))
-    while not (position := ready(table)).record:
+    while not (snapshot := ready(table)).record:
         with pytest.raises(InputError):
-            table.move(position.version, "8C")
-        table.move(position.version, str(position.legal[0]))
+            table.move(snapshot.version, "8C")
+        table.move(snapshot.version, str(snapshot.legal[0]))
         with pytest.raises(OutOfTurn):
-            table.move(position.version, str(position.legal[0]))
-    assert all(story.scoring for story in tell(game, position.deals, ["a", "b"], 0))
-    score = [sum(deal.points[seat] for deal in position.deals) for seat in (0, 1)]
+            table.move(snapshot.version, str(snapshot.legal[0]))
+    assert all(story.scoring for story in tell(game, snapshot.deals, ["a", "b"], seat=0))
+    score = [sum(deal.points[seat] for deal in snapshot.deals) for seat in (0, 1)]
     assert max(score) >= GAMES[game].target
-    assert f"{max(score)} to {min(score)}" in result_words(position.record, ["Guest", "bot"])
-    assert list(position.record.score) == score
+    assert f"{max(score)} to {min(score)}" in result_words(snapshot.record, ["Guest", "bot"])
+    assert list(snapshot.record.score) == score
 
 
 def test_the_browser_is_sent_its_own_cards_and_none_that_are_hidden(tables):
     table = tables.table(tables.open("greedy", "hurricane"))
     for _ in range(12):
-        position = ready(table)
-        [deal] = position.deals
+        snapshot = ready(table)
+        [deal] = snapshot.deals
         game, deck = GAMES["hurricane"], parse_cards(deal.deck)
         state = game.deal(deck, deal.dealer)
         for text in deal.moves:
@@ -69,14 +69,14 @@ def test_the_browser_is_sent_its_own_cards_and_none_that_are_hidden(tables):
         cards = set(re.findall(r"\b[2-9TJQKA][CDHS]\b", sent))
         hidden = {str(card) for card in (*state.hands[1], *state.stock)}
         assert cards == {str(card) for card in deck} - hidden
-        table.move(position.version, str(position.legal[0]))
+        table.move(snapshot.version, str(snapshot.legal[0]))
 
 
 def test_a_bot_that_crashes_forfeits_and_only_the_log_has_the_evidence(tables, caplog):
     table = tables.table(tables.open("raises", "66"))
-    while not (position := ready(table)).record:
-        table.move(position.version, str(position.legal[0]))
-    words = result_words(position.record, ["Guest", "raises"])
+    while not (snapshot := ready(table)).record:
+        table.move(snapshot.version, str(snapshot.legal[0]))
+    words = result_words(snapshot.record, ["Guest", "raises"])
     assert words == "You win: raises forfeits (crash). The server's log has the cause."
     wait_for(lambda: not table.playing)
     assert "ZeroDivisionError" in caplog.text

@@ -10,15 +10,7 @@ from pydantic import Field, ValidationError
 
 from upcard_server.limits import MAX_BOTS, MAX_LEAGUE_MATCHES, MAX_TIME_MS
 from upcard_server.results import rows
-from upcard_server.results.rows import (
-    MAX_FIGURE,
-    Deals,
-    Figure,
-    LeagueHeading,
-    Match,
-    Row,
-    Standing,
-)
+from upcard_server.results.rows import MAX_FIGURE, Figure, Row, Standing
 from upcard_server.store.leagues import Plan
 from upcard_server.store.models import Entry, League, Stage
 
@@ -62,7 +54,7 @@ class StageClaim(Row):
     focus: Position | None
 
 
-class Header(LeagueHeading):
+class Header(rows.LeagueHeading):
     """All but the matches."""
 
     move_time_ms: Time
@@ -108,11 +100,11 @@ def _fields(row: Entry | Stage, model: type[Row]) -> dict[str, Any]:
     return {name: getattr(row, name) for name in model.model_fields}
 
 
-class MatchClaim(Match):
+class MatchClaim(rows.Match):
     """A row of `upcard matches --deals`, with its round."""
 
     round: Round
-    deals: Deals
+    deals: rows.Deals
 
 
 class Found(NamedTuple):

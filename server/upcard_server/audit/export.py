@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import gzip
-from collections.abc import Iterator
+from collections.abc import Generator
 from contextlib import nullcontext
 from pathlib import Path
 
@@ -19,7 +19,7 @@ from upcard_server.store.matches import read_matches
 from upcard_server.store.saving import saving
 
 
-def export_lines(db: Database, plan: Plan) -> Iterator[bytes]:
+def export_lines(db: Database, plan: Plan) -> Generator[bytes, None, None]:
     """The export's lines, each with its newline. An unfinished league is refused at the call."""
     if plan.league.finished_at is None:
         raise InputError(
@@ -29,7 +29,7 @@ def export_lines(db: Database, plan: Plan) -> Iterator[bytes]:
     return _lines(db, plan)
 
 
-def _lines(db: Database, plan: Plan) -> Iterator[bytes]:
+def _lines(db: Database, plan: Plan) -> Generator[bytes, None, None]:
     try:
         yield _line(header_fields(plan, standings(db, plan).rows()))
         for match in read_matches(db, plan.league.id):

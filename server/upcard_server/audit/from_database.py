@@ -51,9 +51,7 @@ def database_claims(db: Database, league: str | None) -> Claims:
 def _standings(db: Database, plan: Plan) -> tuple[list[Standing], int | None]:
     with db.reading() as session:
         ratings, stored = stored_ratings(session, plan.league.id), played(session, plan.league.id)
-    may_exclude = plan.league.options.competition is not None or any(
-        e.excluded for e in plan.entries
-    )
+    may_exclude = plan.league.options.competition or any(e.excluded for e in plan.entries)
     if not ratings and may_exclude and plan.league.finished_at:
         # An exclusion drops the stored ratings, and what is published then is a new fit.
         ratings = standings(db, plan).ratings

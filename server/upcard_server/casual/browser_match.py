@@ -38,7 +38,7 @@ _log = logging.getLogger(__name__)
 
 
 class OutOfTurn(Exception):
-    """A move that answers a position which has passed."""
+    """A move that answers a snapshot which has passed."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class BrowserMatch:
 
     def __init__(self, bot: Bot, game: str) -> None:
         self.bot, self.game = bot, game
-        self.position = Snapshot()
+        self.snapshot = Snapshot()
         self.moved = self.watched = time.monotonic()
         """When the person last moved, and when their browser last asked for the table."""
         self._requests: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
@@ -75,16 +75,16 @@ class BrowserMatch:
     def move(self, version: int, text: str) -> None:
         """Send the person's move to the referee."""
         with self._lock:
-            position = self.position
-            if version != position.version or not position.legal:
+            snapshot = self.snapshot
+            if version != snapshot.version or not snapshot.legal:
                 raise OutOfTurn
-            move = next((move for move in position.legal if str(move) == text), None)
+            move = next((move for move in snapshot.legal if str(move) == text), None)
             if move is None:
                 # The referee would forfeit the match, which is too much for a slip of the finger.
                 raise InputError("That move is not legal here. Choose another.")
-            *done, deal = position.deals
+            *done, deal = snapshot.deals
             deal = deal._replace(seats=[*deal.seats, SEAT], moves=[*deal.moves, text])
-            self.position = Snapshot(version + 1, [*done, deal])
+            self.snapshot = Snapshot(version + 1, [*done, deal])
             self.moved = time.monotonic()
             answer = pb.Answer(turn_id=self._turn_id, move=move_message(move))
             self._requests.put(pb.PlayRequest(answers=[answer]).SerializeToString())
@@ -106,9 +106,9 @@ class BrowserMatch:
         finally:
             self._requests.put(None)
             with self._lock:
-                if self.position.record is None:
-                    version = self.position.version + 1
-                    self.position = replace(self.position, version=version, legal=[], error=error)
+                if self.snapshot.record is None:
+                    version = self.snapshot.version + 1
+                    self.snapshot = replace(self.snapshot, version=version, legal=[], error=error)
 
     def _log_fault(self, detail: str) -> None:
         """For whoever runs the server: it may hold local paths, so no browser gets it."""
@@ -141,11 +141,11 @@ class BrowserMatch:
         legal = [read_move(move) for move in turn.legal_moves]
         with self._lock:
             self._turn_id = turn.id
-            self.position = Snapshot(self.position.version + 1, deals, legal)
+            self.snapshot = Snapshot(self.snapshot.version + 1, deals, legal)
 
     def _show_result(self, record: MatchRecord) -> None:
         if record.forfeit:
             self._log_fault(record.forfeit.detail)
         deals = unpack_deals(record.deals)
         with self._lock:
-            self.position = Snapshot(self.position.version + 1, deals, [], record)
+            self.snapshot = Snapshot(self.snapshot.version + 1, deals, [], record)

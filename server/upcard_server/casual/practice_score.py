@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass, field
+from typing import Any
 
 from upcard.v1 import referee_pb2 as pb
 
@@ -28,6 +29,21 @@ class PracticeScore:
     def played(self) -> int:
         """How many matches have a result."""
         return self.wins + self.draws + self.losses
+
+    def row(self) -> dict[str, Any]:
+        """The row of `upcard connect`."""
+        reasons = [
+            {"reason": reason, "matches": matches, "detail": self.details[reason]}
+            for reason, matches in self.forfeits.most_common()
+        ]
+        row = {
+            name: getattr(self, name) for name in ("game", "opponent", "wins", "draws", "losses")
+        }
+        return row | {
+            "forfeits": self.forfeits.total(),
+            "dropped": self.dropped,
+            "reasons": reasons,
+        }
 
     def forfeit(self, reason: str, detail: str) -> None:
         """Count a match that was lost by the bot's fault."""

@@ -23,6 +23,12 @@ Encoding = Annotated[
         metavar="NAME", help="The file's encoding, such as cp1251. Default: Unicode or cp1252."
     ),
 ]
+BotArgument = Annotated[
+    str,
+    typer.Argument(
+        metavar="BOT", help="A .py file, a folder or zip with a bot.toml, or NAME=COMMAND."
+    ),
+]
 LeagueArgument = Annotated[
     str | None,
     typer.Argument(metavar="LEAGUE", help="A league's name or id. Default: the latest."),

@@ -20,12 +20,24 @@ from upcard_server.league.duel import Duel
 from upcard_server.league.duel_report import report
 from upcard_server.league.precision import Precision, ToPrecision
 from upcard_server.league.runner import play
-from upcard_server.results.standings import finalize, standings
+from upcard_server.league.settings import Settings
+from upcard_server.results.standings import final_standings
 from upcard_server.store.database import Database
-from upcard_server.store.leagues import Plan, plan_by_id
+from upcard_server.store.leagues import Plan, create_league, plan_by_id
 from upcard_server.text import count
 from upcard_server.workers.dispatcher import Stopped
-from upcard_server.workers.pool import Pool
+from upcard_server.workers.local_pool import checked_jobs
+from upcard_server.workers.pool import Pool, open_pool
+
+
+def start_league(settings: Settings, location: str, plan: Plan, bots: Sequence[Bot]) -> None:
+    """Store a new league or duel, and play it."""
+    with (
+        Database(location, create=True) as db,
+        open_pool(db, checked_jobs(settings.jobs), settings.workers, log, bots) as pool,
+    ):
+        create_league(db, plan)
+        run_league(db, location, pool, plan, bots, settings.format)
 
 
 def run_league(
@@ -44,9 +56,9 @@ def run_league(
     growth = ToPrecision(db, plan, goal, StagePrinter()) if goal else duel
     with _stoppable(plan, location) as stop, DuelBar(duel) if duel else ProgressBar() as bar:
         play(db, pool, plan, bots, growth, bar, stop)
-    table = standings(db, plan) if league.finished_at else finalize(db, plan)
+    standings = final_standings(db, plan)
     if goal:
-        print_ending(goal, plan, table)
+        print_ending(goal, plan, standings)
     # Another command may have added matches meanwhile, and then the secret must wait for those.
     plan = plan_by_id(db, league.id)
     if plan.league.finished_at:
@@ -54,7 +66,7 @@ def run_league(
     if duel:
         print_answer(report(db, duel), form, location)
         return
-    print_standings(db, plan, table, form, location)
+    print_standings(db, plan, standings, form, location)
     if form is Format.TABLE:
         echo(f"\nEvery match: {command(location, 'matches', f'L{league.id}')}")
 

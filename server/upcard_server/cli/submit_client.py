@@ -21,7 +21,7 @@ TIMEOUT_SECONDS = 60
 MAX_ANSWER = 20_000_000
 _ZIP = {"Content-Type": "application/zip"}
 
-Shape = TypeVar("Shape", bound=BaseModel)
+Model = TypeVar("Model", bound=BaseModel)
 
 
 class Unreachable(InputError):
@@ -53,7 +53,7 @@ class Client:
             timeout=TIMEOUT_SECONDS,
         )
 
-    def ask(self, path: str, shape: type[Shape], upload: bytes | None = None) -> Shape:
+    def ask(self, path: str, model: type[Model], upload: bytes | None = None) -> Model:
         """The answer of a route under the competition's API. Raises `InputError`."""
         url = f"{self.address}/api/v1/competition{path}"
         method, headers = ("GET", {}) if upload is None else ("POST", _ZIP)
@@ -75,7 +75,7 @@ class Client:
             kind = Unreachable if status >= 500 else InputError
             raise kind(_detail(body) or f"{self.address} answered {status}. Check --server.")
         try:
-            return shape.model_validate_json(body)
+            return model.model_validate_json(body)
         except ValidationError:
             raise InputError(f"{self.address} is not an Upcard server. Check --server.") from None
 

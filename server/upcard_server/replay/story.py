@@ -30,7 +30,7 @@ class DealStory(NamedTuple):
 
 
 def tell(
-    game: str, deals: Sequence[DealRecord], names: Sequence[str], seat: int | None = None
+    game: str, deals: Sequence[DealRecord], names: Sequence[str], *, seat: int | None
 ) -> Iterator[DealStory]:
     """The story of each deal. With a seat, it is made from that seat's views and nothing else."""
     try:

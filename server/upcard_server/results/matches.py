@@ -10,14 +10,10 @@ from itertools import starmap
 from upcard_server.errors import InputError, did_you_mean
 from upcard_server.records import DealRecord, unpack_deals
 from upcard_server.results.rows import Deal, Forfeit, Match, MatchDetail, Move
-from upcard_server.results.visibility import Audience, has_private_logs
+from upcard_server.results.visibility import Audience, shows_forfeit_detail
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan, load_plan
-from upcard_server.store.matches import (
-    PlayedMatch,
-    numbered_matches,
-    read_logs,
-)
+from upcard_server.store.matches import PlayedMatch, numbered_matches, read_logs
 from upcard_server.store.models import Log
 
 MATCH_ID = re.compile(r"(?:([Ll][0-9]{1,9})-)?([0-9]{1,12})")
@@ -26,6 +22,11 @@ MATCH_ID = re.compile(r"(?:([Ll][0-9]{1,9})-)?([0-9]{1,12})")
 def match_id(plan: Plan, number: int) -> str:
     """Such as "L3-17": the league's id, and the match's place in its schedule."""
     return f"L{plan.league.id}-{number}"
+
+
+def mirror_of(number: int) -> int:
+    """The match with the same decks, and the seats swapped."""
+    return number + (1 if number % 2 else -1)
 
 
 def deals_of(plan: Plan, match: PlayedMatch) -> list[DealRecord]:
@@ -42,15 +43,12 @@ def match_row(plan: Plan, match: PlayedMatch, audience: Audience) -> Match:
     try:
         names = [plan.entries[bot].name for bot in match.bots]
         if record.forfeit:
-            # It may name a card in the bot's hand, or quote an entrant's code or log.
-            hidden = audience is Audience.PUBLIC_DURING_PLAY or (
-                audience is not Audience.OWNER and has_private_logs(plan.league)
-            )
+            shown = shows_forfeit_detail(plan.league, audience)
             blank = "" if audience is Audience.EXPORT else None
             forfeit = Forfeit(
                 bot=names[record.forfeit.seat],
                 reason=record.forfeit.reason,
-                detail=blank if hidden else record.forfeit.detail,
+                detail=record.forfeit.detail if shown else blank,
             )
         return Match(
             id=match_id(plan, record.number),

@@ -93,6 +93,11 @@ def finalize(db: Database, plan: Plan) -> Standings:
     return fitted
 
 
+def final_standings(db: Database, plan: Plan) -> Standings:
+    """The standings when play has ended. A league that had finished before is not written to."""
+    return standings(db, plan) if plan.league.finished_at else finalize(db, plan)
+
+
 def _fit_league(
     session: Session, plan: Plan, forfeits: Sequence[ForfeitGroup], played: int
 ) -> list[Rating]:

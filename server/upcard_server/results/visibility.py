@@ -7,10 +7,11 @@ from enum import Enum, auto
 
 from sqlmodel import col, func, select
 
-from upcard_server.records import MatchRecord
+from upcard_server.records import Forfeit, MatchRecord
+from upcard_server.store.browse import latest_log
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan
-from upcard_server.store.models import Competition, League, Match, now
+from upcard_server.store.models import Competition, League, Log, Match, now
 
 
 class Audience(Enum):
@@ -67,6 +68,25 @@ def shows_deals(db: Database, plan: Plan, record: MatchRecord) -> bool:
             if session.scalar(stored.where(within)) != stage.size:
                 return False
     return bool(stages)
+
+
+def shows_forfeit_detail(league: League, audience: Audience) -> bool:
+    """It may name a card in the bot's hand, or quote an entrant's code or log."""
+    if audience is Audience.PUBLIC_DURING_PLAY:
+        return False
+    return audience is Audience.OWNER or not has_private_logs(league)
+
+
+def shows_evidence(forfeit: Forfeit, *, seat: int | None) -> bool:
+    """Whether a replay as this seat saw it may give the forfeit's detail, turn and log."""
+    return seat in (None, forfeit.seat)
+
+
+def public_log(db: Database, league: League, bot: int) -> Log | None:
+    """What this entry last printed, once anybody may read it."""
+    if has_private_logs(league) or public_secret(db, league) is None:
+        return None
+    return latest_log(db, league.id, bot)
 
 
 def has_private_logs(league: League) -> bool:

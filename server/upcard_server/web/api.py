@@ -10,18 +10,9 @@ from upcard_server.audit.export import export_lines
 from upcard_server.results import rows
 from upcard_server.results.cache import current_standings
 from upcard_server.results.matches import match_detail, match_id, match_row
-from upcard_server.results.visibility import (
-    Audience,
-    is_revealed,
-    public_secret,
-    shows_deals,
-)
+from upcard_server.results.visibility import Audience, is_revealed, public_secret, shows_deals
 from upcard_server.store.browse import find_matches, move_times
-from upcard_server.store.leagues import (
-    list_leagues,
-    plan_by_id,
-    summarize,
-)
+from upcard_server.store.leagues import list_leagues, plan_by_id, summarize
 from upcard_server.store.matches import numbered_matches
 from upcard_server.web import schemas
 from upcard_server.web.charts import history_points
@@ -31,11 +22,7 @@ from upcard_server.web.lookup import PageNumber, TheFilter, TheMatch, ThePlan, T
 
 MAX_PAGE_SIZE = 500
 
-router = APIRouter(
-    prefix="/api/v1",
-    responses={"4XX": {"model": schemas.Problem, "description": "Refused"}},
-    generate_unique_id_function=lambda route: route.name,
-)
+router = APIRouter(prefix="/api/v1")
 
 
 @router.get("/leagues", summary="Every league, oldest first")

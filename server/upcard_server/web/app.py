@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager, closing
+from contextlib import asynccontextmanager, closing, suppress
 from functools import partial
 
 from fastapi import FastAPI
@@ -12,12 +13,16 @@ from fastapi.staticfiles import StaticFiles
 from upcard import __version__
 from upcard_server.bots.bot import Bot
 from upcard_server.casual.browser_tables import BrowserTables
+from upcard_server.competition import state
+from upcard_server.errors import InputError
 from upcard_server.results.cache import warm_up
 from upcard_server.store.database import Database
-from upcard_server.web import api, health, play, routes
-from upcard_server.web.competition.setup import add_competition, open_competition
+from upcard_server.web import api, health, play, routes, schemas
+from upcard_server.web.competition import api as competition_api
+from upcard_server.web.competition import pages as competition_pages
+from upcard_server.web.competition.attempts import Attempts
 from upcard_server.web.failures import explain_failures, refusal
-from upcard_server.web.guard import Guard
+from upcard_server.web.guard import MAX_BODY, Guard
 from upcard_server.web.links import Links
 from upcard_server.web.render import STATIC, TEMPLATES
 
@@ -35,7 +40,7 @@ def create_app(
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        open_competition(app)
+        _open_competition(app)
         warm_up(db)
         # Compiled now, so that no visitor waits for it.
         for name in TEMPLATES.list_templates(["html"]):
@@ -51,14 +56,27 @@ def create_app(
         openapi_url="/api/v1/openapi.json",
         docs_url=None,
         redoc_url=None,
+        responses={"4XX": {"model": schemas.Problem, "description": "Refused"}},
+        generate_unique_id_function=lambda route: route.name,
     )
     app.state.db, app.state.body_limits = db, {}
     app.state.links, app.state.alive = Links(), None
+    app.state.joins, app.state.arriving = Attempts(), Counter()
     refuse = partial(refusal, app.state.links)
     app.add_middleware(Guard, refuse=refuse, loopback=loopback, body_limits=app.state.body_limits)
     explain_failures(app)
     app.mount("/static", StaticFiles(directory=STATIC))
-    for part in (api, routes, play, health):
+    for part in (api, routes, play, health, competition_api, competition_pages):
         app.include_router(part.router)
-    add_competition(app)
     return app
+
+
+def _open_competition(app: FastAPI) -> None:
+    """Link to the competition, if there is one, and make room for uploads."""
+    # The pages explain a database that cannot be used.
+    with suppress(InputError):
+        if found := state.current(app.state.db):
+            app.state.links.competition = True
+            limit = found.settings.upload_mb * 10**6
+            app.state.body_limits[f"{competition_api.router.prefix}/submissions"] = limit
+            app.state.body_limits[f"{competition_pages.HOME}/submissions"] = limit + MAX_BODY

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import threading
 import zlib
-from collections.abc import Generator, Iterator
+from collections.abc import Generator
+from contextlib import closing
 
 import anyio
 from starlette.exceptions import HTTPException
@@ -22,7 +23,7 @@ class Download(StreamingResponse):
 
     media_type = "application/gzip"
 
-    def __init__(self, lines: Iterator[bytes], name: str) -> None:
+    def __init__(self, lines: Generator[bytes, None, None], name: str) -> None:
         self._chunks = _packed(lines)
         super().__init__(
             self._chunks, headers={"Content-Disposition": f'attachment; filename="{name}"'}
@@ -47,13 +48,8 @@ class Download(StreamingResponse):
             self._chunks.close()
 
 
-def _packed(lines: Iterator[bytes]) -> Generator[bytes, None, None]:
+def _packed(lines: Generator[bytes, None, None]) -> Generator[bytes, None, None]:
     packer = zlib.compressobj(wbits=31)
-    try:
-        for line in lines:
-            if chunk := packer.compress(line):
-                yield chunk
+    with closing(lines):
+        yield from filter(None, map(packer.compress, lines))
         yield packer.flush()
-    finally:
-        if isinstance(lines, Generator):
-            lines.close()

@@ -42,41 +42,36 @@ def refusal(links: Links, path: str, status: int, message: str) -> Response:
 
 
 def explain_failures(app: FastAPI) -> None:
-    """Install the handlers."""
-    links = app.state.links
+    """Install the handler."""
 
-    @app.exception_handler(HTTPException)
-    def _http(request: Request, error: HTTPException) -> Response:
-        message = _NO_PAGE if error.detail == "Not Found" else str(error.detail)
-        response = refusal(links, request.url.path, error.status_code, message)
-        response.headers.update(error.headers or {})
-        return response
-
-    @app.exception_handler(RequestValidationError)
-    def _invalid(request: Request, error: RequestValidationError) -> Response:
-        first = error.errors()[0]
-        if first["loc"][0] == "path":
-            return refusal(links, request.url.path, 404, _NO_PAGE)
-        return refusal(links, request.url.path, 400, f"{first['loc'][-1]}: {first['msg']}.")
-
-    @app.exception_handler(Refused)
-    def _refused(request: Request, error: Refused) -> Response:
-        message = str(error)[:1].upper() + str(error)[1:]
-        return refusal(links, request.url.path, _STATUSES[error.kind], message)
-
-    @app.exception_handler(DatabaseFailure)
-    def _database(request: Request, error: DatabaseFailure) -> Response:
-        _log.error("%s", error)
-        return refusal(links, request.url.path, 503, f"The database cannot be used. {_SEE_LOG}")
-
-    @app.exception_handler(InputError)
-    def _input(request: Request, error: InputError) -> Response:
-        # Routes refuse bad requests themselves, so this is stored data that cannot be read.
-        return refusal(links, request.url.path, 500, _LOCAL_PATH.sub("(a file)", str(error)))
-
-    @app.exception_handler(Exception)
-    def _ours(request: Request, _error: Exception) -> Response:
-        response = refusal(links, request.url.path, 500, f"A fault in Upcard itself. {_SEE_LOG}")
-        # This handler runs outside the guard.
+    def handle(request: Request, error: Exception) -> Response:
+        response = refusal(app.state.links, request.url.path, *_explained(error))
+        # For an error that nobody expected, this runs outside the guard.
         response.headers.update(HEADERS)
+        if isinstance(error, HTTPException):
+            response.headers.update(error.headers or {})
         return response
+
+    for kind in (HTTPException, RequestValidationError, InputError, Exception):
+        app.add_exception_handler(kind, handle)
+
+
+def _explained(error: Exception) -> tuple[int, str]:
+    """The status, and the message."""
+    match error:
+        case HTTPException():
+            return error.status_code, _NO_PAGE if error.detail == "Not Found" else str(error.detail)
+        case RequestValidationError():
+            first = error.errors()[0]
+            if first["loc"][0] == "path":
+                return 404, _NO_PAGE
+            return 400, f"{first['loc'][-1]}: {first['msg']}."
+        case Refused():
+            return _STATUSES[error.kind], str(error)[:1].upper() + str(error)[1:]
+        case DatabaseFailure():
+            _log.error("%s", error)
+            return 503, f"The database cannot be used. {_SEE_LOG}"
+        case InputError():
+            # Routes refuse bad requests themselves, so this is stored data that cannot be read.
+            return 500, _LOCAL_PATH.sub("(a file)", str(error))
+    return 500, f"A fault in Upcard itself. {_SEE_LOG}"

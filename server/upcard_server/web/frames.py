@@ -18,6 +18,7 @@ def frames(
     game: str,
     deals: Sequence[DealRecord],
     names: Sequence[str],
+    *,
     seat: int | None,
     forfeit: Forfeit | None = None,
 ) -> Json:
@@ -25,7 +26,7 @@ def frames(
 
     With a seat they hold only what that seat knew. The last deal may be unfinished.
     """
-    stories = tell(game, deals, names, seat) if deals else ()
+    stories = tell(game, deals, names, seat=seat) if deals else ()
     told = [_deal(story, names) for story in stories]
     if forfeit and told and not told[-1]["scoring"]:
         told[-1]["frames"].append(_forfeit(forfeit, told[-1]["frames"][-1], names))

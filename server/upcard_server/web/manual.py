@@ -41,10 +41,10 @@ def _rules() -> tuple[str, list[tuple[str, str, str]]]:
 
 
 def api_page(links: Links, openapi: dict[str, Any], address: str) -> str:
-    """The routes and shapes of an OpenAPI description, which is itself at `address`."""
-    shapes = openapi.get("components", {}).get("schemas", {})
+    """The routes and schemas of an OpenAPI description, which is itself at `address`."""
+    schemas = openapi.get("components", {}).get("schemas", {})
     return render(
-        "api.html", links, section="API", api=openapi, address=address, shapes=shapes, kind=_kind
+        "api.html", links, section="API", api=openapi, address=address, schemas=schemas, kind=_kind
     )
 
 

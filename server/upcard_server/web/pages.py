@@ -8,12 +8,17 @@ from dataclasses import asdict
 
 from fastapi import HTTPException
 
-from upcard_server.results.standings import Standings, totals
-from upcard_server.results.visibility import has_private_logs, public_secret
-from upcard_server.store.browse import MatchFilter, find_matches, latest_log, move_times, winners
+from upcard.games import GAMES
+from upcard_server.replay.result import result_sentence
+from upcard_server.results import visibility
+from upcard_server.results.matches import deals_of, match_id, mirror_of
+from upcard_server.results.standings import Standings
+from upcard_server.store.browse import MatchFilter, find_matches, move_times, winners
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import LeagueSummary, Plan, plan_by_id
+from upcard_server.store.matches import PlayedMatch, numbered_matches
 from upcard_server.web.charts import History, interval_axis
+from upcard_server.web.frames import frames
 from upcard_server.web.links import Links
 from upcard_server.web.render import render
 
@@ -44,7 +49,6 @@ def league_page(
         plan=plan,
         standings=standings,
         games=games,
-        totals=totals,
         by_opponent=lambda rating: {row[0]: row[1:] for row in rating.against},
         crossed=CROSSTABLE_BOTS,
         forfeit_rows=FORFEIT_ROWS,
@@ -69,7 +73,7 @@ def bot_page(
             own = ratings[ranks[bot] - 1]
             near = sorted(own.against, key=lambda row: abs(ranks[row[0]] - own.rank))[:opponents]
             games.append((game, own, ranks, sorted(near, key=lambda row: ranks[row[0]])))
-    revealed, private = _shows_cards(db, links, plan), has_private_logs(plan.league)
+    revealed = _shows_cards(db, links, plan)
     return render(
         "bot.html",
         links,
@@ -77,12 +81,11 @@ def bot_page(
         plan=plan,
         entry=plan.entries[bot],
         games=games,
-        totals=totals,
         times={row.game: row for row in move_times(db, plan.league.id, bot)},
         forfeits=[group for group in standings.forfeits if group.bot == bot],
         revealed=revealed,
-        log=latest_log(db, plan.league.id, bot) if revealed and not private else None,
-        private=private,
+        log=visibility.public_log(db, plan.league, bot) if revealed else None,
+        private=visibility.has_private_logs(plan.league),
     )
 
 
@@ -106,5 +109,36 @@ def matches_page(db: Database, links: Links, league_id: int, wanted: MatchFilter
     )
 
 
+def match_page(db: Database, links: Links, plan: Plan, match: PlayedMatch) -> str:
+    """A result and, once its cards may be shown, its replay.
+
+    It carries its frames, so that it works with no server behind it.
+    """
+    record, names = match.record, [plan.entries[bot].name for bot in match.bots]
+    revealed = visibility.shows_deals(db, plan, record)
+    deals = deals_of(plan, match) if revealed else []
+    onlookers = (None, 0, 1) if deals else ()
+    views = [
+        frames(match.game, deals, names, seat=seat, forfeit=record.forfeit) for seat in onlookers
+    ]
+    audience, mirror = visibility.Audience.public(revealed=revealed), mirror_of(record.number)
+    played = numbered_matches(db, plan.league.id, [mirror])
+    return render(
+        "match.html",
+        links,
+        section="Leagues",
+        league=plan.league,
+        target=GAMES[match.game].target,
+        id=match_id(plan, record.number),
+        match=match,
+        names=names,
+        result=result_sentence(names, record.winner, record.score, forfeited=bool(record.forfeit)),
+        revealed=revealed,
+        views=views,
+        evidence=record.forfeit if visibility.shows_forfeit_detail(plan.league, audience) else None,
+        mirror=links.match(plan.league.id, mirror) if played else None,
+    )
+
+
 def _shows_cards(db: Database, links: Links, plan: Plan) -> bool:
-    return bool(links.export(plan.league.id) and public_secret(db, plan.league))
+    return bool(links.export(plan.league.id) and visibility.public_secret(db, plan.league))

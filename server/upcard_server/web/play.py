@@ -46,7 +46,7 @@ TheTable = Annotated[BrowserMatch, Depends(_table)]
 
 
 class Choice(BaseModel):
-    """A move, and the position that it answers."""
+    """A move, and the snapshot that it answers."""
 
     version: int
     move: str = Field(max_length=200)
@@ -78,21 +78,21 @@ def table_page(table_id: str, table: TheTable, links: SiteLinks) -> str:
 @router.get("/{table_id}/state")
 async def state(table: TheTable, after: int = -1) -> dict[str, Any]:
     for _ in range(_POLLS):
-        if table.position.version > max(after, 0) or not table.playing:
+        if table.snapshot.version > max(after, 0) or not table.playing:
             break
         await asyncio.sleep(_POLL_SECONDS)
-    position, names = table.position, ["Guest", table.bot.name]
+    snapshot, names = table.snapshot, ["Guest", table.bot.name]
     teller, told = GAMES[table.game].teller(names), None
-    if position.deals:
-        told = await run_in_threadpool(frames, table.game, position.deals, names, SEAT)
+    if snapshot.deals:
+        told = await run_in_threadpool(frames, table.game, snapshot.deals, names, seat=SEAT)
     return {
-        "version": position.version,
+        "version": snapshot.version,
         "seat": SEAT,
         "names": names,
         "frames": told,
-        "legal": [_option(move, teller.option(move)) for move in position.legal],
-        "result": position.record and result_words(position.record, names),
-        "error": position.error,
+        "legal": [_option(move, teller.option(move)) for move in snapshot.legal],
+        "result": snapshot.record and result_words(snapshot.record, names),
+        "error": snapshot.error,
     }
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import jinja2
 
+from upcard_server.results.standings import totals
 from upcard_server.text import count, printable
 from upcard_server.web.links import Links
 
@@ -29,6 +30,7 @@ def _duration(seconds: float) -> str:
 
 TEMPLATES.filters.update(
     counted=count,
+    totals=totals,
     printable=printable,
     duration=_duration,
     thousands="{:,}".format,

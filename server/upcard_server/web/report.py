@@ -21,7 +21,6 @@ from upcard_server.web import pages
 from upcard_server.web.links import Links
 from upcard_server.web.manual import rules_page
 from upcard_server.web.render import STATIC, render
-from upcard_server.web.replays import match_page
 from upcard_server.web.report_folder import replacing_report
 
 MAX_REPLAYS = 200
@@ -104,7 +103,10 @@ def _write(db: Database, plan: Plan, folder: Path) -> int | None:
         rows = match_results(db, league_id, chosen)
         save("replays.html", render("replays.html", links, section="Leagues", plan=plan, rows=rows))
     for match in numbered_matches(db, league_id, chosen):
-        save(str(links.match(league_id, match.record.number)), match_page(db, links, plan, match))
+        save(
+            str(links.match(league_id, match.record.number)),
+            pages.match_page(db, links, plan, match),
+        )
     while links.owed:
         name, wanted, page = links.owed.pop()
         save(name, pages.matches_page(db, links, league_id, wanted, page))

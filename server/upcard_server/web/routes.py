@@ -11,7 +11,6 @@ from upcard_server.web import pages
 from upcard_server.web.context import Db, SiteLinks
 from upcard_server.web.lookup import PageNumber, TheFilter, TheMatch, ThePlan, ThePosition
 from upcard_server.web.manual import api_page, rules_page
-from upcard_server.web.replays import match_page
 
 router = APIRouter(include_in_schema=False, default_response_class=HTMLResponse)
 
@@ -43,7 +42,7 @@ def _matches(
 
 @router.get("/matches/{match}")
 def _match(db: Db, links: SiteLinks, found: TheMatch) -> str:
-    return match_page(db, links, *found)
+    return pages.match_page(db, links, *found)
 
 
 @router.get("/rules")

@@ -30,12 +30,7 @@ _NAME_WIDTH = 34
 
 
 def check(
-    bot: Annotated[
-        str,
-        typer.Argument(
-            metavar="BOT", help="A .py file, a folder or zip with a bot.toml, or NAME=COMMAND."
-        ),
-    ],
+    bot: options.BotArgument,
     game: Annotated[
         list[str] | None,
         typer.Option(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -25,12 +25,7 @@ _COUNTS = ("wins", "draws", "losses", "forfeits", "dropped")
 
 
 def connect(
-    bot: Annotated[
-        str,
-        typer.Argument(
-            metavar="BOT", help="A .py file, a folder or zip with a bot.toml, or NAME=COMMAND."
-        ),
-    ],
+    bot: options.BotArgument,
     server: Annotated[
         str,
         typer.Option(
@@ -77,22 +72,7 @@ def connect(
 
 
 def _print(scores: Sequence[PracticeScore], form: Format) -> None:
-    rows: list[dict[str, Any]] = [
-        {
-            "game": score.game,
-            "opponent": score.opponent,
-            "wins": score.wins,
-            "draws": score.draws,
-            "losses": score.losses,
-            "forfeits": score.forfeits.total(),
-            "dropped": score.dropped,
-            "reasons": [
-                {"reason": reason, "matches": matches, "detail": score.details[reason]}
-                for reason, matches in score.forfeits.most_common()
-            ],
-        }
-        for score in scores
-    ]
+    rows = [score.row() for score in scores]
     if form is not Format.TABLE:
         print_data(rows, list(rows[0]), form)
         return

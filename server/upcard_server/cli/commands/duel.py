@@ -11,14 +11,10 @@ from upcard_server.bots.resolve import shadowing_warning
 from upcard_server.cli import options
 from upcard_server.cli.options import DEFAULT_DB, Format
 from upcard_server.cli.output import log
-from upcard_server.cli.running import run_league
+from upcard_server.cli.running import start_league
 from upcard_server.league.duel import new_duel
 from upcard_server.league.settings import read_settings
 from upcard_server.ratings.sprt import Hypotheses
-from upcard_server.store.database import Database
-from upcard_server.store.leagues import create_league
-from upcard_server.workers.local_pool import checked_jobs
-from upcard_server.workers.pool import open_pool
 
 
 def duel(
@@ -58,14 +54,10 @@ def duel(
         tables=tables,
         workers=workers,
         sandbox=sandbox,
+        format=form,
     )
     plan, bots = new_duel(settings, Hypotheses(elo0, elo1, alpha, beta, model.lower()), db)
     for typed in (new, old):
         if remark := shadowing_warning(typed, Path.cwd()):
             log(remark)
-    with (
-        Database(db, create=True) as database,
-        open_pool(database, checked_jobs(jobs), workers, log, bots) as pool,
-    ):
-        create_league(database, plan)
-        run_league(database, db, pool, plan, bots, form)
+    start_league(settings, db, plan, bots)

@@ -10,8 +10,7 @@ import typer
 
 from upcard_server.cli import options
 from upcard_server.cli.options import DEFAULT_DB, Format
-from upcard_server.cli.output import log
-from upcard_server.cli.running import run_league
+from upcard_server.cli.running import start_league
 from upcard_server.league.entries import new_league
 from upcard_server.league.settings import (
     DEFAULT_MATCHES,
@@ -19,10 +18,6 @@ from upcard_server.league.settings import (
     SHIPPED_LEAGUE_MATCHES,
     read_settings,
 )
-from upcard_server.store.database import Database
-from upcard_server.store.leagues import create_league
-from upcard_server.workers.local_pool import checked_jobs
-from upcard_server.workers.pool import open_pool
 
 
 def league(
@@ -87,10 +82,4 @@ def league(
 ) -> None:
     settings = read_settings(**context.params)
     location = settings.db or os.environ.get("UPCARD_DB") or DEFAULT_DB
-    plan, field = new_league(settings, location)
-    with (
-        Database(location, create=True) as database,
-        open_pool(database, checked_jobs(settings.jobs), settings.workers, log, field) as pool,
-    ):
-        create_league(database, plan)
-        run_league(database, location, pool, plan, field, settings.format)
+    start_league(settings, location, *new_league(settings, location))

@@ -33,7 +33,5 @@ def logs(
             print(printable(log.text.rstrip("\n")))
             silent = False
     if silent:
-        echo(
-            f"Nothing was printed in {plan.league.name}{f' for {what}' if what else ''}.",
-            stderr=True,
-        )
+        whose = f" for {what}" if what else ""
+        echo(f"Nothing was printed in {plan.league.name}{whose}.", stderr=True)

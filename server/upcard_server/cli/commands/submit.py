@@ -81,7 +81,7 @@ def _follow(client: Client, me: EntrantDetail, submission: Submission) -> Submis
         time.sleep(pause)
         pause = min(pause * 1.5, _LONGEST_PAUSE)
         try:
-            submission, misses = client.ask(path, type(submission)), 0
+            submission, misses = client.ask(path, Submission), 0
         except Unreachable as error:
             # The server may be restarting.
             misses += 1

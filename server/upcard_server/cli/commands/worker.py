@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
-
 from upcard_server.cli import options
 from upcard_server.cli.options import DEFAULT_DB
-from upcard_server.cli.output import echo
+from upcard_server.cli.output import log
 from upcard_server.cli.signals import stop_on_signals
 from upcard_server.store.database import Database, require_postgres
 from upcard_server.workers.local_pool import checked_jobs
@@ -14,11 +12,6 @@ from upcard_server.workers.remote.daemon import Daemon
 
 
 def worker(db: options.Db = DEFAULT_DB, jobs: options.Jobs = None) -> None:
-    def log(words: str) -> None:
-        # After SIGHUP there may be no terminal to write to.
-        with suppress(OSError):
-            echo(words, stderr=True)
-
     slots = checked_jobs(jobs)
     require_postgres(db)
     with Database(db) as database, stop_on_signals() as stop:

@@ -18,16 +18,19 @@ class StagePrinter:
 
     _explained = False
 
-    def __call__(self, goal: Precision, stage: Stage, table: Standings) -> None:
+    def __call__(self, goal: Precision, stage: Stage, standings: Standings) -> None:
         matches = 2 * (stage.first_round + stage.rounds - 1)
-        echo(f"{_shortfall(goal, table)}: going on to {matches:,} matches a pairing.", stderr=True)
-        self._explained = self._explained or _print_one_sided(table)
+        echo(
+            f"{_shortfall(goal, standings)}: going on to {matches:,} matches a pairing.",
+            stderr=True,
+        )
+        self._explained = self._explained or _print_one_sided(standings)
 
 
-def print_ending(goal: Precision, plan: Plan, table: Standings) -> None:
+def print_ending(goal: Precision, plan: Plan, standings: Standings) -> None:
     """Whether the goal or a limit ended the league."""
     matches = 2 * schedule.last_round(plan)
-    if goal.reached(table):
+    if goal.reached(standings):
         within = f"every interval is within ±{goal.elo:g} Elo"
         echo(f"Precision reached after {matches:,} matches a pairing: {within}.", stderr=True)
         return
@@ -36,28 +39,31 @@ def print_ending(goal: Precision, plan: Plan, table: Standings) -> None:
         if matches >= goal.max_matches
         else f"the limit of {MAX_LEAGUE_MATCHES:,} matches in a league"
     )
-    echo(f"Precision not reached: stopped at {limit}. {_shortfall(goal, table)}.", stderr=True)
-    _print_one_sided(table)
+    echo(f"Precision not reached: stopped at {limit}. {_shortfall(goal, standings)}.", stderr=True)
+    _print_one_sided(standings)
 
 
-def _print_one_sided(table: Standings) -> bool:
+def _print_one_sided(standings: Standings) -> bool:
     """Explain a perfect score, and return whether there was one."""
-    ratings = one_sided(table)
+    ratings = one_sided(standings)
     if ratings:
         rating = ratings[0]
         verb = "won" if totals(rating)[0] else "lost"
         echo(
-            f"{table.names[rating.bot]} has {verb} every match of {rating.game}. That shows a wide "
-            "gap but not how wide, so while it lasts, more matches hardly narrow that game's "
+            f"{standings.names[rating.bot]} has {verb} every match of {rating.game}. That shows a "
+            "wide gap but not how wide, so while it lasts, more matches hardly narrow that game's "
             "intervals. A league without that bot, or with one nearer its strength, would.",
             stderr=True,
         )
     return bool(ratings)
 
 
-def _shortfall(goal: Precision, table: Standings) -> str:
-    rating = widest(table)
+def _shortfall(goal: Precision, standings: Standings) -> str:
+    rating = widest(standings)
     if margin(rating) <= goal.elo:
         return "Some ratings are still provisional"
-    who, width = f"{table.names[rating.bot]} at {rating.game}", math.ceil(margin(rating) * 10) / 10
+    who, width = (
+        f"{standings.names[rating.bot]} at {rating.game}",
+        math.ceil(margin(rating) * 10) / 10,
+    )
     return f"The widest interval is ±{width:g} Elo ({who}), not ±{goal.elo:g}"

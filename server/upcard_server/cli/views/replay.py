@@ -17,6 +17,7 @@ from upcard_server.records import Forfeit, Reason
 from upcard_server.replay.result import verdict
 from upcard_server.replay.story import DealStory, tell
 from upcard_server.results.matches import deals_of, match_id
+from upcard_server.results.visibility import shows_evidence
 from upcard_server.store.leagues import Plan
 from upcard_server.store.matches import PlayedMatch
 
@@ -36,7 +37,7 @@ def replay_lines(
     deals = deals_of(plan, match)
     if deal is not None and not 1 <= deal <= len(deals):
         raise InputError(f"this match has no deal {deal}. Give --deal from 1 to {len(deals)}.")
-    for story in tell(match.game, deals, names, seat):
+    for story in tell(match.game, deals, names, seat=seat):
         if deal in (None, story.number):
             yield ""
             yield from _deal(story, names)
@@ -44,7 +45,7 @@ def replay_lines(
         return
     yield ""
     if record.forfeit:
-        yield from _forfeit(record.forfeit, names, private=seat in (None, record.forfeit.seat))
+        yield from _forfeit(record.forfeit, names, seat=seat)
     score = f"{names[0]} {record.score[0]}, {names[1]} {record.score[1]}"
     yield f"{verdict(names, record.winner, forfeited=bool(record.forfeit))}: {score}."
 
@@ -52,7 +53,7 @@ def replay_lines(
 def next_command(plan: Plan, match: PlayedMatch, seat: int | None, db: str) -> Iterator[str]:
     """What to run next about a forfeit, unless it is the opponent who is looking."""
     forfeit = match.record.forfeit
-    if not forfeit or seat not in (None, forfeit.seat):
+    if not forfeit or not shows_evidence(forfeit, seat=seat):
         return
     entry = plan.entries[match.bots[forfeit.seat]]
     if forfeit.turn:
@@ -88,9 +89,9 @@ def _deal(story: DealStory, names: Sequence[str]) -> Iterator[str]:
     yield from (f"     {sentence}" for sentence in story.scoring)
 
 
-def _forfeit(forfeit: Forfeit, names: Sequence[str], private: bool) -> Iterator[str]:
+def _forfeit(forfeit: Forfeit, names: Sequence[str], *, seat: int | None) -> Iterator[str]:
     name = names[forfeit.seat]
-    if not private:
+    if not shows_evidence(forfeit, seat=seat):
         yield f"{name} forfeits: {forfeit.reason}."
         return
     yield f"{name} forfeits: {forfeit.reason}: {forfeit.detail}"

@@ -8,29 +8,16 @@ from fastapi.responses import Response
 from upcard_server.competition import entrants, evidence, overview
 from upcard_server.competition.results import HostResult, Result, host_results, public_results
 from upcard_server.web.competition import access, answers, schemas, uploads
-from upcard_server.web.competition.access import (
-    HOST_ONLY,
-    Myself,
-    Page,
-    Readable,
-    TheCompetition,
-    TheSubmission,
-)
+from upcard_server.web.competition.access import HOST_ONLY, Myself, Page, Readable, TheSubmission
 from upcard_server.web.context import Db
-from upcard_server.web.schemas import Problem
 
-router = APIRouter(
-    prefix="/api/v1/competition",
-    dependencies=[Depends(access.the_competition)],
-    responses={"4XX": {"model": Problem, "description": "Refused"}},
-    generate_unique_id_function=lambda route: route.name,
-)
+router = APIRouter(prefix="/api/v1/competition", dependencies=[Depends(access.the_competition)])
 
 _ZIP = {"content": {"application/zip": {"schema": {"type": "string", "format": "binary"}}}}
 
 
 @router.get("", summary="The competition's terms and phase")
-def get_competition(competition: TheCompetition) -> schemas.Competition:
+def get_competition(competition: access.TheCompetition) -> schemas.Competition:
     return answers.terms(competition)
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Form, Request
@@ -10,17 +12,8 @@ from fastapi.responses import HTMLResponse, RedirectResponse, Response
 from upcard_server.competition import entrants, evidence, overview
 from upcard_server.competition.results import HostResult, Result, host_results, public_results
 from upcard_server.web.competition import access, answers, uploads
-from upcard_server.web.competition.access import (
-    COOKIE,
-    HOST_ONLY,
-    Myself,
-    Page,
-    Readable,
-    TheCaller,
-    TheCompetition,
-    TheSubmission,
-)
-from upcard_server.web.context import Db
+from upcard_server.web.competition.access import HOST_ONLY, Myself, Page, Readable, TheSubmission
+from upcard_server.web.context import Db, SiteLinks
 from upcard_server.web.render import render
 
 HOME = "/competition"
@@ -35,27 +28,32 @@ router = APIRouter(
 Typed = Annotated[str, Form(max_length=1000)]
 
 
-def _page(request: Request, name: str, **context: object) -> str:
-    return render(
-        f"competition/{name}.html",
-        request.app.state.links,
-        section="Competition",
-        server=str(request.base_url).rstrip("/"),
-        **context,
+def _renderer(
+    request: Request, links: SiteLinks, competition: access.TheCompetition
+) -> Callable[..., str]:
+    """Fills in a competition's template, with what all of them are given."""
+    server = str(request.base_url).rstrip("/")
+    return partial(
+        render, links=links, section="Competition", server=server, competition=competition
     )
+
+
+Render = Annotated[Callable[..., str], Depends(_renderer)]
 
 
 def _signed_in(request: Request, response: Response, token: str) -> Response:
     secure = request.url.scheme == "https"
-    response.set_cookie(COOKIE, token, path=HOME, secure=secure, httponly=True, samesite="strict")
+    response.set_cookie(
+        access.COOKIE, token, path=HOME, secure=secure, httponly=True, samesite="strict"
+    )
     return response
 
 
 @router.get("")
-def _front(request: Request, db: Db, competition: TheCompetition) -> str:
-    token = request.cookies.get(COOKIE)
+def _front(request: Request, db: Db, html: Render) -> str:
+    token = request.cookies.get(access.COOKIE)
     caller = entrants.identify(db, token) if token else None
-    return _page(request, "front", competition=competition, caller=caller)
+    return html("competition/front.html", caller=caller)
 
 
 @router.get("/results.csv")
@@ -64,12 +62,9 @@ def _results(db: Db) -> Response:
 
 
 @router.post("/join")
-def _join(
-    request: Request, db: Db, competition: TheCompetition, code: Typed, name: Typed
-) -> Response:
+def _join(request: Request, db: Db, html: Render, code: Typed, name: Typed) -> Response:
     token = access.join(request, db, code, name)
-    caller = access.holder(db, token)
-    page = _page(request, "joined", competition=competition, caller=caller, token=token)
+    page = html("competition/joined.html", caller=access.holder(db, token), token=token)
     return _signed_in(request, HTMLResponse(page), token)
 
 
@@ -83,7 +78,7 @@ def _sign_in(request: Request, db: Db, token: Typed) -> Response:
 @router.post("/sign-out")
 def _sign_out() -> Response:
     response = RedirectResponse(HOME, 303)
-    response.delete_cookie(COOKIE, path=HOME, httponly=True, samesite="strict")
+    response.delete_cookie(access.COOKIE, path=HOME, httponly=True, samesite="strict")
     return response
 
 
@@ -94,11 +89,8 @@ async def _upload(request: Request, db: Db, me: Myself) -> Response:
 
 
 @router.get("/entrants/{entrant}")
-def _entrant(
-    request: Request, db: Db, competition: TheCompetition, caller: TheCaller, owner: Readable
-) -> str:
-    entrant = answers.entrant(db, owner)
-    return _page(request, "entrant", competition=competition, caller=caller, entrant=entrant)
+def _entrant(db: Db, html: Render, caller: access.TheCaller, owner: Readable) -> str:
+    return html("competition/entrant.html", caller=caller, entrant=answers.entrant(db, owner))
 
 
 @router.get("/entrants/{entrant}/submissions/{number}/code")
@@ -107,40 +99,20 @@ def _code(db: Db, submission: TheSubmission) -> Response:
 
 
 @router.get("/entrants/{entrant}/logs")
-def _logs(
-    request: Request, db: Db, competition: TheCompetition, owner: Readable, page: Page = 1
-) -> str:
-    rows = evidence.logs(db, owner, page)
-    return _page(
-        request,
-        "logs",
-        competition=competition,
-        entrant=owner,
-        rows=rows,
-        page=page,
-        size=evidence.PAGE_SIZE,
-    )
+def _logs(db: Db, html: Render, owner: Readable, page: Page = 1) -> str:
+    rows, size = evidence.logs(db, owner, page), evidence.PAGE_SIZE
+    return html("competition/logs.html", entrant=owner, rows=rows, page=page, size=size)
 
 
 @router.get("/entrants/{entrant}/forfeits")
-def _forfeits(
-    request: Request, db: Db, competition: TheCompetition, owner: Readable, page: Page = 1
-) -> str:
-    rows = evidence.forfeits(db, owner, page)
-    return _page(
-        request,
-        "forfeits",
-        competition=competition,
-        entrant=owner,
-        rows=rows,
-        page=page,
-        size=evidence.PAGE_SIZE,
-    )
+def _forfeits(db: Db, html: Render, owner: Readable, page: Page = 1) -> str:
+    rows, size = evidence.forfeits(db, owner, page), evidence.PAGE_SIZE
+    return html("competition/forfeits.html", entrant=owner, rows=rows, page=page, size=size)
 
 
 @router.get("/host", dependencies=HOST_ONLY)
-def _host(request: Request, db: Db, competition: TheCompetition) -> str:
-    return _page(request, "host", competition=competition, entrants=overview.entrant_rows(db))
+def _host(db: Db, html: Render) -> str:
+    return html("competition/host.html", entrants=overview.entrant_rows(db))
 
 
 @router.get("/host/results.csv", dependencies=HOST_ONLY)
