@@ -44,6 +44,7 @@ def queueing(db: Database, jobs: int) -> None:
 
     @app.task(name=TASK, pass_context=True)
     def nothing(context: JobContext) -> None:
+        assert context.job.id
         queue.report(context.job.id, [], "[]")
 
     start = perf_counter()
