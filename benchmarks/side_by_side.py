@@ -1,0 +1,48 @@
+"""Plays the same seeded two-bot league with another installed Upcard and with this one, in turn.
+
+It fails if their matches differ. Run it on an idle machine.
+"""
+
+import argparse
+import hashlib
+import subprocess
+import tempfile
+
+from measuring import UPCARD, machine, run, spread
+
+
+def play(upcard: str, game: str, matches: int) -> tuple[float, str]:
+    """The seconds that the whole command takes, and a hash of its matches."""
+    with tempfile.TemporaryDirectory() as folder:
+        db = "--db", f"{folder}/league.db"
+        terms = "--game", game, "--matches", str(matches), "--seed", "1"
+        seconds = run(upcard, "league", "a=random", "b=random", *terms, *db).seconds
+        rows = subprocess.check_output([upcard, "matches", "--format", "csv", *db])
+    return seconds, hashlib.sha256(rows).hexdigest()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("other", help="the path of the other `upcard` command")
+    parser.add_argument("--this", default=UPCARD, help="default: the one beside this Python")
+    parser.add_argument("--rounds", type=int, default=4)
+    options = parser.parse_args()
+    print(machine())
+    for game, matches in ("66", 8000), ("hurricane", 3000):
+        ratios = []
+        for number in range(options.rounds):
+            order = [options.other, options.this][:: 1 if number % 2 else -1]
+            played = {upcard: play(upcard, game, matches) for upcard in order}
+            (theirs, their_matches), (ours, our_matches) = (
+                played[options.other],
+                played[options.this],
+            )
+            if our_matches != their_matches:
+                raise SystemExit(f"{game}: the matches differ.")
+            ratios.append(ours / theirs)
+            print(f"{game}: {ours:.1f} s against {theirs:.1f} s", flush=True)
+        print(f"{game}: the same {matches:,} matches in {spread(ratios, '.3f')} times the time")
+
+
+if __name__ == "__main__":
+    main()
