@@ -102,6 +102,7 @@ def test_sdk_wheel_holds_the_sdk_alone_and_needs_only_grpc_and_protobuf(source, 
     assert requirements(sdk) == {name: requirements(wheel)[name] for name in ("grpcio", "protobuf")}
 
 
+@pytest.mark.slow
 def test_league_runs_from_the_installed_wheel_in_an_empty_folder(wheel, tmp_path):
     home, empty = tmp_path / "venv", tmp_path / "empty"
     empty.mkdir()

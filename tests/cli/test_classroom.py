@@ -115,6 +115,7 @@ def test_an_entry_that_plays_none_of_the_games_stays_in_the_field(tmp_path):
     assert resolve_field(["all"], tmp_path, ["66", "hurricane"])[0].problem is None
 
 
+@pytest.mark.slow
 def test_one_slow_pairing_does_not_hold_up_the_other_results(upcard):
     stall = f"""
         try:

@@ -102,6 +102,7 @@ def test_a_file_that_cannot_be_used_is_named_and_left_untouched(upcard, make, wo
     assert list(upcard.folder.iterdir()) == [path]
 
 
+@pytest.mark.slow
 def test_two_leagues_make_one_file_at_once_while_standings_reads_it(upcard):
     runs = [upcard.start(*LEAGUE, "--matches", "300", "--name", name) for name in "ab"]
     try:

@@ -152,6 +152,7 @@ def test_the_source_decides_whether_a_slow_starter_is_waited_for_again(
     assert sum(bool(match.record.forfeit) for match in read_matches(db, 1)) == forfeits
 
 
+@pytest.mark.slow
 def test_a_new_stage_is_shared_among_workers_that_came_late(upcard, league):
     db, plan, bots, _ = league(upcard.bot("ada", setup="print('started')"), "random")
 
