@@ -13,7 +13,7 @@ from upcard_server.bots.bundle import pack
 from upcard_server.bots.discover import resolve_field
 from upcard_server.bots.resolve import resolve
 from upcard_server.check.step import CheckStep
-from upcard_server.competition import checks, entrants, state, submissions
+from upcard_server.competition import checks, entrants, intake, state, submissions
 from upcard_server.competition.director import Director
 from upcard_server.competition.final import schedule_final
 from upcard_server.competition.settings import read_competition_file
@@ -38,7 +38,7 @@ def db(upcard):
     with Database(str(upcard.folder / "upcard.db"), create=True) as db:
         state.set_up(db, read_competition_file(upcard.folder / upcard.write("c.toml", FILE)))
         entrants.invite(db, [entrants.Invited("Ada", "")])
-        submissions.submit(db, 1, pack(resolve("ada", upcard.folder)))
+        intake.submit(db, 1, pack(resolve("ada", upcard.folder)))
         yield db
 
 
@@ -76,7 +76,7 @@ def test_a_full_disk_fails_no_submission_and_no_student(db, upcard, monkeypatch)
 
 
 def test_the_host_is_told_of_a_house_bot_that_fails(db, upcard):
-    submissions.enter_house_bots(db, [resolve("random", upcard.folder)])
+    intake.enter_house_bots(db, [resolve("random", upcard.folder)])
     said = []
     queue = checks.Checks(db, state.required(db), said.append)
     while job := next_check(db, queue):
@@ -87,7 +87,7 @@ def test_the_host_is_told_of_a_house_bot_that_fails(db, upcard):
 @pytest.mark.parametrize("final", [False, True], ids=["ladder", "final"])
 def test_play_waits_for_a_bot_that_passed_but_builds_no_longer(db, upcard, final):
     require("bwrap")
-    submissions.enter_house_bots(db, [resolve("random", upcard.folder)])
+    intake.enter_house_bots(db, [resolve("random", upcard.folder)])
     for _, submission in submissions.waiting(db):
         submissions.record_check(db, submission.id, [])
     if final:

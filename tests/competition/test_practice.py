@@ -18,7 +18,7 @@ from upcard.v1 import referee_pb2 as pb
 from upcard.wire import raw_messages
 from upcard_server.bots.resolve import resolve
 from upcard_server.casual import practice_terms
-from upcard_server.competition import entrants, state, submissions
+from upcard_server.competition import entrants, intake, state, submissions
 from upcard_server.competition.practice import admission
 from upcard_server.competition.practice import server as practice
 from upcard_server.competition.practice.server import PracticeServer
@@ -42,7 +42,7 @@ def db(tmp_path_factory):
     )
     with Database(str(folder / "upcard.db"), create=True) as db:
         state.set_up(db, read_competition_file(file))
-        submissions.enter_house_bots(db, [resolve("random", folder)])
+        intake.enter_house_bots(db, [resolve("random", folder)])
         for _, submission in submissions.waiting(db):
             submissions.record_check(db, submission.id, [])
         try:

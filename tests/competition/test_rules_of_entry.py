@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from upcard_server.check.step import CheckStep
-from upcard_server.competition import entrants, state, submissions
+from upcard_server.competition import entrants, intake, state, submissions
 from upcard_server.competition.entrants import Invited
 from upcard_server.competition.refusal import Refused
 from upcard_server.competition.roster import read_roster
@@ -134,36 +134,36 @@ def test_joining_takes_the_code_and_a_name_of_ones_own(db, one, code, name, kind
 
 def test_the_last_good_version_stays_in_play_and_uploads_are_limited(db, one):
     with pytest.raises(Refused, match="at most 1 MB"):
-        submissions.submit(db, one, bytes(1_000_001))
-    sent = [submissions.submit(db, one, b"zip %d" % n) for n in range(3)]
+        intake.submit(db, one, bytes(1_000_001))
+    sent = [intake.submit(db, one, b"zip %d" % n) for n in range(3)]
     with pytest.raises(Refused, match="still being checked"):
-        submissions.submit(db, one, b"zip")
+        intake.submit(db, one, b"zip")
     for submission, passed in zip(sent, (True, True, False), strict=True):
         submissions.record_check(db, submission.id, [CheckStep("build", passed, "words", "fix")])
     assert [submission.number for _, submission in submissions.in_play(db)] == [2]
     assert submissions.of_entrant(db, one)[0].problem == "build: words\nfix"
-    submissions.submit(db, one, b"zip")
+    intake.submit(db, one, b"zip")
     with pytest.raises(Refused, match=r"4 uploads an hour\. Try again in 60 minutes"):
-        submissions.submit(db, one, b"zip")
+        intake.submit(db, one, b"zip")
 
 
 def test_an_upload_one_second_late_is_refused_with_the_deadline(db, one, monkeypatch):
     monkeypatch.setattr(state, "now", lambda: datetime(2999, 7, 1, 16, 0, 0, tzinfo=UTC))
-    submissions.submit(db, one, b"zip")
+    intake.submit(db, one, b"zip")
     monkeypatch.setattr(state, "now", lambda: datetime(2999, 7, 1, 16, 0, 1, tzinfo=UTC))
     with pytest.raises(Refused, match="the deadline was 2999-07-01 18:00:00 Europe/Vienna"):
-        submissions.submit(db, one, b"zip")
+        intake.submit(db, one, b"zip")
 
 
 def test_an_upload_that_arrived_in_time_may_be_stored_a_little_later(db, one, monkeypatch):
     deadline, second = state.required(db).settings.deadline, timedelta(seconds=1)
     monkeypatch.setattr(state, "now", lambda: deadline + 3 * second)
-    assert submissions.submit(db, one, b"zip", deadline).submitted_at == deadline
+    assert intake.submit(db, one, b"zip", deadline).submitted_at == deadline
     with pytest.raises(Refused, match="the deadline was"):
-        submissions.submit(db, one, b"zip", deadline + second)
+        intake.submit(db, one, b"zip", deadline + second)
     monkeypatch.setattr(state, "now", lambda: deadline + 60 * second)
     with pytest.raises(Refused, match="the deadline was"):
-        submissions.submit(db, one, b"zip", deadline)
+        intake.submit(db, one, b"zip", deadline)
 
 
 def test_a_host_who_has_no_competition_yet_is_told_how_to_start_one(upcard):

@@ -10,7 +10,7 @@ from sqlmodel import select
 from tests.web.competition_site import API, CODE, competition_site, pass_the_deadline
 from upcard.v1 import referee_pb2 as pb
 from upcard_server.check.step import CheckStep
-from upcard_server.competition import entrants, state, submissions
+from upcard_server.competition import entrants, intake, state, submissions
 from upcard_server.competition.entrants import Invited
 from upcard_server.records import Forfeit, MatchRecord, Reason, Timing, pack_deals
 from upcard_server.results.standings import standings
@@ -58,7 +58,7 @@ def enter(site):
     people = [Invited(name, f"private-{n}@school.example") for n, name in enumerate(NAMES)]
     tokens = [person.token for person in entrants.invite(site.db, people)]
     for n in range(3):
-        sent = submissions.submit(site.db, n + 1, f"private-{n}".encode())
+        sent = intake.submit(site.db, n + 1, f"private-{n}".encode())
         submissions.record_check(site.db, sent.id, [CheckStep("builds", True, f"private-{n}")])
     return tokens
 

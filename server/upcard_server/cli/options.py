@@ -54,6 +54,9 @@ Name = Annotated[str | None, typer.Option(metavar="TEXT", help="A name to find t
 Jobs = Annotated[
     int | None, typer.Option(metavar="N", help="Sittings at once. Default: one for each core.")
 ]
+Force = Annotated[
+    bool, typer.Option("--force", help="Replace a file even if this command did not write it.")
+]
 Sandbox = Annotated[
     bool,
     typer.Option("--sandbox", help="Build and run bots cut off from this machine (Linux)."),

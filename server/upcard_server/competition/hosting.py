@@ -10,7 +10,7 @@ from upcard_server.bots.bundle import pack
 from upcard_server.bots.discover import resolve_field
 from upcard_server.bots.sandbox import require_sandbox
 from upcard_server.bots.sandbox.warm import warm_languages
-from upcard_server.competition import state, submissions
+from upcard_server.competition import intake, state
 from upcard_server.competition.director import Director
 from upcard_server.competition.practice.server import PracticeServer
 from upcard_server.competition.settings import read_competition_file
@@ -53,7 +53,7 @@ class Hosting:
                 log(f"Languages ready: {', '.join(warm_languages())}. See `upcard sandbox`.")
             if token:
                 log(f"The host's token, shown only now: {token}")
-            submissions.enter_house_bots(db, self._house)
+            intake.enter_house_bots(db, self._house)
             with Director(db, self._jobs, self._remote, log) as director:
                 yield director
 

@@ -1,31 +1,23 @@
-"""Uploads: taking them in, recording their checks, and which of them are in play."""
+"""Stored uploads: how their checks went, and which of them are in play."""
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from dataclasses import asdict
-from datetime import datetime, timedelta
 from typing import Any
 
 from sqlmodel import Session, col, func, select
 
 from upcard_server.bots.bot import Bot
-from upcard_server.bots.bundle import pack, unpack
+from upcard_server.bots.bundle import unpack
 from upcard_server.bots.sandbox import sandboxed
 from upcard_server.check.step import CheckStep
-from upcard_server.competition.entrants import by_name, entrant_name, name_key
-from upcard_server.competition.refusal import Refused
-from upcard_server.competition.state import CompetitionState, locked, required
-from upcard_server.errors import InputError
-from upcard_server.store.bundles import add_bundle, bundle_hash, load_bundle
+from upcard_server.competition.state import CompetitionState, required
+from upcard_server.store.bundles import load_bundle
 from upcard_server.store.database import Database
-from upcard_server.store.models import Entrant, Entry, Submission, now
-from upcard_server.text import count, printable
+from upcard_server.store.models import Entrant, Entry, Submission
+from upcard_server.text import printable
 
-MAX_SUBMISSIONS = 200
-"""For each entrant."""
-MAX_WAITING = 3
 UNPACKED_FACTOR = 10
 """A submission may unpack to this many times `upload_mb`."""
 PENDING = ("queued", "checking")
@@ -36,52 +28,10 @@ def ladder_name(entrant: Entrant, submission: Submission) -> str:
     return f"{entrant.name} #{submission.number}"
 
 
-def may_submit(db: Database, entrant_id: int) -> None:
-    """Raise `Refused` if an upload would be, so that it need not be read."""
-    competition = required(db)
-    with db.reading() as session:
-        _check_allowed(session, competition, entrant_id)
-
-
-def submit(
-    db: Database, entrant_id: int, data: bytes, arrived: datetime | None = None
-) -> Submission:
-    """Store a zip and queue its check. It counts as made when it `arrived` in full, or else now."""
-    with db.writing() as session:
-        # Under the lock, so that the final cannot start between the check and the storing.
-        _, competition = locked(session)
-        _check_allowed(session, competition, entrant_id, arrived)
-        limit = competition.settings.upload_mb
-        if len(data) > limit * 10**6:
-            raise Refused("too_large", f"an upload may be at most {limit} MB. Leave more out.")
-        if not data:
-            raise Refused("invalid", "the upload is empty. Send a zip of your bot's folder.")
-        submission = _add(session, entrant_id, data)
-        submission.submitted_at = arrived or submission.submitted_at
-        return submission
-
-
-def enter_house_bots(db: Database, bots: Sequence[Bot]) -> None:
-    """Submit each that is new or has changed, while the ladder is still open."""
-    packed = {entrant_name(bot.name): pack(bot) for bot in bots}
-    with db.writing() as session:
-        if locked(session)[1].phase not in ("upcoming", "open"):
-            return
-        for name, data in packed.items():
-            entrant = by_name(session, name) or Entrant(name=name, key=name_key(name), house=True)
-            if not entrant.house:
-                raise InputError(f'"{name}" is an entrant. Rename the house bot, as "NAME=BOT".')
-            session.add(entrant)
-            session.flush()
-            last = next(iter(_of(session, entrant.id)), None)
-            if not last or last.status == "failed" or last.bundle != bundle_hash(data):
-                _add(session, entrant.id, data)
-
-
 def of_entrant(db: Database, entrant_id: int) -> list[Submission]:
     """The entrant's submissions, newest first. The first that has passed is in play."""
     with db.reading() as session:
-        return _of(session, entrant_id)
+        return newest_first(session, entrant_id)
 
 
 def archive(db: Database, submission: Submission) -> bytes:
@@ -151,39 +101,7 @@ def _as_json(step: CheckStep) -> dict[str, Any]:
     return {key: printable(v) if isinstance(v, str) else v for key, v in fields.items()}
 
 
-def _of(session: Session, entrant_id: int) -> list[Submission]:
+def newest_first(session: Session, entrant_id: int) -> list[Submission]:
+    """The entrant's submissions, as this session sees them."""
     query = select(Submission).where(Submission.entrant_id == entrant_id)
     return list(session.exec(query.order_by(col(Submission.number).desc())))
-
-
-def _add(session: Session, entrant_id: int, data: bytes) -> Submission:
-    number = len(_of(session, entrant_id)) + 1
-    submission = Submission(entrant_id=entrant_id, number=number, bundle=add_bundle(session, data))
-    session.add(submission)
-    return submission
-
-
-def _check_allowed(
-    session: Session,
-    competition: CompetitionState,
-    entrant_id: int,
-    arrived: datetime | None = None,
-) -> None:
-    settings, earlier = competition.settings, _of(session, entrant_id)
-    if settings.opens and competition.phase == "upcoming":
-        raise Refused("forbidden", f"submissions open at {settings.in_words(settings.opens)}.")
-    in_time = arrived is not None and arrived <= settings.deadline and not competition.sealed
-    if competition.phase != "open" and not in_time:
-        raise Refused("forbidden", f"the deadline was {settings.in_words(settings.deadline)}.")
-    if session.get_one(Entrant, entrant_id).disqualified:
-        raise Refused("forbidden", "you have been disqualified. Ask the host why.")
-    if len(earlier) >= MAX_SUBMISSIONS:
-        raise Refused("too_often", f"you have made all of your {MAX_SUBMISSIONS} submissions.")
-    if sum(submission.status in PENDING for submission in earlier) >= MAX_WAITING:
-        raise Refused("too_often", f"{MAX_WAITING} of yours are still being checked. Wait for one.")
-    if len(earlier) >= settings.uploads_per_hour:
-        wait = earlier[settings.uploads_per_hour - 1].submitted_at + timedelta(hours=1) - now()
-        if wait > timedelta():
-            minutes = count(math.ceil(wait.total_seconds() / 60), "minute")
-            most = count(settings.uploads_per_hour, "upload")
-            raise Refused("too_often", f"the limit is {most} an hour. Try again in {minutes}.")

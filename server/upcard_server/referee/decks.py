@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import hmac
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import chain, count
 
@@ -23,6 +23,18 @@ def new_secret(seed: str | None = None) -> bytes:
 def secret_hash(secret: bytes) -> str:
     """What is published at the start, so that the secret cannot be swapped later."""
     return hashlib.sha256(secret).hexdigest()
+
+
+def fresh_label(salt: str, versions: Sequence[str]) -> str:
+    """What sets a sitting's fresh decks apart: its stage's salt, and the versions by seat."""
+    return "/".join([salt, *versions])
+
+
+def match_secret(secret: bytes, number: int, label: str | None) -> bytes:
+    """What one match's decks and seeds follow from. With no `fresh_label`, they are mirrored."""
+    if label is None:
+        return secret
+    return hmac.digest(secret, f"match/{number}/{label}".encode(errors="replace"), "sha256")
 
 
 def _stream(secret: bytes, label: str) -> Iterator[int]:

@@ -32,9 +32,10 @@ class Table:
         self._terms, self._round, self._on_deal_end = terms, round_, on_deal_end
         self._read_move = answer_reader(terms.game)
         game = terms.rules
+        self._secret = decks.match_secret(terms.secret, number, terms.fresh_label)
         self.match = Match(
             game,
-            decks=partial(decks.deck, terms.secret, game, round_),
+            decks=partial(decks.deck, self._secret, game, round_),
             dealer=decks.first_dealer(terms.secret, game, round_),
         )
         self._spent, self._slowest = [0.0, 0.0], [0.0, 0.0]
@@ -116,7 +117,7 @@ class Table:
     def _begin_deal(self) -> None:
         terms, match = self._terms, self.match
         self.state, self._moves = match.state, match.deals[-1].moves
-        self._seeds = decks.turn_seeds(terms.secret, match.game, self._round, len(match.deals))
+        self._seeds = decks.turn_seeds(self._secret, match.game, self._round, len(match.deals))
         self._writer = TurnWriter.for_deal(
             match, match_id=self.match_id, move_time_ms=terms.move_time_ms
         )

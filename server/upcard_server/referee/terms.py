@@ -16,6 +16,8 @@ class Terms:
     secret: bytes
     move_time_ms: int
     reserve_ms: int
+    fresh_label: str | None = None
+    """With one, each match has decks of its own. See `decks.match_secret`."""
 
     @property
     def rules(self) -> AnyGame:

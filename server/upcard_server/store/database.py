@@ -21,7 +21,7 @@ from sqlmodel import Session
 from upcard_server.errors import InputError
 from upcard_server.store.failures import BUSY_SECONDS, NOT_OURS, explained
 
-REVISION = "0004"
+REVISION = "0005"
 """The newest migration. Checking it by hand spares most commands the import of Alembic."""
 MIGRATIONS = Path(__file__).with_name("migrations")
 

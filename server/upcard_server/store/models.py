@@ -27,11 +27,24 @@ class DuelOptions(BaseModel, frozen=True):
     """Where it gives up."""
 
 
+Decks = Literal["mirrored", "fresh"]
+"""Both matches of a pair, and every pairing, get the same decks; or each match gets its own."""
+
+
+class Anchor(BaseModel, frozen=True):
+    """An entry whose rating is fixed, in place of the field's mean."""
+
+    position: int
+    elo: float
+
+
 class LeagueOptions(BaseModel, frozen=True):
     """The settings of a league that have no column, and that `resume` must repeat."""
 
     tables: int | None = None
     seeded: bool = False
+    decks: Decks = "mirrored"
+    anchor: Anchor | None = None
     precision: float | None = None
     max_matches: int | None = None
     gauntlet: int | None = None
@@ -70,6 +83,8 @@ class League(SQLModel, table=True):
     options: LeagueOptions = Field(default_factory=LeagueOptions, sa_type=_StoredOptions)
     started_at: datetime = Field(default_factory=now)
     finished_at: datetime | None = None
+    abandoned: bool = False
+    """Whether it was finished by hand, with matches unplayed."""
 
 
 class Entry(SQLModel, table=True):
@@ -88,6 +103,8 @@ class Entry(SQLModel, table=True):
     """Disqualified, or replaced by a newer version: its matches stay, but are not rated."""
     submission_id: int | None = Field(default=None, foreign_key="submission.id")
     """In a competition, the upload that it is, and so whose it is."""
+    last_ratings: dict[str, list[float]] | None = Field(default=None, sa_type=JSON)
+    """For a version that was replaced: by game, the Elo and the interval that it then had."""
 
 
 class Stage(SQLModel, table=True):
@@ -102,6 +119,9 @@ class Stage(SQLModel, table=True):
     """The positions of the entries that take part."""
     focus: int | None = None
     """If set, only this entry's pairings are played."""
+    salt: str = ""
+    """In a competition, random and as secret as the league's secret. It goes into fresh decks, so
+    that a stage which is scheduled again after a restore has other cards."""
 
 
 class Match(SQLModel, table=True):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from fastapi.responses import Response
 
-from upcard_server.competition import overview, submissions
+from upcard_server.competition import intake, overview, submissions
 from upcard_server.competition.refusal import Refused
 from upcard_server.competition.results import Result
 from upcard_server.competition.state import CompetitionState
@@ -50,7 +50,7 @@ def entrant(db: Database, row: Entrant) -> schemas.EntrantDetail:
     """One entrant in full."""
     theirs, refusal = submissions.of_entrant(db, row.id), None
     try:
-        submissions.may_submit(db, row.id)
+        intake.may_submit(db, row.id)
     except Refused as error:
         refusal = str(error)
     return schemas.EntrantDetail(

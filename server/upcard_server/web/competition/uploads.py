@@ -12,7 +12,7 @@ from fastapi.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
 from starlette.requests import ClientDisconnect
 
-from upcard_server.competition import submissions
+from upcard_server.competition import intake
 from upcard_server.store.database import Database
 from upcard_server.store.models import Entrant, Submission, now
 
@@ -23,7 +23,7 @@ _IN_MEMORY = 500_000
 
 async def receive(request: Request, db: Database, entrant: Entrant, as_form: bool) -> Submission:
     """Submit the request's body, or the file in its form."""
-    await run_in_threadpool(submissions.may_submit, db, entrant.id)
+    await run_in_threadpool(intake.may_submit, db, entrant.id)
     arriving: Counter[int] = request.app.state.arriving
     if arriving[entrant.id] >= MAX_AT_ONCE:
         raise HTTPException(429, f"{MAX_AT_ONCE} of your uploads are still arriving. Wait for one.")
@@ -35,7 +35,7 @@ async def receive(request: Request, db: Database, entrant: Entrant, as_form: boo
         arrived = now()
         with file:
             return await run_in_threadpool(
-                lambda: submissions.submit(db, entrant.id, file.read(), arrived)
+                lambda: intake.submit(db, entrant.id, file.read(), arrived)
             )
     except (TimeoutError, ClientDisconnect):
         raise HTTPException(408, "The upload did not arrive in full. Send it again.") from None
