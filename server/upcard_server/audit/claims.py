@@ -12,10 +12,11 @@ from upcard_server.limits import MAX_BOTS, MAX_LEAGUE_MATCHES, MAX_TIME_MS
 from upcard_server.results import rows
 from upcard_server.results.rows import MAX_FIGURE, Figure, Row, Standing
 from upcard_server.store.leagues import Plan
-from upcard_server.store.models import Entry, League, Stage
+from upcard_server.store.models import Decks, Entry, League, LeagueOptions, Stage
 
 FORMAT = "upcard-league"
-VERSION = 1
+VERSION = 2
+"""An export says 1 where it can, so that a release which knows only that can verify it."""
 MAX_HEADER = 16_000_000
 MAX_LINE = 256_000
 MAX_STAGES = 100_000
@@ -52,6 +53,7 @@ class StageClaim(Row):
     rounds: Round
     bots: Annotated[list[Position], Field(max_length=MAX_BOTS, fail_fast=True)]
     focus: Position | None
+    salt: rows.Text = ""
 
 
 class Header(rows.LeagueHeading):
@@ -61,6 +63,8 @@ class Header(rows.LeagueHeading):
     reserve_ms: Time
     secret: Hex
     secret_hash: Hex
+    decks: Decks = "mirrored"
+    abandoned: bool = False
     entries: Annotated[list[rows.Entry], Field(max_length=MAX_ENTRIES, fail_fast=True)]
     stages: Annotated[list[StageClaim], Field(max_length=MAX_STAGES, fail_fast=True)]
     standings: Annotated[list[Standing], Field(fail_fast=True)]
@@ -68,9 +72,12 @@ class Header(rows.LeagueHeading):
     def plan(self) -> Plan:
         """The plan that it describes."""
         settings = self.model_dump(include={"name", "games", "move_time_ms", "reserve_ms"})
+        options = LeagueOptions(decks=self.decks)
         secret, key = bytes.fromhex(self.secret), int(self.id[1:])
         return Plan(
-            League(id=key, secret=secret, secret_hash=self.secret_hash, **settings),
+            League(
+                id=key, secret=secret, secret_hash=self.secret_hash, options=options, **settings
+            ),
             [
                 Entry(league_id=key, position=position, source="", origin="", **dict(entry))
                 for position, entry in enumerate(self.entries)
@@ -84,12 +91,14 @@ def header_fields(plan: Plan, standings: Iterable[Standing]) -> dict[str, Any]:
     league = plan.league
     return {
         "format": FORMAT,
-        "version": VERSION,
+        "version": VERSION if league.options.decks == "fresh" or league.abandoned else 1,
         **rows.heading_fields(league),
         "move_time_ms": league.move_time_ms,
         "reserve_ms": league.reserve_ms,
         "secret": league.secret.hex(),
         "secret_hash": league.secret_hash,
+        "decks": league.options.decks,
+        "abandoned": league.abandoned,
         "entries": [_fields(entry, rows.Entry) for entry in plan.entries],
         "stages": [_fields(stage, StageClaim) for stage in plan.stages],
         "standings": list(standings),

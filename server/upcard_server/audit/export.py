@@ -12,7 +12,7 @@ from upcard_server.errors import InputError
 from upcard_server.results.formats import to_compact_json
 from upcard_server.results.matches import match_detail
 from upcard_server.results.standings import standings
-from upcard_server.results.visibility import Audience
+from upcard_server.results.visibility import Audience, why_withheld
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan
 from upcard_server.store.matches import read_matches
@@ -20,12 +20,9 @@ from upcard_server.store.saving import saving
 
 
 def export_lines(db: Database, plan: Plan) -> Generator[bytes, None, None]:
-    """The export's lines, each with its newline. An unfinished league is refused at the call."""
-    if plan.league.finished_at is None:
-        raise InputError(
-            f"{plan.league.name} is not finished, and its secret would give away the cards to "
-            f"come. Let it end, or run `upcard resume L{plan.league.id}`, then export it."
-        )
+    """The export's lines, each with its newline. One that is withheld is refused at the call."""
+    if why := why_withheld(db, plan.league):
+        raise InputError(f"an export has the secret, which would give away cards to come: {why}")
     return _lines(db, plan)
 
 

@@ -52,7 +52,7 @@ def _standings(db: Database, plan: Plan) -> tuple[list[Standing], int | None]:
     with db.reading() as session:
         ratings, stored = stored_ratings(session, plan.league.id), played(session, plan.league.id)
     may_exclude = plan.league.options.competition or any(e.excluded for e in plan.entries)
-    if not ratings and may_exclude and plan.league.finished_at:
+    if not ratings and (may_exclude or plan.league.abandoned) and plan.league.finished_at:
         # An exclusion drops the stored ratings, and what is published then is a new fit.
         ratings = standings(db, plan).ratings
     if any(rating.bot < 0 for rating in ratings):

@@ -87,6 +87,12 @@ class Ledger:
             if entry.position not in staged and any(players[game] > 1 for game in entry.games)
         ]
 
+    def bots(self, number: int) -> tuple[int, int] | None:
+        """Who is to sit in this match, if the schedule has it."""
+        if not 1 <= number <= len(self._marks):
+            return None
+        return self._seats[0][number - 1], self._seats[1][number - 1]
+
     def tick(self, number: int, match: MatchClaim | None) -> str | None:
         """Enter a match, None if it is damaged, or say why it does not belong."""
         at = number - 1
@@ -128,10 +134,12 @@ class Ledger:
             # A fit costs the cube of its players, so those without a result stay out.
             bots = np.union1d(*seats)
             first, second = (np.searchsorted(bots, seat).astype(np.int32) for seat in seats)
-            rounds = np.asarray(self._round)[chosen].astype(np.int64)
-            results = Results(len(bots), first, second, (marks[chosen] - _LOST) / 2, rounds)
+            clusters = np.asarray(self._round)[chosen].astype(np.int64)
+            if self._plan.league.options.decks == "fresh":
+                clusters = np.flatnonzero(chosen) // 2 + 1
+            results = Results(len(bots), first, second, (marks[chosen] - _LOST) / 2, clusters)
             names = [self._names[bot] for bot in bots]
             ratings = rate(game, names, results)
             for rating in ratings:
                 rating.forfeits = self._forfeits[game, names[rating.bot]]
-            yield from Standings(names, ratings, [], len(rounds)).rows()
+            yield from Standings(names, ratings, [], len(clusters)).rows()

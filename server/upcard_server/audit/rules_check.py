@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, partial
 
 from google.protobuf.message import DecodeError
@@ -14,6 +14,7 @@ from upcard.games.cards import Card, MalformedMove
 from upcard.v1 import referee_pb2 as pb
 from upcard_server.audit.claims import Found, MatchClaim
 from upcard_server.referee import decks
+from upcard_server.referee.terms import Terms
 from upcard_server.results.rows import Deal
 
 
@@ -26,21 +27,30 @@ def _deck(secret: bytes, game: str, round_: int, deal: int) -> tuple[Card, ...]:
     return tuple(decks.deck(secret, GAMES[game], round_, deal))
 
 
-def deck_problems(secret: bytes, match: MatchClaim) -> Iterator[str]:
+def _dealing(
+    terms: Terms, number: int, match: MatchClaim
+) -> tuple[int, Callable[[int], tuple[Card, ...]]]:
+    """The true first dealer, and the true deck of each deal."""
+    secret = decks.match_secret(terms.secret, number, terms.fresh_label)
+    dealer = decks.first_dealer(terms.secret, terms.rules, match.round)
+    return dealer, partial(_deck, secret, match.game, match.round)
+
+
+def deck_problems(terms: Terms, number: int, match: MatchClaim) -> Iterator[str]:
     """Each deck and dealer that the secret does not give."""
-    dealer = decks.first_dealer(secret, GAMES[match.game], match.round)
-    for number, deal in enumerate(match.deals, 1):
-        if deal.deck != list(map(str, _deck(secret, match.game, match.round, number))):
-            yield f"the deck of deal {number} is not the one that the secret gives"
+    dealer, deck = _dealing(terms, number, match)
+    for index, deal in enumerate(match.deals, 1):
+        if deal.deck != list(map(str, deck(index))):
+            yield f"the deck of deal {index} is not the one that the secret gives"
         if deal.dealer != dealer:
-            yield f"deal {number} should be dealt by seat {dealer}"
+            yield f"deal {index} should be dealt by seat {dealer}"
         dealer = 1 - dealer
 
 
-def play_problem(secret: bytes, match: MatchClaim, found: Found) -> str | None:
+def play_problem(terms: Terms, number: int, match: MatchClaim, found: Found) -> str | None:
     """The first thing wrong with the moves or the result, when played on the true decks."""
-    dealer = decks.first_dealer(secret, GAMES[match.game], match.round)
-    true = Match(match.game, decks=partial(_deck, secret, match.game, match.round), dealer=dealer)
+    dealer, deck = _dealing(terms, number, match)
+    true = Match(match.game, decks=deck, dealer=dealer)
     try:
         unfinished = _play_deals(match, true)
         _check_result(match, true, unfinished)

@@ -12,8 +12,10 @@ from upcard_server.audit.from_database import database_claims
 from upcard_server.audit.from_file import file_claims
 from upcard_server.audit.ledger import Ledger
 from upcard_server.audit.rules_check import deck_problems, play_problem
+from upcard_server.league.terms import terms_of
 from upcard_server.referee.decks import secret_hash
 from upcard_server.store.database import Database
+from upcard_server.store.leagues import Plan
 from upcard_server.text import count
 
 MAX_NAMED = 20
@@ -102,7 +104,7 @@ def _verify(claims: Claims, published: str | None, progress: Progress | None) ->
 
     read = bad = deals = moves = 0
     for read, found in enumerate(claims.matches, 1):
-        bad += not _check_match(report, ledger, header, found)
+        bad += not _check_match(report, ledger, plan, found)
         if isinstance(found.match, MatchClaim):
             deals, moves = deals + len(found.match.deals), moves + found.match.moves
         if claims.file_size is not None and bad > MAX_BAD_LINES:
@@ -114,8 +116,11 @@ def _verify(claims: Claims, published: str | None, progress: Progress | None) ->
     report.moves.finish(f"{count(moves, 'move')} replayed, with every score and winner")
 
     running = header.finished is None and claims.file_size is None
-    _check_complete(report, ledger, running)
-    report.schedule.finish(f"{count(size, 'match')}, each there once")
+    if header.abandoned:
+        report.schedule.finish(f"ABANDONED after {read:,} of {count(size, 'match')}, none twice")
+    else:
+        _check_complete(report, ledger, running)
+        report.schedule.finish(f"{count(size, 'match')}, each there once")
     if claims.standings_damage:
         report.ratings.fail(claims.standings_damage)
     elif running and claims.rated != read:
@@ -134,7 +139,7 @@ def _check_secret(step: AuditStep, header: Header, published: str | None) -> Non
     step.finish(f"its hash is {actual}" + (", as published" if published else ""))
 
 
-def _check_match(report: Report, ledger: Ledger, header: Header, found: Found) -> bool:
+def _check_match(report: Report, ledger: Ledger, plan: Plan, found: Found) -> bool:
     match = found.match if isinstance(found.match, MatchClaim) else None
     problems = []
     if found.number is not None:
@@ -143,10 +148,10 @@ def _check_match(report: Report, ledger: Ledger, header: Header, found: Found) -
         problems.append((report.schedule, "it is not in the schedule"))
     if match is None:
         problems.append((report.moves, f"damaged: {found.match}"))
-    elif match.game in header.games:
-        secret = bytes.fromhex(header.secret)
-        problems.append((report.decks, next(deck_problems(secret, match), None)))
-        problems.append((report.moves, play_problem(secret, match, found)))
+    elif match.game in plan.league.games and found.number and (bots := ledger.bots(found.number)):
+        terms = terms_of(plan, match.game, found.number, bots)
+        problems.append((report.decks, next(deck_problems(terms, found.number, match), None)))
+        problems.append((report.moves, play_problem(terms, found.number, match, found)))
     for step, problem in problems:
         if problem:
             step.fail(f"{found.label}: {problem}")

@@ -21,6 +21,7 @@ COMMANDS = {
     "league": "Play a round robin, and print the standings.",
     "duel": "Play mirrored pairs until it is clear whether NEW is better than OLD.",
     "resume": "Play what a league or a duel is missing.",
+    "abandon": "Close an unfinished league as it stands.",
     "standings": "Print a league's standings.",
     "matches": "List a league's matches, in schedule order.",
     "leagues": "List the stored leagues.",

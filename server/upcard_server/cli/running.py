@@ -22,6 +22,7 @@ from upcard_server.league.precision import Precision, ToPrecision
 from upcard_server.league.runner import play
 from upcard_server.league.settings import Settings
 from upcard_server.results.standings import final_standings
+from upcard_server.results.visibility import public_secret, why_withheld
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan, create_league, plan_by_id
 from upcard_server.text import count
@@ -47,7 +48,7 @@ def run_league(
     league, goal = plan.league, Precision.of(plan)
     duel = Duel(db, plan) if league.options.duel else None
     what = f"{count(len(plan.entries), 'bot')}, {count(plan.size, 'match')}"
-    what += f" of {' and '.join(league.games)}"
+    what += f" of {' and '.join(league.games)}, on {league.options.decks} decks"
     if duel:
         what = f"{' against '.join(plan.names)}, for at most {count(duel.cap, 'match')}"
     echo(f"{league.name} (L{league.id}): {what}", stderr=True)
@@ -61,8 +62,8 @@ def run_league(
         print_ending(goal, plan, standings)
     # Another command may have added matches meanwhile, and then the secret must wait for those.
     plan = plan_by_id(db, league.id)
-    if plan.league.finished_at:
-        echo(f"secret        {league.secret.hex()}", "dim", stderr=True)
+    secret = public_secret(db, plan.league) or f"withheld: {why_withheld(db, plan.league)}"
+    echo(f"secret        {secret}", "dim", stderr=True)
     if duel:
         print_answer(report(db, duel), form, location)
         return

@@ -6,8 +6,13 @@ from collections.abc import Mapping
 
 from upcard_server.bots.bot import Bot
 from upcard_server.competition import submissions
-from upcard_server.competition.state import CompetitionState, locked, new_entries, new_league
-from upcard_server.league.schedule import next_stage
+from upcard_server.competition.state import (
+    CompetitionState,
+    locked,
+    new_entries,
+    new_league,
+    new_stage,
+)
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan
 from upcard_server.store.models import Entry
@@ -38,5 +43,5 @@ def schedule_final(db: Database, field: Mapping[int, Bot]) -> None:
         row.final_id = league.id
         entries = new_entries(league, field)
         rounds = range(1, competition.settings.final_matches // 2 + 1)
-        stage = next_stage(Plan(league, entries, []), range(len(entries)), rounds)
+        stage = new_stage(Plan(league, entries, []), range(len(entries)), rounds)
         session.add_all([*entries, stage] if stage.size else entries)

@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from random import Random
 
 from upcard_server.bots.bot import Bot
-from upcard_server.competition.state import new_entries
-from upcard_server.league.schedule import last_round, next_stage, pairings
+from upcard_server.competition.state import new_entries, new_stage
+from upcard_server.league.schedule import last_round, pairings
 from upcard_server.results.standings import standings
 from upcard_server.store import leagues
 from upcard_server.store.database import Database
@@ -111,7 +111,7 @@ class Ladder:
         rounds = min(self._rounds, self._pairs - matches // 2) if need == 2 else self._rounds
         # No deck is dealt in two stages, so what an entrant has read is of no use later.
         first = last_round(plan) + 1
-        return next_stage(plan, [bot, opponent], range(first, first + rounds), focus=bot)
+        return new_stage(plan, [bot, opponent], range(first, first + rounds), focus=bot)
 
     def best(self) -> list[Entry]:
         """The field, by mean Elo. Where a bot has no rating, it gets the lowest."""

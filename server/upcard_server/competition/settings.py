@@ -18,7 +18,7 @@ from pydantic import (
 )
 
 from upcard_server.errors import InputError, did_you_mean
-from upcard_server.league.settings import Duration, PlaySettings
+from upcard_server.league.settings import Duration, PlaySettings, TypedDecks
 from upcard_server.limits import MAX_BOTS, Limits, check_range
 from upcard_server.text import checked_name
 from upcard_server.toml_files import Texts, Whole, between, checked, read_toml
@@ -49,6 +49,8 @@ class CompetitionSettings(PlaySettings, frozen=True):
 
     name: Annotated[str, checked(checked_name)] = "Competition"
     move_time_ms: Duration = Field(default=200, validation_alias="move_time")
+    decks: TypedDecks = "mirrored"
+    """As in one that was stored without it. `set_up` decides where a file leaves it out."""
     time_zone: str | None = None
     opens: _Moment | None = None
     deadline: _Moment = Field(description="Add one, such as deadline = 2027-03-01 18:00:00.")
@@ -128,7 +130,7 @@ class CompetitionFile:
 def read_competition_file(path: Path, encoding: str | None = None) -> CompetitionFile:
     """The checked contents of the file."""
     keys = read_toml(path, _Keys, encoding=encoding)
-    settings = CompetitionSettings.model_validate(dict(keys))
+    settings = CompetitionSettings.model_validate(keys.model_dump(exclude_unset=True))
     return CompetitionFile(settings, list(keys.house_bots), path.parent.absolute(), keys.join_code)
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Literal
@@ -14,9 +14,11 @@ from upcard_server.competition.refusal import Refused
 from upcard_server.competition.settings import CompetitionFile, CompetitionSettings
 from upcard_server.competition.tokens import code_hash, new_token, token_hash
 from upcard_server.errors import InputError
-from upcard_server.referee.decks import new_secret, secret_hash
+from upcard_server.league.schedule import next_stage
+from upcard_server.referee.decks import new_salt, new_secret, secret_hash
 from upcard_server.store.database import Database
-from upcard_server.store.models import Competition, Entry, League, LeagueOptions, now
+from upcard_server.store.leagues import Plan
+from upcard_server.store.models import Competition, Entry, League, LeagueOptions, Stage, now
 from upcard_server.text import MAX_NAME
 
 Phase = Literal["upcoming", "open", "closed", "final", "finished"]
@@ -67,6 +69,9 @@ def set_up(db: Database, file: CompetitionFile) -> str | None:
     settings, token = file.settings, None
     with db.writing() as session:
         row = session.get(Competition, 1, with_for_update=True)
+        if "decks" not in settings.model_fields_set:
+            kept = CompetitionSettings.model_validate(row.settings).decks if row else "fresh"
+            settings = settings.model_copy(update={"decks": kept})
         if row is None:
             if settings.deadline <= now():
                 deadline = settings.in_words(settings.deadline)
@@ -84,6 +89,8 @@ def set_up(db: Database, file: CompetitionFile) -> str | None:
             session.add(row)
         else:
             _check_change(db, session, row, settings)
+            ladder = session.get_one(League, row.ladder_id)
+            ladder.options = ladder.options.model_copy(update={"tables": settings.tables})
         row.settings = settings.model_dump(mode="json")
         row.join_code_hash = file.join_code and code_hash(file.join_code)
     return token
@@ -99,8 +106,17 @@ def new_league(settings: CompetitionSettings, stage: Literal["ladder", "final"])
         reserve_ms=settings.reserve_ms,
         secret=secret,
         secret_hash=secret_hash(secret),
-        options=LeagueOptions(competition=stage, sandbox=settings.limits),
+        options=LeagueOptions(
+            competition=stage, sandbox=settings.limits, decks=settings.decks, tables=settings.tables
+        ),
     )
+
+
+def new_stage(plan: Plan, bots: Sequence[int], rounds: range, focus: int | None = None) -> Stage:
+    """The next stage of the ladder or the final, whose fresh decks no restore can bring back."""
+    stage = next_stage(plan, bots, rounds, focus)
+    stage.salt = new_salt() if plan.league.options.decks == "fresh" else ""
+    return stage
 
 
 def new_entries(league: League, bots: Mapping[int, Bot], first: int = 0) -> list[Entry]:

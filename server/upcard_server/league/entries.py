@@ -57,6 +57,7 @@ def new_plan(bots: Sequence[Bot], settings: Settings, gauntlet: int | None = Non
         secret_hash=secret_hash(secret),
         options=LeagueOptions(
             tables=settings.tables,
+            decks=settings.decks,
             seeded=settings.seed is not None,
             precision=settings.precision,
             max_matches=cap if settings.precision else None,
@@ -117,7 +118,7 @@ def reopen(db: Database, plan: Plan, added: Sequence[Bot], may_grow: bool) -> li
 
 
 def _with_newcomers(plan: Plan, bots: Sequence[Bot]) -> Plan:
-    """Each plays every earlier entry, or in a gauntlet its one bot, on all the decks so far."""
+    """Each plays every earlier entry, or in a gauntlet its one bot, in all the rounds so far."""
     gauntlet = plan.league.options.gauntlet
     grown = Plan(plan.league, list(plan.entries), list(plan.stages))
     rounds = range(1, schedule.last_round(plan) + 1)
@@ -153,6 +154,7 @@ def _find(entry: Entry, plan: Plan) -> Bot:
     fix = f'or say where a copy is with --add "{entry.name}=BOT", or start a new league.'
     if plan.league.options.duel:
         fix = "or start a new duel."
+    fix += f" `upcard abandon L{plan.league.id}` closes this one as it stands."
     bot = resolve_or_stand_in(entry.source, Path(entry.origin), entry.name)
     # One that was broken in the same way when it entered goes on forfeiting.
     if (bot.problem and bot.version != entry.version) or not (bot.folder or bot.directory).is_dir():

@@ -1,7 +1,7 @@
 """Which matches a league consists of, in which order, and how they are grouped into sittings.
 
-A stage is some rounds of some pairings. In each round, every pairing plays that round's decks
-twice, with the seats swapped.
+A stage is some rounds of some pairings. In each round, every pairing plays twice, with the seats
+swapped: both times on that round's decks, unless the league's decks are fresh.
 """
 
 from __future__ import annotations

@@ -6,7 +6,7 @@ import os
 import re
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Self, get_args
 
 from pydantic import (
     AfterValidator,
@@ -24,6 +24,7 @@ from pydantic import (
 from upcard_server.errors import InputError, did_you_mean
 from upcard_server.game_names import checked_games
 from upcard_server.limits import MAX_TABLES, MAX_TIME_MS, check_range
+from upcard_server.store.models import Decks
 from upcard_server.text import Format, checked_name
 from upcard_server.toml_files import Texts, Whole, between, checked, read_toml, typed_name
 from upcard_server.workers.local_pool import MAX_JOBS
@@ -74,24 +75,40 @@ def _default_matches(bots: object, cap: int | None) -> int:
     return usual if cap is None else max(2, min(usual, cap // 2 * 2))
 
 
+def _default_decks(given: dict[str, object]) -> Decks:
+    """Sandboxed bots are strangers', unless a seed shows that it is somebody's own experiment."""
+    return "fresh" if given.get("sandbox") and given.get("seed") is None else "mirrored"
+
+
 def _check_matches(what: str, matches: int, least: int) -> None:
     check_range(what, matches, least, MAX_MATCHES)
     if matches % 2:
         raise InputError(
-            f"{what} must be even, since each deal is played from both seats. "
+            f"{what} must be even, since each bot plays from both seats. "
             f"Use {matches - 1} or {matches + 1}."
         )
 
 
+def _decks(value: object, info: ValidationInfo) -> str:
+    typed, kinds = str(value).strip().lower(), get_args(Decks)
+    if typed not in kinds:
+        raise InputError(
+            f'{typed_name(info)} cannot be "{typed[:40]}". {did_you_mean(typed, kinds)}'
+        )
+    return typed
+
+
+TypedDecks = Annotated[Decks, BeforeValidator(_decks)]
 Duration = Annotated[int, BeforeValidator(_milliseconds)]
 
 
 class PlaySettings(BaseModel, frozen=True, populate_by_name=True):
-    """The games and the clock, which a competition has too."""
+    """The games, the clock and the tables, which a competition has too."""
 
     games: Annotated[Texts, AfterValidator(_games)] = DEFAULT_GAMES
     move_time_ms: Duration = Field(default=1000, validation_alias="move_time")
     reserve_ms: Duration = Field(default=2000, validation_alias="reserve")
+    tables: Annotated[Whole, between(1, MAX_TABLES)] | None = None
 
     @model_validator(mode="after")
     def _has_time(self, info: ValidationInfo) -> Self:
@@ -117,9 +134,9 @@ class Settings(PlaySettings, frozen=True, extra="forbid"):
     seed: str | None = None
     name: Annotated[str, checked(_league_name)] = ""
     jobs: Annotated[Whole, between(1, MAX_JOBS)] | None = None
-    tables: Annotated[Whole, between(1, MAX_TABLES)] | None = None
     workers: StrictBool = False
     sandbox: StrictBool = False
+    decks: TypedDecks = Field(default_factory=_default_decks)
     db: str | None = None
     format: Format = Format.TABLE
     _origins: dict[str, Path] = PrivateAttr(default_factory=dict)

@@ -8,10 +8,11 @@ from dataclasses import replace
 from typing import Protocol
 
 from upcard_server.bots.bot import Bot
+from upcard_server.errors import InputError
 from upcard_server.league import schedule
-from upcard_server.referee.terms import Terms
+from upcard_server.league.terms import terms_of
 from upcard_server.store.database import Database
-from upcard_server.store.leagues import Plan, extend_league
+from upcard_server.store.leagues import Plan, extend_league, is_abandoned
 from upcard_server.store.matches import stored_numbers
 from upcard_server.store.models import Entry, Stage
 from upcard_server.workers.dispatcher import Source
@@ -56,12 +57,7 @@ class Sittings(Source):
             first, second = (self._bot_of(self._plan.entries[bot]) for bot in positions)
             if first.name not in self.changed and second.name not in self.changed:
                 self._busy.update(positions)
-                terms = Terms(
-                    game=game,
-                    secret=league.secret,
-                    move_time_ms=league.move_time_ms,
-                    reserve_ms=league.reserve_ms,
-                )
+                terms = terms_of(self._plan, game, matches[0][0], positions)
                 tables = league.options.tables
                 return SittingJob(terms, (first, second), matches, tables, league.id, positions)
         return self.next_job() if self._grow() else None
@@ -71,6 +67,8 @@ class Sittings(Source):
         self._busy -= Counter(job.positions)
 
     def stored(self, matches: int) -> None:
+        if is_abandoned(self._db, self._plan.league.id):
+            raise InputError(f"{self._plan.league.name} has been abandoned, so play has stopped.")
         self._played += matches
         self._progress(self._played, len(self._stored_before) - 1)
 

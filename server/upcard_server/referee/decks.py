@@ -25,6 +25,11 @@ def secret_hash(secret: bytes) -> str:
     return hashlib.sha256(secret).hexdigest()
 
 
+def new_salt() -> str:
+    """128 random bits, in hex."""
+    return secrets.token_hex(16)
+
+
 def fresh_label(salt: str, versions: Sequence[str]) -> str:
     """What sets a sitting's fresh decks apart: its stage's salt, and the versions by seat."""
     return "/".join([salt, *versions])

@@ -24,13 +24,13 @@ from upcard_server.bots.process.log import CappedLog
 from upcard_server.bots.resolve import resolve
 from upcard_server.bots.sandbox import require_sandbox, sandboxed
 from upcard_server.errors import InputError
+from upcard_server.league.terms import terms_of
 from upcard_server.records import Forfeit, Reason
 from upcard_server.referee import responses
 from upcard_server.referee.faults import Fault
 from upcard_server.referee.launch import Launcher
 from upcard_server.referee.stream import Stream
 from upcard_server.referee.table import Table
-from upcard_server.referee.terms import Terms
 from upcard_server.results.matches import deals_of, match_id
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan
@@ -89,13 +89,7 @@ def stored_turn(plan: Plan, match: PlayedMatch, deal: int | None, move: int | No
     if not 1 <= move <= lengths[deal - 1]:
         raise InputError(f"deal {deal} has no move {move}: it has {lengths[deal - 1]} in all.")
 
-    league = plan.league
-    terms = Terms(
-        game=match.game,
-        secret=league.secret,
-        move_time_ms=league.move_time_ms,
-        reserve_ms=league.reserve_ms,
-    )
+    terms = terms_of(plan, match.game, record.number, match.bots)
     table = Table(terms, 1, record.number, record.round, lambda *_: None)
     moves = [text for played in deals for text in played.moves]
     index = sum(lengths[: deal - 1]) + move - 1

@@ -68,6 +68,7 @@ class League(LeagueHeading):
     def of(cls, summary: LeagueSummary, **more: Any) -> Self:
         """The league's row. `more` has the fields that a subclass adds."""
         league, counts = summary.league, vars(summary)
+        more |= {"decks": league.options.decks, "abandoned": league.abandoned}
         return cls(**heading_fields(league), **counts, secret_hash=league.secret_hash, **more)
 
 
@@ -75,6 +76,8 @@ class LeagueWithSecret(League):
     """The same, with what its decks follow from."""
 
     secret: str | None = Field(description="Null while a bot may still have to play its decks.")
+    decks: models.Decks
+    abandoned: bool = Field(description="Whether it was closed with matches unplayed.")
 
 
 class Entry(Row):

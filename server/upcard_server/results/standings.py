@@ -110,13 +110,13 @@ def _fit_league(
     index[[entry.position for entry in kept]] = range(len(kept))
     ratings = []
     for game in plan.league.games:
-        rows = rated.results(session, plan.league.id, game)
+        rows = rated.results(session, plan.league, game)
         if not np.all((rows[:, :2] >= 0) & (rows[:, :2] < len(index))):
             raise ValueError("a match has a bot that is not in the league")
-        first, second, half_points, round_ = rows[(index[rows[:, :2]] >= 0).all(axis=1)].T
+        first, second, half_points, cluster = rows[(index[rows[:, :2]] >= 0).all(axis=1)].T
         if not len(first):
             continue
-        results = Results(len(kept), index[first], index[second], half_points / 2, round_)
+        results = Results(len(kept), index[first], index[second], half_points / 2, cluster)
         for rating in rate(game, [entry.name for entry in kept], results):
             if len(kept) < len(plan.entries):
                 rating.bot = kept[rating.bot].position

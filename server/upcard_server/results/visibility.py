@@ -31,31 +31,47 @@ class Audience(Enum):
         return Audience.PUBLIC if revealed else Audience.PUBLIC_DURING_PLAY
 
 
-def is_revealed(db: Database, league: League) -> bool:
-    """Whether no bot may still have to play its decks, here or in a league with the same seed.
+def why_withheld(db: Database, league: League) -> str | None:
+    """Why the league's secret and export may not be given out yet, and what to do; or None.
 
-    Until then its secret, decks, moves, logs and forfeit details are all withheld.
+    A bot may still have to play decks that follow from that secret, here or in a league with the
+    same seed. Unless the decks are fresh, the replays are withheld for as long.
     """
-    open_ones = select(League.id).where(
+    open_ones = select(League).where(
         League.secret_hash == league.secret_hash, col(League.finished_at).is_(None)
     )
     with db.reading() as session:
+        # The league may have been read just before it finished.
+        blocker = session.exec(open_ones).first() if league.finished_at else league
         # A ladder that has caught up with its schedule gets more of it with the next upload.
         competition = session.get(Competition, 1) if _is_ladder(league) else None
         if competition and now() <= datetime.fromisoformat(competition.settings["deadline"]):
-            return False
-        return session.exec(open_ones.limit(1)).first() is None
+            blocker = league
+    if blocker is None:
+        return None
+    key = f"L{blocker.id}"
+    why = "is not finished" if blocker.id == league.id else "has the same seed and is not finished"
+    if blocker.options.competition:
+        return f"{blocker.name} ({key}) {why}."
+    return (
+        f"{blocker.name} ({key}) {why}. Let it end, or if it was stopped, "
+        f"run `upcard resume {key}` or `upcard abandon {key}`."
+    )
 
 
 def public_secret(db: Database, league: League) -> str | None:
     """The league's secret in hex, once anybody may have it."""
-    # The league may have been read just before it finished.
-    return league.secret.hex() if league.finished_at and is_revealed(db, league) else None
+    return None if why_withheld(db, league) else league.secret.hex()
+
+
+def shows_every_deal(db: Database, league: League) -> bool:
+    """Whether the cards of all its stored matches may be shown. Fresh ones never come again."""
+    return league.options.decks == "fresh" or not why_withheld(db, league)
 
 
 def shows_deals(db: Database, plan: Plan, record: MatchRecord) -> bool:
-    """Whether this match's cards may be shown. Each stage of a ladder has decks of its own."""
-    if is_revealed(db, plan.league):
+    """Whether this match's cards may be shown. Each stage of a mirrored ladder has decks of its own."""
+    if shows_every_deal(db, plan.league):
         return True
     if not _is_ladder(plan.league):
         return False

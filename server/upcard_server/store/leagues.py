@@ -54,7 +54,7 @@ def extend_league(
     try:
         with db.writing() as session:
             league = session.get_one(League, plan.league.id, with_for_update=True)
-            if reopen:
+            if reopen and not league.abandoned:
                 league.finished_at = None
             if league.finished_at is None:
                 _add(session, league.id, rows)
@@ -106,6 +106,20 @@ def finish_league(db: Database, league_id: int) -> None:
             league.finished_at = now()
 
 
+def abandon_league(db: Database, league_id: int) -> None:
+    """Finish the league as it stands, unless it has finished. It takes no more matches."""
+    with db.writing() as session:
+        league = session.get_one(League, league_id, with_for_update=True)
+        if league.finished_at is None:
+            league.finished_at, league.abandoned = now(), True
+
+
+def is_abandoned(db: Database, league_id: int) -> bool:
+    """Whether it is by now, which another command may have seen to."""
+    with db.reading() as session:
+        return session.exec(select(League.abandoned).where(League.id == league_id)).one()
+
+
 def played(session: Session, league_id: int) -> int:
     """How many matches are stored."""
     return session.scalar(select(func.count()).where(Match.league_id == league_id)) or 0
@@ -152,11 +166,6 @@ class LeagueSummary:
     bots: int
     played: int
     scheduled: int
-
-    @property
-    def secret(self) -> str | None:
-        """For whoever holds the database, and even for them only once the league has ended."""
-        return self.league.secret.hex() if self.league.finished_at else None
 
 
 def summarize(db: Database, plan: Plan) -> LeagueSummary:

@@ -12,7 +12,7 @@ from sqlmodel import SQLModel, col, select
 from upcard_server.errors import InputError
 from upcard_server.records import Forfeit, MatchRecord, Reason, Timing
 from upcard_server.store.database import Database
-from upcard_server.store.models import Log
+from upcard_server.store.models import League, Log
 
 MATCH = SQLModel.metadata.tables["match"]
 RECORD = SQLModel.metadata.tables["record"]
@@ -29,7 +29,10 @@ class PlayedMatch(NamedTuple):
 
 
 def record_matches(db: Database, league_id: int, matches: Sequence[PlayedMatch]) -> None:
-    """Store matches, all or none. A match that is there already stays as it is."""
+    """Store matches, all or none. A match that is there already stays as it is.
+
+    An abandoned league takes none: its secret was out while they were played.
+    """
     results, bulk = [], []
     for game, bots, record in sorted(matches, key=lambda match: match.record.number):
         key, forfeit = {"league_id": league_id, "number": record.number}, record.forfeit
@@ -55,7 +58,10 @@ def record_matches(db: Database, league_id: int, matches: Sequence[PlayedMatch])
         )
     if results:
         dialect: Any = sqlite if db.is_sqlite else postgresql
+        abandoned = select(League.abandoned).where(League.id == league_id)
         with db.writing() as session:
+            if session.scalar(abandoned.with_for_update(read=True, key_share=True)):
+                return
             session.connection().execute(dialect.insert(MATCH).on_conflict_do_nothing(), results)
             session.connection().execute(dialect.insert(RECORD).on_conflict_do_nothing(), bulk)
 

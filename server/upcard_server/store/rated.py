@@ -12,17 +12,20 @@ from sqlmodel import Session, col
 
 from upcard_server.records import Reason
 from upcard_server.store.matches import MATCH
-from upcard_server.store.models import Entry
+from upcard_server.store.models import Entry, League
 
 _HALF_POINTS = sa.case((MATCH.c.winner == 0, 2), (MATCH.c.winner == 1, 0), else_=1)
 """Those of the bot in seat 0."""
 
 
-def results(session: Session, league_id: int, game: str) -> NDArray[np.int32]:
-    """A row for each match, in schedule order: the two bots, the first's half points, the round."""
+def results(session: Session, league: League, game: str) -> NDArray[np.int32]:
+    """A row for each match, in schedule order: the two bots, the first's half points, and
+    its cluster. Matches that share their luck are one cluster: a round, or on fresh decks a pair.
+    """
+    cluster = (MATCH.c.number + 1) // 2 if league.options.decks == "fresh" else MATCH.c.round
     query = (
-        sa.select(MATCH.c.bot0, MATCH.c.bot1, _HALF_POINTS, MATCH.c.round)
-        .where(MATCH.c.league_id == league_id, MATCH.c.game == game)
+        sa.select(MATCH.c.bot0, MATCH.c.bot1, _HALF_POINTS, cluster)
+        .where(MATCH.c.league_id == league.id, MATCH.c.game == game)
         .order_by(MATCH.c.number)
     )
     found = session.connection().execute(query, execution_options={"yield_per": 2000})

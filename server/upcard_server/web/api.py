@@ -10,7 +10,13 @@ from upcard_server.audit.export import export_lines
 from upcard_server.results import rows
 from upcard_server.results.cache import current_standings
 from upcard_server.results.matches import match_detail, match_id, match_row
-from upcard_server.results.visibility import Audience, is_revealed, public_secret, shows_deals
+from upcard_server.results.visibility import (
+    Audience,
+    public_secret,
+    shows_deals,
+    shows_every_deal,
+    why_withheld,
+)
 from upcard_server.store.browse import find_matches, move_times
 from upcard_server.store.leagues import list_leagues, plan_by_id, summarize
 from upcard_server.store.matches import numbered_matches
@@ -86,7 +92,7 @@ def get_matches(
     matches = numbered_matches(db, plan.league.id, [match.number for match in found])
     # A bot may have joined since the plan was read.
     plan = plan_by_id(db, plan.league.id)
-    audience = Audience.public(revealed=is_revealed(db, plan.league))
+    audience = Audience.public(revealed=shows_every_deal(db, plan.league))
     listed = [match_row(plan, match, audience) for match in matches]
     return schemas.MatchPage(total=total, page=page, size=size, matches=listed)
 
@@ -99,8 +105,8 @@ def get_matches(
     responses={"4XX": {"description": "Refused, with a `detail` in JSON"}},
 )
 def get_export(db: Db, plan: ThePlan) -> Download:
-    if not is_revealed(db, plan.league):
-        raise HTTPException(403, "Bots may still have to play these cards. Ask again afterwards.")
+    if why := why_withheld(db, plan.league):
+        raise HTTPException(403, f"The export is withheld: {why}")
     return Download(export_lines(db, plan), f"L{plan.league.id}.jsonl.gz")
 
 

@@ -53,6 +53,7 @@ def league_page(
         crossed=CROSSTABLE_BOTS,
         forfeit_rows=FORFEIT_ROWS,
         revealed=_shows_cards(db, links, plan),
+        withheld=visibility.why_withheld(db, plan.league),
         replays=replays,
     )
 
@@ -84,6 +85,7 @@ def bot_page(
         times={row.game: row for row in move_times(db, plan.league.id, bot)},
         forfeits=[group for group in standings.forfeits if group.bot == bot],
         revealed=revealed,
+        withheld=None if revealed else visibility.why_withheld(db, plan.league),
         log=visibility.public_log(db, plan.league, bot) if revealed else None,
         private=visibility.has_private_logs(plan.league),
     )
@@ -134,6 +136,7 @@ def match_page(db: Database, links: Links, plan: Plan, match: PlayedMatch) -> st
         names=names,
         result=result_sentence(names, record.winner, record.score, forfeited=bool(record.forfeit)),
         revealed=revealed,
+        withheld=None if revealed else visibility.why_withheld(db, plan.league),
         views=views,
         evidence=record.forfeit if visibility.shows_forfeit_detail(plan.league, audience) else None,
         mirror=links.match(plan.league.id, mirror) if played else None,

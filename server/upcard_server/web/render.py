@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 from typing import Any
 
 import jinja2
+from markupsafe import Markup, escape
 
 from upcard_server.results.standings import totals
 from upcard_server.text import count, printable
@@ -22,6 +24,11 @@ TEMPLATES = jinja2.Environment(
 )
 
 
+def _with_code(text: str) -> Markup:
+    """The text, escaped, with each `upcard ...` command in it set as code."""
+    return Markup(re.sub(r"`(upcard [\w ]+)`", r"<code>\1</code>", str(escape(text))))
+
+
 def _duration(seconds: float) -> str:
     if seconds >= 1:
         return f"{seconds:,.2f} s".replace(".00", "")
@@ -30,6 +37,7 @@ def _duration(seconds: float) -> str:
 
 TEMPLATES.filters.update(
     counted=count,
+    with_code=_with_code,
     totals=totals,
     printable=printable,
     duration=_duration,

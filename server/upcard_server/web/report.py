@@ -12,7 +12,7 @@ from upcard_server.audit.export import save_export
 from upcard_server.results.formats import to_csv
 from upcard_server.results.rows import Standing
 from upcard_server.results.standings import Standings, standings
-from upcard_server.results.visibility import is_revealed
+from upcard_server.results.visibility import shows_every_deal, why_withheld
 from upcard_server.store.browse import MatchFilter, find_matches, match_results
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import LeagueSummary, Plan, plan_by_id
@@ -33,8 +33,8 @@ class FileLinks(Links):
 
     live = False
 
-    def __init__(self, lists: set[MatchFilter], replays: set[int], revealed: bool) -> None:
-        self._lists, self._replays, self._revealed = lists, replays, revealed
+    def __init__(self, lists: set[MatchFilter], replays: set[int], has_export: bool) -> None:
+        self._lists, self._replays, self._has_export = lists, replays, has_export
         self._linked: set[str] = set()
         self.owed: list[tuple[str, MatchFilter, int]] = []
         """The pages of lists that have been linked to, and are still to be written."""
@@ -70,7 +70,7 @@ class FileLinks(Links):
         return f"match-{number}.html" if number in self._replays else None
 
     def export(self, league_id: int) -> str | None:
-        return f"L{league_id}.jsonl.gz" if self._revealed else None
+        return f"L{league_id}.jsonl.gz" if self._has_export else None
 
 
 def write_report(db: Database, plan: Plan, out: Path) -> int | None:
@@ -85,21 +85,23 @@ def _write(db: Database, plan: Plan, folder: Path) -> int | None:
 
     fitted, league_id = standings(db, plan), plan.league.id
     plan = plan_by_id(db, league_id)
-    revealed = is_revealed(db, plan.league)
+    revealed = shows_every_deal(db, plan.league)
     chosen = _choose_replays(db, plan, fitted) if revealed else set()
-    links = FileLinks(set(_lists(fitted)), chosen, revealed)
+    replays = len(chosen) if revealed else None
+    links = FileLinks(set(_lists(fitted)), chosen, not why_withheld(db, plan.league))
     for asset in STATIC.iterdir():
         if asset.is_file() and not asset.name.startswith(("play", "live", "competition")):
             shutil.copyfile(asset, folder / asset.name)
     summary = LeagueSummary(plan.league, len(plan.entries), fitted.played, plan.size)
     save(links.home(), pages.leagues_page(db, links, [summary]))
     save(links.rules(), rules_page(links))
-    save(links.league(league_id), pages.league_page(db, links, plan, fitted, replays=len(chosen)))
+    save(links.league(league_id), pages.league_page(db, links, plan, fitted, replays=replays))
     save("standings.csv", to_csv(fitted.rows(), Standing.model_fields))
     for bot in range(len(plan.entries)):
         save(links.bot(league_id, bot), pages.bot_page(db, links, plan, fitted, bot, OPPONENTS))
     if export := links.export(league_id):
         save_export(db, plan, folder / export)
+    if revealed:
         rows = match_results(db, league_id, chosen)
         save("replays.html", render("replays.html", links, section="Leagues", plan=plan, rows=rows))
     for match in numbered_matches(db, league_id, chosen):
@@ -110,7 +112,7 @@ def _write(db: Database, plan: Plan, folder: Path) -> int | None:
     while links.owed:
         name, wanted, page = links.owed.pop()
         save(name, pages.matches_page(db, links, league_id, wanted, page))
-    return len(chosen) if revealed else None
+    return replays
 
 
 def _lists(fitted: Standings) -> Iterator[MatchFilter]:

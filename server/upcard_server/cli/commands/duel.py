@@ -54,6 +54,7 @@ def duel(
         tables=tables,
         workers=workers,
         sandbox=sandbox,
+        decks="mirrored",
         format=form,
     )
     plan, bots = new_duel(settings, Hypotheses(elo0, elo1, alpha, beta, model.lower()), db)

@@ -68,6 +68,14 @@ def league(
     tables: options.Tables = None,
     workers: options.Workers = False,
     sandbox: options.Sandbox = False,
+    decks: Annotated[
+        str | None,
+        typer.Option(
+            metavar="mirrored|fresh",
+            help="Deal the same cards to both seats of a pair, or never twice. "
+            "Default: fresh with --sandbox and no --seed, or else mirrored.",
+        ),
+    ] = None,
     config: Annotated[
         Path | None, typer.Option(metavar="FILE.toml", help="Any of these options. Flags win.")
     ] = None,

@@ -10,6 +10,7 @@ import typer
 from upcard_server.cli import options
 from upcard_server.cli.options import DEFAULT_DB
 from upcard_server.cli.output import echo
+from upcard_server.results.visibility import why_withheld
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import load_plan
 from upcard_server.text import count
@@ -26,9 +27,12 @@ def report(
     with Database(db) as database:
         plan = load_plan(database, league)
         replays = write_report(database, plan, out)
+        why = why_withheld(database, plan.league)
+    name, matches = plan.league.name, count(plan.size, "match")
     if replays is None:
-        echo(f"Wrote {plan.league.name} with no replays, export or secret:")
-        echo("bots may still have to play its cards, here or in a league with the same seed.")
+        echo(f"Wrote {name} with no replays, export or secret: {why}")
     else:
-        echo(f"Wrote {plan.league.name}, with replays of {replays} of {count(plan.size, 'match')}.")
+        echo(f"Wrote {name}, with replays of {replays} of {matches}.")
+        if why:
+            echo(f"It has no export or secret: {why}")
     echo(f"Open {(out / 'index.html').resolve().as_uri()}")

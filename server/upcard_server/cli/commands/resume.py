@@ -26,7 +26,7 @@ def resume(
         list[str] | None,
         typer.Option(
             metavar="BOT",
-            help="Enter a bot or a folder of bots, on the same decks. May be repeated.",
+            help="Enter a bot or a folder of bots. May be repeated.",
         ),
     ] = None,
     jobs: options.Jobs = None,

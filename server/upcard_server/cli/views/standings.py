@@ -35,7 +35,10 @@ def print_standings(
     for entry in plan.entries:
         if remark := shadowing_warning(entry.source, Path(entry.origin)):
             echo(f"\n{remark}", stderr=True)
-    if standings.played < plan.size:
+    if plan.league.abandoned:
+        played = f"{standings.played:,} of {count(plan.size, 'match')}"
+        echo(f"\nThe league was abandoned after {played}.", stderr=not for_people)
+    elif standings.played < plan.size:
         resume = command(db, "resume", f"L{plan.league.id}")
         played = f"{standings.played:,} of {count(plan.size, 'match')} played so far."
         echo(f"\n{played} If the league is not running: {resume}", stderr=not for_people)
