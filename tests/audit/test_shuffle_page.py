@@ -60,3 +60,10 @@ def test_the_two_agree_beyond_the_vector():
     for game, round_ in itertools.product(RANKS, range(1, 300)):
         where = decks.new_secret(str(round_)), game, round_, round_ % 40 + 1
         assert page_deck(*where) == our_deck(*where)
+
+
+def test_both_implementations_give_the_fresh_vector():
+    secret, label = bytes.fromhex(VECTOR["secret"]), "match/7/5a17/aa/bb"
+    own = hmac.new(secret, label.encode(), hashlib.sha256).digest()
+    assert own == decks.match_secret(secret, 7, decks.fresh_label("5a17", ["aa", "bb"]))
+    assert own.hex() == VECTOR[label]

@@ -70,7 +70,7 @@ def shows_every_deal(db: Database, league: League) -> bool:
 
 
 def shows_deals(db: Database, plan: Plan, record: MatchRecord) -> bool:
-    """Whether this match's cards may be shown. Each stage of a mirrored ladder has decks of its own."""
+    """Whether this match's cards may be shown. A mirrored ladder's decks are for one stage."""
     if shows_every_deal(db, plan.league):
         return True
     if not _is_ladder(plan.league):
