@@ -11,21 +11,25 @@ import gc
 import os
 import signal
 import sys
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from multiprocessing.connection import Connection
 from typing import Any
 
 from upcard_server.bots.process import process_tree
+from upcard_server.bots.process.affinity import claim_core
 from upcard_server.workers.events import DealsSoFar, Event, Invitation
-from upcard_server.workers.jobs import Job
+from upcard_server.workers.jobs import Job, SittingJob, bots_of
+from upcard_server.workers.local_pool import cores
 
 _REPORT_SECONDS = 0.1
 """How long events may gather, so that they are sent and stored in bulk."""
 
 
 class _JobLoop:
-    def __init__(self, connection: Connection[Any, Any], core: int) -> None:
-        self._connection, self._core = connection, core
+    def __init__(self, connection: Connection[Any, Any]) -> None:
+        self._connection = connection
+        # Now, before a sitting narrows them to one.
+        self._cores = cores()
         self._events: list[Event] = []
         self._jobs: asyncio.Queue[Job] = asyncio.Queue()
 
@@ -43,12 +47,19 @@ class _JobLoop:
         try:
             while True:
                 job = await self._jobs.get()
-                done = await execute(job, self._emit, self._core)
-                process_tree.end_descendants()
+                with self._core_for(job) as core:
+                    done = await execute(job, self._emit, core)
+                    process_tree.end_descendants()
                 self._events.append(done)
                 self._report()
         except asyncio.CancelledError:
             self._report()
+
+    def _core_for(self, job: Job) -> AbstractContextManager[int]:
+        """Only a sitting of two bots is kept to its core, so no other job claims one."""
+        if isinstance(job, SittingJob) and len(bots_of(job)) == len(job.seats):
+            return claim_core(self._cores)
+        return nullcontext(self._cores[0])
 
     def _receive(self) -> None:
         try:
@@ -77,7 +88,7 @@ class _JobLoop:
 
 
 def main() -> None:
-    """Run as `python -m upcard_server.workers.child SOCKET CORE`."""
+    """Run as `python -m upcard_server.workers.child SOCKET`."""
     gc.set_threshold(20_000)
     process_tree.adopt_orphans()
     # Forking is safe only because gRPC has not been loaded yet.
@@ -93,9 +104,7 @@ def main() -> None:
         os.setpgid(0, 0)
         process_tree.adopt_orphans()
         process_tree.stop_with_parent()
-        asyncio.new_event_loop().run_until_complete(
-            _JobLoop(Connection(int(sys.argv[1])), int(sys.argv[2])).serve()
-        )
+        asyncio.new_event_loop().run_until_complete(_JobLoop(Connection(int(sys.argv[1]))).serve())
     process_tree.end_descendants()
     os._exit(0)
 

@@ -37,8 +37,7 @@ def checked_jobs(jobs: int | None) -> int:
 
 
 class _Child:
-    def __init__(self, core: int) -> None:
-        self.core = core
+    def __init__(self) -> None:
         self.job: Job | None = None
         self.cancelled = False
         self.socket, theirs = socket.socketpair()
@@ -46,7 +45,7 @@ class _Child:
             # The secret travels over the socket, where no bot can look. A session of its own lets
             # the worker outlive a signal to our process group, and clean up.
             self.process = subprocess.Popen(
-                [sys.executable, "-P", "-m", _CHILD, str(theirs.fileno()), str(core)],
+                [sys.executable, "-P", "-m", _CHILD, str(theirs.fileno())],
                 pass_fds=[theirs.fileno()],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
@@ -66,19 +65,16 @@ class _Child:
 
 
 class LocalPool:
-    """Up to `size` workers, each with a core of its own as far as there are cores."""
+    """Up to `size` workers, each of which claims a core for each sitting that it plays."""
 
     def __init__(self, size: int) -> None:
         self.size = size
-        available = cores()
-        # Two small leagues at once should not both settle on the first core.
-        self._cores = [available[(os.getpid() + n) % len(available)] for n in range(size)]
         self._workers: list[_Child] = []
 
     def __enter__(self) -> LocalPool:
         """Start the first workers now, so that they load while the caller does."""
-        while self._cores and len(self._workers) < 2:
-            self._workers.append(_Child(self._cores.pop(0)))
+        while len(self._workers) < min(self.size, 2):
+            self._workers.append(_Child())
         return self
 
     def __exit__(self, kind: object, error: object, trace: TracebackType | None) -> None:
@@ -95,7 +91,8 @@ class LocalPool:
         """Start a job. There must be fewer than `size` under way."""
         worker = next((worker for worker in self._workers if worker.job is None), None)
         if worker is None:
-            worker = _Child(self._cores.pop(0))
+            assert len(self._workers) < self.size
+            worker = _Child()
             self._workers.append(worker)
         worker.job = job
         # If the worker is dead, `events` will find that out.
@@ -119,7 +116,6 @@ class LocalPool:
                 worker.job = None
                 if worker.cancelled:
                     self._workers.remove(worker)
-                    self._cores.append(worker.core)
                     worker.end()
         return found
 
