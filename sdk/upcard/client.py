@@ -116,7 +116,11 @@ def _answer(turns: Any, outbox: Outbox, choose: Choose) -> None:
             outbox.flush_and_wait()
             raise
         outbox.add(request)
-    outbox.flush()
+    if perf_counter() > send_by:
+        # The batch may go on in another response, whose first turn must not hold this answer up.
+        outbox.flush_and_wait()
+    else:
+        outbox.flush()
 
 
 def _exit_unless(finished: threading.Event) -> None:

@@ -29,8 +29,8 @@ class Candidate:
         self.new_id = count(1).__next__
         self.max_tables = 1
         self.times: dict[str, list[float]] = defaultdict(list)
-        """By game, the seconds of each move that was asked for on its own."""
-        self.slowest = 0.0
+        """By game, the seconds of each move that was asked for on its own. In a batch, an answer
+        may wait behind another, so no move's time is known."""
         self._player: Player | None = None
         self._game = ""
 
@@ -64,7 +64,9 @@ class Candidate:
         assert player
         for table in tables:
             player.pending += table.pending
-            table.pending, table.times = [], []
+            table.pending = []
+        clock = tables[0].clock
+        spent = clock.spent
         try:
             await player.ask(list(tables), _judge)
         except Fault as fault:
@@ -76,10 +78,8 @@ class Candidate:
                 fault.detail = f"{_place(tables[0])}: {fault.detail}"
             raise
         finally:
-            times = [seconds for table in tables for seconds in table.times]
-            self.slowest = max([self.slowest, *times])
-            if len(tables) == 1:
-                self.times[self._game] += times
+            if len(tables) == 1 and clock.spent > spent:
+                self.times[self._game].append(clock.spent - spent)
 
     def leave(self, *tables: CheckTable) -> None:
         """Tell the bot, along with its next turn, that these matches are over."""

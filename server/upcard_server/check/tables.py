@@ -25,16 +25,10 @@ class CheckTable(Table):
         self.seat = seat
         self.pending: list[bytes] = []
         """Serialized responses that the bot has yet to be sent."""
-        self.times: list[float] = []
-        """The seconds that each of the bot's answers took."""
         self.from_the_future = False
         """Whether its turns carry fields that this release does not have."""
         self._random = Random(round_)
         self._plain_moves = terms.rules.positions().plain_moves
-
-    def charge(self, seconds: float) -> bool:
-        self.times.append(seconds)
-        return super().charge(seconds)
 
     def turn(self) -> bytes:
         data = super().turn()

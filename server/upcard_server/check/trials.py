@@ -98,11 +98,12 @@ async def unix_socket(candidate: Candidate, game: str) -> str:
 async def clock(candidate: Candidate) -> str:
     """The slowest move, and whether the usual pace would last through a whole match."""
     move_time, reserve = candidate.move_time_ms / 1000, candidate.reserve_ms / 1000
+    slowest = max((seconds for times in candidate.times.values() for seconds in times), default=0)
     summary = (
-        f"the slowest answer took {candidate.slowest:.3f} s, "
+        f"the slowest answer took {slowest:.3f} s, "
         f"against {move_time:g} s a move and {reserve:g} s of reserve"
     )
-    if candidate.slowest > move_time + reserve:
+    if round(slowest * 1000) > candidate.move_time_ms + candidate.reserve_ms:
         raise Fault(Reason.TIMEOUT, summary)
     for game, times in candidate.times.items():
         usual = median(times or [0])

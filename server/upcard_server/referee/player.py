@@ -14,6 +14,7 @@ from upcard_server.referee import responses
 from upcard_server.referee.clock import Stopwatch
 from upcard_server.referee.faults import Fault, blame_memory
 from upcard_server.referee.launch import EXIT_SECONDS, Launcher
+from upcard_server.referee.reserves import BatchClock
 from upcard_server.referee.stream import Stream
 from upcard_server.referee.table import Table
 from upcard_server.referee.terms import Terms
@@ -40,6 +41,7 @@ class Player:
         """Serialized responses that go out with the next turns, so that an idle bot stays idle."""
         self.owed: dict[int, Table] = {}
         """The unanswered turns by id, oldest first."""
+        self._clock = BatchClock(self.owed)
         self.strikes = 0
         """Forfeits since its last answer."""
         self.rival: Player | None = None
@@ -89,11 +91,13 @@ class Player:
             self._resume()
         parts, self.pending = self.pending, []
         owed = self.owed = dict(enumerate(tables, self._last_id + 1))
+        clock = self._clock = BatchClock(owed)
         self._last_id += len(tables)
         parts += [responses.turn(turn_id, table.turn()) for turn_id, table in owed.items()]
         self._stream.send(parts)
         while owed:
             answers, seconds = await self._next_answers(self._stream)
+            timed = False
             for answer in answers:
                 turn_id = answer.turn_id
                 answered = owed.get(turn_id)
@@ -103,10 +107,10 @@ class Player:
                 move = answer.move
                 if not move and answer.error:
                     raise Fault(Reason.CRASH, printable(answer.error[:1000]), turn_id)
-                # Answers that arrive together took no time after the first.
-                if seconds and not answered.charge(seconds):
-                    raise self._late(f"took {seconds:.3f} s", answered, turn_id)
-                seconds = self.strikes = 0
+                if not timed:
+                    if not clock.charge(seconds, (each.turn_id for each in answers)):
+                        raise self._late(f"took {seconds:.3f} s")
+                    timed, self.strikes = True, 0
                 del owed[turn_id]
                 on_answer(answered, move)
 
@@ -180,18 +184,17 @@ class Player:
             if request is not None and (answers := request.answers[:]):
                 return answers, watch.used
             self._pause_rival()
-            if watch.used > move_time:
-                # The bot may be at work on any of its turns.
-                richest = max(self.owed.values(), key=_reserve)
-                if watch.used > move_time + _reserve(richest):
-                    if process and process.status is not None:
-                        raise Fault(Reason.CRASH, process.ending())
-                    raise self._late(f"no answer after {watch.used:.3f} s", richest)
+            if watch.used > move_time and self._clock.expired(watch.used):
+                if process and process.status is not None:
+                    raise Fault(Reason.CRASH, process.ending())
+                raise self._late(f"no answer after {watch.used:.3f} s")
 
-    def _late(self, what: str, table: Table, turn_id: int | None = None) -> Fault:
-        move_time, reserve = self._terms.move_time_ms / 1000, _reserve(table)
+    def _late(self, what: str) -> Fault:
+        """It names no turn: the answer that came late may have been waiting for another."""
+        clock = self._clock.richest()
+        move_time, reserve = clock.move_time_ms / 1000, clock.reserve_ms / 1000
         detail = f"{what}; it had {move_time:g} s for the move and {reserve:g} s of reserve"
-        return Fault(Reason.TIMEOUT, detail, turn_id)
+        return Fault(Reason.TIMEOUT, detail)
 
     def _stray(self, turn_id: int) -> Fault:
         known = 0 < turn_id <= self._last_id
@@ -203,8 +206,3 @@ class Player:
             self._stream.send([dismissal])
             self._stream.close()
             self._stream = self._unsettled = None
-
-
-def _reserve(table: Table) -> float:
-    """The seconds of reserve that the seat to move has left."""
-    return table.reserve_ms[table.state.to_move] / 1000

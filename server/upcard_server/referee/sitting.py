@@ -94,10 +94,15 @@ class Sitting:
         if not tables or not await self._revive(player):
             return
         began = monotonic()
+        batch = [table for table in tables if not table.clocks[seat].alone]
+        alone = [t for t in tables if t.clocks[seat].alone] if len(batch) < len(tables) else []
         try:
-            await player.ask(tables, self._judge)
+            if batch:
+                await player.ask(batch, self._judge)
         except Fault as fault:
             await self._recover(player, fault)
+        if alone:
+            await self._one_at_a_time(player, [t for t in alone if not t.over], self._judge)
         self._open = [table for table in self._open if not table.over]
         if self._automatic:
             fitting = int(len(tables) * _BATCH_SECONDS / max(monotonic() - began, 1e-6))

@@ -14,6 +14,7 @@ from upcard.wire.turns import TurnWriter
 from upcard_server.errors import RefereeError
 from upcard_server.records import DealRecord, Forfeit, MatchRecord, Timing, pack_deals
 from upcard_server.referee import decks
+from upcard_server.referee.reserves import MatchClock
 from upcard_server.referee.terms import Terms
 
 
@@ -38,10 +39,12 @@ class Table:
             decks=partial(decks.deck, self._secret, game, round_),
             dealer=decks.first_dealer(terms.secret, game, round_),
         )
-        self._spent, self._slowest = [0.0, 0.0], [0.0, 0.0]
         self._legal: list[Move] = []
         self._forfeit: Forfeit | None = None
-        self.reserve_ms = [terms.reserve_ms, terms.reserve_ms]
+        self.clocks = (
+            MatchClock(move_time_ms=terms.move_time_ms, reserve_ms=terms.reserve_ms),
+            MatchClock(move_time_ms=terms.move_time_ms, reserve_ms=terms.reserve_ms),
+        )
         self.shown = b""
         """The latest turn."""
         self.over = False
@@ -52,20 +55,14 @@ class Table:
         state, offset = self.state, 4 * len(self._moves)
         self._legal = state.legal_moves()
         seed = self._seeds[offset : offset + 4]
-        self.shown = self._writer.turn(state, self._legal, self.reserve_ms[state.to_move], seed)
+        reserve_ms = self.clocks[state.to_move].reserve_ms
+        self.shown = self._writer.turn(state, self._legal, reserve_ms, seed)
         return self.shown
 
-    def charge(self, seconds: float) -> bool:
-        """Put time on the clock of the seat to move. False if it has not that much."""
-        seat = self.state.to_move
-        self._spent[seat] += seconds
-        self._slowest[seat] = max(self._slowest[seat], seconds)
-        overrun = round(seconds * 1000) - self._terms.move_time_ms
-        if overrun > self.reserve_ms[seat]:
-            return False
-        if overrun > 0:
-            self.reserve_ms[seat] -= overrun
-        return True
+    @property
+    def clock(self) -> MatchClock:
+        """That of the seat to move."""
+        return self.clocks[self.state.to_move]
 
     def answer(self, data: bytes) -> str | None:
         """Play the serialized move that answers `turn`, or say what is wrong with it."""
@@ -103,13 +100,16 @@ class Table:
         """The finished match."""
         deals, outcome = self.deals(), self.match.outcome
         seats = b"".join([bytes(deal.seats) for deal in deals])
-        first, second = map(Timing, map(seats.count, (0, 1)), self._spent, self._slowest)
+        first, second = self.clocks
         return MatchRecord(
             self.number,
             self._round,
             1 - self._forfeit.seat if self._forfeit else outcome and outcome.winner,
             self.match.score,
-            (first, second),
+            (
+                Timing(seats.count(0), first.spent, first.slowest),
+                Timing(seats.count(1), second.spent, second.slowest),
+            ),
             self._forfeit,
             pack_deals(deals),
         )
