@@ -19,6 +19,7 @@ from pathlib import Path
 from upcard_server.bots.bot import Bot
 from upcard_server.bots.process.process_tree import descendant_ids
 from upcard_server.bots.sandbox import mounts
+from upcard_server.bots.sandbox.descriptors import memfd_create, pidfd_open, pidfd_send_signal
 from upcard_server.bots.sandbox.priority import restrain
 from upcard_server.bots.sandbox.syscalls import MACHINES, seccomp_program
 from upcard_server.bots.sandbox.toolchains import toolchains
@@ -98,7 +99,7 @@ class Sandbox:
         if self._first is not None:
             # A PID namespace ends with its first process, which is the last to go.
             with suppress(ProcessLookupError):
-                signal.pidfd_send_signal(self._first, signal.SIGKILL)
+                pidfd_send_signal(self._first, signal.SIGKILL)
             waiting = select.poll()
             waiting.register(self._first, select.POLLIN)
             waiting.poll(_SET_UP_SECONDS * 1000)
@@ -144,7 +145,7 @@ class Sandbox:
             passed: list[int] = []
 
             def file_of(data: bytes) -> str:
-                passed.append(os.memfd_create("upcard"))
+                passed.append(memfd_create("upcard"))
                 opened.callback(os.close, passed[-1])
                 os.pwrite(passed[-1], data, 0)
                 return str(passed[-1])
@@ -182,7 +183,7 @@ class Sandbox:
             said = self.popen.communicate(timeout=_SET_UP_SECONDS)[0].decode(errors="replace")
             raise SandboxError(f"the sandbox cannot start ({said.strip()[-300:]}). {_FIX}")
         self._first_pid: int = json.loads(os.pread(info, 4096, 0))["child-pid"]
-        self._first = os.pidfd_open(self._first_pid)
+        self._first = pidfd_open(self._first_pid)
         self._held.callback(os.close, self._first)
         for folder in writable:
             self.folders[folder] = os.open(f"/proc/{self._first_pid}/root{folder}", os.O_DIRECTORY)
