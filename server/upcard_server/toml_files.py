@@ -9,7 +9,7 @@ import re
 import tomllib
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated, TypeVar, get_args
 
 from pydantic import (
     AfterValidator,
@@ -36,6 +36,17 @@ Whole = Annotated[int, BeforeValidator(lambda value: str(value))]
 _TEXT = 'text, such as {} = "..."'
 _EXPECTED = {"int": "a whole number, such as {} = 10", "bool": "true or false, without quotes"}
 """By the first word of pydantic's type of error."""
+_TOKEN = re.compile(
+    r"""  \#.*
+        | "{3} (?: [^"\\] | \\[\s\S] | "(?!"") )*+ "{3,5}  |  " (?: [^"\\] | \\. )*+ "
+        | '{3} [\s\S]*? '{3,5}  |  ' [^']* '
+        | (?P<number> (?: \d{4}-\d\d-\d\d [ \xa0] (?=\d\d:) )?
+            [-+]? (?: \d | inf\b | nan\b ) [-+.:\w]* )
+        | [-\w]+
+    """,
+    re.VERBOSE,
+)
+"""In valid TOML: a comment, a string, a number or a date, or a word. tomllib keeps no spellings."""
 
 
 def read_toml(
@@ -50,7 +61,7 @@ def read_toml(
     label = label or str(path)
     text = as_text(read_bytes(path, label, MAX_BYTES), label, encoding, encoding_fix).read()
     try:
-        return model.model_validate(_values(_parse(text), model), context=model.model_fields)
+        return model.model_validate(_values(text, model), context=model.model_fields)
     except ValidationError as error:
         raise InputError(f"{label}: {_in_words(error, model)}") from None
     except InputError as error:
@@ -90,14 +101,15 @@ def _parse(text: str) -> dict[str, object]:
         raise InputError(f"not valid TOML: {error}. {fix}") from None
 
 
-def _values(parsed: dict[str, object], model: type[BaseModel]) -> dict[str, object]:
+def _values(text: str, model: type[BaseModel]) -> dict[str, object]:
     fields = {}
     for name, field in model.model_fields.items():
         alias = field.validation_alias or name
         for spelling in alias.choices if isinstance(alias, AliasChoices) else [alias]:
             fields[str(spelling)] = name
     values: dict[str, object] = {}
-    for typed, value in parsed.items():
+    written: dict[str, object] = {}
+    for typed, value in _parse(text).items():
         key = re.sub(r"[-\s]", "_", typed.strip().lower())
         if key not in fields and isinstance(value, dict):
             raise InputError(f"there are no sections. Remove the line [{typed[:60]}].")
@@ -110,12 +122,37 @@ def _values(parsed: dict[str, object], model: type[BaseModel]) -> dict[str, obje
         items = value if isinstance(value, list) else [value]
         if any(isinstance(item, str) and "\0" in item for item in items):
             raise InputError(f'"{key}" must be {_TEXT.format(key)}.')
-        values[key] = [*map(_quoted, items)] if items is value else _quoted(value)
+        try:
+            texts = [*map(_quoted, items)]
+        except ValueError:
+            raise InputError(f'"{key}" has a number that is too long. Shorten it.') from None
+        if texts != items and _takes_text(model.model_fields[fields[key]].annotation):
+            written = written or _parse(_TOKEN.sub(_in_quotes, text))
+            _check_unchanged(key, written[typed], texts)
+        values[key] = texts if items is value else texts[0]
     return values
 
 
+def _takes_text(annotation: object) -> bool:
+    return annotation is str or any(map(_takes_text, get_args(annotation)))
+
+
+def _in_quotes(token: re.Match[str]) -> str:
+    return f'"{token[0]}"' if token["number"] else token[0]
+
+
+def _check_unchanged(key: str, written: object, texts: list[object]) -> None:
+    """Refuse a number or a date that stands for text, if TOML has changed its spelling."""
+    for typed, read in zip(written if isinstance(written, list) else [written], texts, strict=True):
+        if isinstance(typed, str) and typed != read:
+            raise InputError(
+                f"{key}: {typed[:40]} would be read as {str(read)[:40]}. "
+                f'Put it in quotes, as "{typed[:40]}".'
+            )
+
+
 def _quoted(value: object) -> object:
-    """Quotes make no difference to a number or a date."""
+    """A number or a date is taken as its text."""
     return value if isinstance(value, bool | list | dict) else str(value)
 
 

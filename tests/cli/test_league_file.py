@@ -3,6 +3,7 @@ import random
 import pytest
 
 from tests.bots.mutations import mutated
+from upcard_server.competition.settings import read_competition_file
 from upcard_server.errors import InputError
 from upcard_server.league.settings import read_league_file
 
@@ -73,6 +74,7 @@ def test_files_as_people_save_them(tmp_path, data):
         ("jobs = 1\nJobs = 2", '"jobs" is given twice'),
         ("move_time_ms = 5", 'Did you mean "move_time"?'),
         ("", "the file is empty"),
+        pytest.param("seed = 0x" + "f" * 5000, "too long", id="a huge number"),
     ],
 )
 def test_a_mistake_is_named(tmp_path, line, words):
@@ -92,3 +94,45 @@ def test_a_damaged_file_is_read_or_refused_in_one_line(tmp_path):
             refused += 1
             assert str(error).startswith(str(path)) and "\n" not in str(error)
     assert 0 < refused < 1500
+
+
+@pytest.mark.parametrize(
+    ("line", "typed"),
+    [
+        *(
+            (f"seed = {typed}", typed)
+            for typed in (
+                *("1.10", "0x10", "0o7", "1_000", "+1", "-0", "1e3", "+inf"),
+                *("0.12345678901234567890", "2027-03-01T18:00:00", "2027-03-01 18:00:00Z"),
+                "18:00:00.5",
+            )
+        ),
+        ("name = 1.10", "1.10"),
+        ("db = 2.50 # or 2.5", "2.50"),
+        ("bots = ['a # \"', 7,\n 1.0, \"\"\"b\\\"\"\"\"\", '''c'''', 2.00]", "2.00"),
+    ],
+)
+def test_a_number_or_date_that_would_be_read_as_other_text_needs_quotes(tmp_path, line, typed):
+    (tmp_path / "l.toml").write_text(line)
+    with pytest.raises(InputError) as error:
+        read_league_file(tmp_path / "l.toml")
+    assert f'Put it in quotes, as "{typed}".' in str(error.value)
+
+
+@pytest.mark.parametrize(
+    "seed", ["1", "-7", "1.1", "12345678.0", "2027-03-01", "2027-03-01 18:00:00"]
+)
+def test_text_that_survives_needs_none_and_nor_does_a_real_number(tmp_path, seed):
+    text = f"name = 'v1.10' # 0x10\nseed = {seed}\nmatches = 1_000\nprecision = 2.50"
+    (tmp_path / "l.toml").write_text(text)
+    settings = read_league_file(tmp_path / "l.toml")
+    assert (settings.seed, settings.matches, settings.precision) == (seed, 1000, 2.5)
+
+
+def test_a_competitions_join_code_needs_quotes_too_but_not_its_deadline(tmp_path):
+    text = "deadline = 2999-03-01T18:00:00Z\njoin_code = "
+    (tmp_path / "c.toml").write_text(text + "12345678")
+    assert read_competition_file(tmp_path / "c.toml").join_code == "12345678"
+    (tmp_path / "c.toml").write_text(text + "12345678.00")
+    with pytest.raises(InputError, match=r"join_code: .* quotes"):
+        read_competition_file(tmp_path / "c.toml")
