@@ -10,12 +10,13 @@ import shutil
 import signal
 import subprocess
 import tempfile
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
 import psycopg
 import pytest
+from psycopg.conninfo import conninfo_to_dict
 
 from tests.harness import unavailable, wait_for
 
@@ -70,11 +71,35 @@ class Postgres:
     def url(self, name):
         return f"postgresql://upcard@/{name}?host={self.folder}"
 
-    def new_database(self):
+    def new_database(self, options=""):
         """The URL of an empty database."""
         name = f"test{next(self._numbers)}"
-        execute(self.url("postgres"), f"CREATE DATABASE {name}")
+        execute(self.url("postgres"), f"CREATE DATABASE {name} {options}")
         return self.url(name)
+
+    @contextmanager
+    def pooled(self, url, mode="transaction"):
+        """The URL of the same database behind a PgBouncer."""
+        program = shutil.which("pgbouncer") or shutil.which("/usr/sbin/pgbouncer")
+        if not program:
+            unavailable("PgBouncer is not installed")
+        # With sockets alone, the port is only a part of a file's name.
+        port, name = 6000 + next(self._numbers), conninfo_to_dict(url)["dbname"]
+        settings = self.folder / f"pgbouncer{port}.ini"
+        (self.folder / "users.txt").write_text('"upcard" ""\n')
+        settings.write_text(
+            f"[databases]\n{name} = host={self.folder}\n"
+            f"[pgbouncer]\nunix_socket_dir = {self.folder}\nlisten_port = {port}\n"
+            f"auth_type = trust\nauth_file = users.txt\n"
+            f"pool_mode = {mode}\nserver_round_robin = 1\n"
+        )
+        process = subprocess.Popen([program, "-q", settings], **self._options)
+        try:
+            wait_for((self.folder / f".s.PGSQL.{port}").exists)
+            yield f"{url}&port={port}"
+        finally:
+            process.kill()
+            process.wait()
 
     def schema(self, url):
         """A database's schema, as SQL."""

@@ -14,6 +14,7 @@ from rich.console import Console
 from rich.text import Text
 
 from upcard_server.cli.options import DEFAULT_DB, Format
+from upcard_server.locations import may_hold_password
 from upcard_server.results.formats import to_json, values, write_csv
 from upcard_server.text import printable
 
@@ -81,6 +82,5 @@ def print_table(columns: Collection[str], rows: Iterable[Sequence[object]]) -> N
 
 def command(db: str, *words: str) -> str:
     """An `upcard` command to paste, for the same database."""
-    # A URL may hold a password, which is better not echoed.
-    elsewhere = [] if db == DEFAULT_DB else ["--db", "URL" if "@" in db and "://" in db else db]
+    elsewhere = [] if db == DEFAULT_DB else ["--db", "URL" if may_hold_password(db) else db]
     return shlex.join(["upcard", *words, *elsewhere])

@@ -6,7 +6,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -19,19 +19,24 @@ from sqlalchemy.exc import (
 from sqlmodel import Session
 
 from upcard_server.errors import InputError
-from upcard_server.store.failures import BUSY_SECONDS, NOT_OURS, explained
+from upcard_server.locations import is_path
+from upcard_server.store.failures import BUSY_SECONDS, NOT_OURS, UNICODE_FIX, explained
 
 REVISION = "0005"
 """The newest migration. Checking it by hand spares most commands the import of Alembic."""
 MIGRATIONS = Path(__file__).with_name("migrations")
 
-_POSTGRES_OPTIONS = {
+_POSTGRES_DEFAULTS = {
     # Without these, a machine that vanishes holds its callers for a quarter of an hour.
     "connect_timeout": "10",
     "keepalives_idle": "10",
     "keepalives_interval": "5",
     "tcp_user_timeout": "30000",
+}
+_POSTGRES_FIXED = {
     "client_encoding": "utf8",
+    # Behind a pooler, the next transaction may be on a connection that lacks the statement.
+    "prepare_threshold": None,
 }
 
 
@@ -39,26 +44,20 @@ class Database:
     """A database at the newest schema."""
 
     def __init__(self, location: str, create: bool = False) -> None:
-        url = _url(location)
-        self.is_sqlite = url.get_backend_name() == "sqlite"
-        shown = url.difference_update_query(["password"]).set(drivername="postgresql")
-        self.label = (url.database or "") if self.is_sqlite else shown.render_as_string()
-        if self.is_sqlite and not create and not Path(self.label).exists():
-            raise InputError(
-                f"{self.label}: no such database. Run `upcard league` first, or give --db."
-            )
-        if self.is_sqlite and _is_frozen(Path(self.label)):
-            uri = Path(self.label).resolve().as_uri()
-            url = url.set(database=uri, query={"uri": "true", "immutable": "1"})
-        try:
-            self._engine = sa.create_engine(url) if self.is_sqlite else _postgres_engine(url)
-        except (ImportError, NoSuchModuleError) as error:
-            raise InputError(f"{self.label}: no driver for this database ({error}).") from None
-        if self.is_sqlite:
-            sa.event.listen(self._engine, "connect", _configure_sqlite)
+        url = _sqlite_url(location)
+        self.is_sqlite = url is not None
+        self._options: dict[str, str | None] = {}
+        if url is None:
+            self.label, self._options = _postgres_options(location)
+            self._engine = _postgres_engine(self._options)
+        else:
+            self.label = url.database or ""
+            self._engine = _sqlite_engine(url, create)
         try:
             with self.reading() as session:
                 found = self._revision(session.connection())
+                if not self.is_sqlite and (create or not found):
+                    self._require_unicode(session.connection())
             if found != REVISION:
                 self._migrate()
         except InputError:
@@ -91,10 +90,9 @@ class Database:
             yield session
             session.commit()
 
-    def driver_options(self) -> dict[str, Any]:
+    def driver_options(self) -> dict[str, str | None]:
         """What psycopg needs to connect to this database by itself."""
-        _, options = self._engine.dialect.create_connect_args(self._engine.url)
-        return {key: value for key, value in options.items() if key != "context"}
+        return dict(self._options)
 
     def __enter__(self) -> Database:
         return self
@@ -112,6 +110,16 @@ class Database:
         if found and found > REVISION:
             raise InputError(f"{self.label} is from a newer release. Upgrade Upcard to open it.")
         return found
+
+    def _require_unicode(self, connection: sa.Connection) -> None:
+        """Or a bot could stop all play by printing a character that cannot be stored."""
+        encoding = connection.scalar(sa.text("SHOW server_encoding"))
+        # SQL_ASCII stores whatever bytes it is given.
+        if encoding not in ("UTF8", "SQL_ASCII"):
+            raise InputError(
+                f"{self.label}: its encoding, {encoding}, cannot hold every name and log. "
+                f"{UNICODE_FIX}"
+            )
 
     def _migrate(self) -> None:
         from alembic import command
@@ -134,9 +142,9 @@ class Database:
 
 def require_postgres(location: str) -> None:
     """Refuse a database that other machines cannot share."""
-    if _url(location).get_backend_name() == "sqlite":
+    if url := _sqlite_url(location):
         raise InputError(
-            f"{location} is a SQLite file, which workers cannot share. Give "
+            f"{url.database} is a SQLite file, which workers cannot share. Give "
             "--db postgresql://USER@HOST/NAME, or stay on one machine, which needs no worker."
         )
 
@@ -146,24 +154,53 @@ def has_model(name: str | None, kind: str, _parents: object) -> bool:
     return kind != "table" or not (name or "").startswith(("procrastinate_", "queue_"))
 
 
-def _url(location: str) -> sa.URL:
-    if "://" not in location:
-        url = sa.URL.create("sqlite", database=str(Path(location).expanduser()))
-    else:
-        try:
-            url = sa.make_url(location)
-        except (ArgumentError, ValueError):
-            url = sa.URL.create("unknown")
-    if url.drivername in ("postgres", "postgresql", "postgresql+psycopg"):
-        return url.set(drivername="postgresql+psycopg")
-    if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
-        raise InputError("--db takes a file's path, or a sqlite:/// or postgresql:// URL.")
-    return url
+def _sqlite_url(location: str) -> sa.URL | None:
+    """None if the location is not SQLite's."""
+    if is_path(location):
+        return sa.URL.create("sqlite", database=str(Path(location).expanduser()))
+    if not location.startswith(("sqlite:", "sqlite+")):
+        return None
+    with suppress(ArgumentError, ValueError):
+        url = sa.make_url(location)
+        if url.database not in (None, "", ":memory:") and not (url.host or url.username):
+            return url
+    raise InputError("--db takes a file's path, or a sqlite:/// or postgresql:// URL.")
 
 
-def _postgres_engine(url: sa.URL) -> sa.Engine:
-    url = url.set(query={**_POSTGRES_OPTIONS, **url.query})
-    engine = sa.create_engine(url, pool_pre_ping=True)
+def _sqlite_engine(url: sa.URL, create: bool) -> sa.Engine:
+    path = Path(url.database or "")
+    if not create and not path.exists():
+        raise InputError(
+            f"{url.database}: no such database. Run `upcard league` first, or give --db."
+        )
+    if _is_frozen(path):
+        url = url.set(database=path.resolve().as_uri(), query={"uri": "true", "immutable": "1"})
+    try:
+        engine = sa.create_engine(url)
+    except (ImportError, NoSuchModuleError) as error:
+        raise InputError(f"{path}: no driver for this database ({error}).") from None
+    sa.event.listen(engine, "connect", _configure_sqlite)
+    return engine
+
+
+def _postgres_options(location: str) -> tuple[str, dict[str, str | None]]:
+    """The database's label, and psycopg's arguments for it."""
+    if os.path.isfile(location):  # noqa: PTH113 (never raises)
+        raise InputError(
+            "--db is a PostgreSQL address, but a file here has that name too, and may hold "
+            "results. Rename the file, then give --db its new name or the address."
+        )
+    try:
+        # psycopg is slow to import, and SQLite's users never need it.
+        from upcard_server.store.conninfo import address, connection_options
+    except ImportError as error:
+        raise InputError(f"--db: no driver for PostgreSQL ({error}).") from None
+    given = connection_options(location)
+    return address(given), {**_POSTGRES_DEFAULTS, **given, **_POSTGRES_FIXED}
+
+
+def _postgres_engine(options: dict[str, str | None]) -> sa.Engine:
+    engine = sa.create_engine("postgresql+psycopg://", connect_args=options, pool_pre_ping=True)
     sa.event.listen(engine, "connect", _configure_postgres)
     return engine
 

@@ -6,6 +6,7 @@ Every step can be repeated, since an outage can hide whether it was committed.
 
 from __future__ import annotations
 
+import json
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple
@@ -57,13 +58,18 @@ def explained_queue(db: Database) -> Iterator[None]:
             raise DBAPIError.instance(None, None, cause, psycopg.Error) from None
 
 
+def _json(value: object) -> str:
+    """Without escapes for letters outside ASCII, which jsonb refuses in a SQL_ASCII database."""
+    return json.dumps(value, ensure_ascii=False).encode(errors="backslashreplace").decode()
+
+
 class Queue:
     """The queue in one PostgreSQL database."""
 
     def __init__(self, db: Database) -> None:
         self._db = db
         # It is never opened: it is lent our connections, so that a job and its ticket go together.
-        self._app = App(connector=SyncPsycopgConnector())
+        self._app = App(connector=SyncPsycopgConnector(json_dumps=_json))
 
     def put(self, queue: str, **arguments: Any) -> int:
         """Queue a job with these arguments for its task. Gives its id."""
