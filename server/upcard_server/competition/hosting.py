@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -17,6 +18,7 @@ from upcard_server.competition.settings import read_competition_file
 from upcard_server.errors import InputError
 from upcard_server.network import Tls
 from upcard_server.store.database import Database
+from upcard_server.store.serve_lock import serve_lock
 
 
 class Hosting:
@@ -28,6 +30,10 @@ class Hosting:
         self._house = resolve_field(self._file.house_bots, self._file.origin)
         for bot in self._house:
             pack(bot)
+        self.practice_port: int | None = None
+        """Once it is running."""
+        self.displaced = threading.Event()
+        """Set if another server has taken the competition over, so that this one must stop."""
 
     @contextmanager
     def running(
@@ -42,10 +48,14 @@ class Hosting:
         if self._remote and db.is_sqlite:
             raise InputError("--workers needs PostgreSQL. Give --db postgresql://..., or drop it.")
         require_sandbox(db.label, [self._path, tls.key] if tls else [self._path])
-        if db.is_sqlite:
-            _keep_private(db.label)
         settings = self._file.settings
-        with PracticeServer(db, host, practice_port, tls) as practice:
+        with (
+            serve_lock(db, self.displaced),
+            PracticeServer(db, host, practice_port, tls) as practice,
+        ):
+            if db.is_sqlite:
+                _keep_private(db.label)
+            self.practice_port = practice.port
             token = state.set_up(db, self._file)
             log(f"{settings.name}: the deadline is {settings.in_words(settings.deadline)}.")
             log(f"Practice with `upcard connect` is on port {practice.port}.")
