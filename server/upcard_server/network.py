@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 import ipaddress
+import re
 import ssl
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
 from upcard_server.errors import InputError
+
+_DEFAULT_PORTS = {"http": 80, "https": 443}
 
 
 class Tls(NamedTuple):
@@ -33,6 +37,46 @@ def checked_tls(certificate: Path | None, key: Path | None) -> Tls | None:
             "Give a PEM certificate, and its key without a passphrase."
         ) from None
     return Tls(certificate, key)
+
+
+class PublicUrl(NamedTuple):
+    """Where visitors reach the site, from `checked_public_url`. As text, it is their origin."""
+
+    scheme: str
+    host: str
+    port: int
+
+    @property
+    def authority(self) -> str:
+        """The host and the port, as a browser writes them."""
+        return host_and_port(self.host, self.port).removesuffix(f":{_DEFAULT_PORTS[self.scheme]}")
+
+    def __str__(self) -> str:
+        return f"{self.scheme}://{self.authority}"
+
+
+def checked_public_url(text: str, takes_tokens: bool) -> PublicUrl:
+    """What `--public-url` names."""
+    try:
+        parts = urlsplit(text.strip())
+        host = parts.hostname or ""
+        host = str(ipaddress.IPv6Address(host)) if ":" in host else host.encode("idna").decode()
+        url = PublicUrl(parts.scheme, host, parts.port or _DEFAULT_PORTS[parts.scheme])
+        usable = re.fullmatch(r"[\w.:-]+", host) and parts.port != 0 and "@" not in parts.netloc
+    except (ValueError, KeyError):
+        usable = False
+    if not usable:
+        raise InputError("--public-url is not an address. Write it as https://cup.example.org.")
+    if parts.path.strip("/") or parts.query or parts.fragment:
+        raise InputError(
+            f"--public-url: the site cannot be served under a path. Give {url}, "
+            "or another name or port that the site has to itself."
+        )
+    if takes_tokens and url.scheme == "http" and not is_loopback(host):
+        raise InputError(
+            "tokens would cross the network in the clear. Give an https:// --public-url."
+        )
+    return url
 
 
 def require_tls_off_loopback(host: str, tls: Tls | None) -> None:

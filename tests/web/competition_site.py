@@ -31,7 +31,7 @@ def competition_site(folder, **tls):
         socket.create_server(("127.0.0.1", 0)) as listener,
     ):
         host = state.set_up(db, CompetitionFile(settings, [], folder, CODE))
-        app = create_app(db, stored=False)
+        app = create_app(db, hosting=True)
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         config = uvicorn.Config(app, loop="asyncio", ws="none", log_config=None, **tls)
         server = uvicorn.Server(config)

@@ -60,6 +60,8 @@ class Remote:
     tls: bool
     roots: bytes | None
     """The certificates to trust; None for the public authorities."""
+    site_problem: str | None = None
+    """Why the site did not say which port to use, if it was asked."""
 
     @classmethod
     def named(cls, server: str, ca: Path | None) -> Remote:
@@ -107,6 +109,8 @@ class Remote:
             return f"the certificate is not for {self.host}. Give --server the name that is on it."
         if "WRONG_VERSION_NUMBER" in detail:
             return f"{self} does not speak TLS. Check the port; on this machine, leave out --ca."
+        if self.site_problem:
+            return f"no practice server answers at {self}. The site was asked: {self.site_problem}"
         hint = "" if self.tls else ", and give --ca FILE if it uses TLS"
         return f"no practice server answers at {self}. Check the address and the port{hint}."
 

@@ -18,6 +18,8 @@ from upcard_server.errors import InputError
 from upcard_server.network import is_loopback
 
 TIMEOUT_SECONDS = 60
+STORE_SECONDS = 600
+"""How long an upload's answer may take, since everybody uploads in the last minute."""
 MAX_ANSWER = 20_000_000
 _ZIP = {"Content-Type": "application/zip"}
 
@@ -31,7 +33,10 @@ class Unreachable(InputError):
 class Client:
     """One server, and the token for it."""
 
-    def __init__(self, server: str, token: str, ca: Path | None) -> None:
+    def __init__(
+        self, server: str, token: str, ca: Path | None, seconds: float = TIMEOUT_SECONDS
+    ) -> None:
+        self._seconds = seconds
         self.address, host = _address(server)
         token = token.strip()
         if not re.fullmatch(r"[!-~]{1,200}", token):
@@ -50,16 +55,16 @@ class Client:
             proxy=proxy if not proxy or "://" in proxy else f"http://{proxy}",
             trust_env=False,
             follow_redirects=False,
-            timeout=TIMEOUT_SECONDS,
         )
 
     def ask(self, path: str, model: type[Model], upload: bytes | None = None) -> Model:
         """The answer of a route under the competition's API. Raises `InputError`."""
         url = f"{self.address}/api/v1/competition{path}"
         method, headers = ("GET", {}) if upload is None else ("POST", _ZIP)
+        timeout = httpx.Timeout(self._seconds, read=STORE_SECONDS if upload else self._seconds)
         try:
             with (
-                self._connect() as client,
+                self._connect(timeout=timeout) as client,
                 client.stream(method, url, content=upload, headers=headers) as answer,
             ):
                 status = answer.status_code

@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack
 from datetime import datetime, timedelta
+from typing import IO
 
 from sqlmodel import Session
 
 from upcard_server.bots.bot import Bot
 from upcard_server.bots.bundle import pack
+from upcard_server.competition.arrivals import arrival
 from upcard_server.competition.entrants import by_name, entrant_name, name_key
 from upcard_server.competition.refusal import Refused
 from upcard_server.competition.state import CompetitionState, locked, required
@@ -23,6 +27,30 @@ from upcard_server.text import count
 MAX_SUBMISSIONS = 200
 """For each entrant."""
 MAX_WAITING = 3
+
+
+class UploadQueue:
+    """Stores uploads in the order of their arrival, with one in memory at a time.
+
+    `hosting` says that this process runs the competition, and so can make the final wait.
+    """
+
+    def __init__(self, db: Database, hosting: bool) -> None:
+        self._db, self._hosting = db, hosting
+        self._thread = ThreadPoolExecutor(1, "uploads")
+
+    def add(self, entrant_id: int, file: IO[bytes]) -> Future[Submission]:
+        """Submit a zip that has just arrived in full, and then close it."""
+        held = ExitStack()
+        held.enter_context(file)
+        arrived = held.enter_context(arrival()) if self._hosting else now()
+        stored = self._thread.submit(lambda: submit(self._db, entrant_id, file.read(), arrived))
+        stored.add_done_callback(lambda _: held.close())
+        return stored
+
+    def close(self) -> None:
+        """Wait until all that have arrived are stored."""
+        self._thread.shutdown()
 
 
 def may_submit(db: Database, entrant_id: int) -> None:

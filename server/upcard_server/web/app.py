@@ -14,7 +14,9 @@ from upcard import __version__
 from upcard_server.bots.bot import Bot
 from upcard_server.casual.browser_tables import BrowserTables
 from upcard_server.competition import state
+from upcard_server.competition.intake import UploadQueue
 from upcard_server.errors import InputError
+from upcard_server.network import PublicUrl
 from upcard_server.results.cache import warm_up
 from upcard_server.store.database import Database
 from upcard_server.web import api, health, play, routes, schemas
@@ -28,12 +30,16 @@ from upcard_server.web.render import STATIC, TEMPLATES
 
 
 def create_app(
-    db: Database, bots: Sequence[Bot] = (), loopback: bool = True, stored: bool = True
+    db: Database,
+    bots: Sequence[Bot] = (),
+    loopback: bool = True,
+    hosting: bool = False,
+    public: PublicUrl | None = None,
 ) -> FastAPI:
     """The site over this database, with these bots to play against.
 
-    Without `stored`, the bots of its leagues cannot be played. `/healthz` asks `app.state.alive`,
-    if that is set to a function.
+    `hosting` says that this process runs the competition. `/healthz` asks `app.state.alive`, if
+    that is set to a function, and the API tells `upcard connect` of `app.state.practice_port`.
 
     A route that takes large bodies puts its prefix and limit in `app.state.body_limits`.
     """
@@ -46,7 +52,11 @@ def create_app(
         for name in TEMPLATES.list_templates(["html"]):
             TEMPLATES.get_template(name)
         # A stored league names commands to run, which only this machine's users may set off.
-        with closing(BrowserTables(db, list(bots), stored=stored and loopback)) as app.state.tables:
+        stored = loopback and not (hosting or public)
+        with (
+            closing(BrowserTables(db, list(bots), stored=stored)) as app.state.tables,
+            closing(UploadQueue(db, hosting)) as app.state.uploads,
+        ):
             yield
 
     app = FastAPI(
@@ -60,10 +70,12 @@ def create_app(
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.db, app.state.body_limits = db, {}
-    app.state.links, app.state.alive = Links(), None
+    app.state.links, app.state.alive, app.state.practice_port = Links(), None, None
     app.state.joins, app.state.arriving = Attempts(), Counter()
     refuse = partial(refusal, app.state.links)
-    app.add_middleware(Guard, refuse=refuse, loopback=loopback, body_limits=app.state.body_limits)
+    app.add_middleware(
+        Guard, refuse=refuse, loopback=loopback, body_limits=app.state.body_limits, public=public
+    )
     explain_failures(app)
     app.mount("/static", StaticFiles(directory=STATIC))
     for part in (api, routes, play, health, competition_api, competition_pages):

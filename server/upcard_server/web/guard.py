@@ -10,7 +10,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from upcard_server.network import is_loopback
+from upcard_server.network import PublicUrl, is_loopback
 
 MAX_BODY = 64_000
 
@@ -33,7 +33,8 @@ _HOST = re.compile(r"(?:\[([0-9a-fA-F:.]+)\]|([\w.-]+))(?::[0-9]{1,5})?")
 class Guard:
     """Refuses strange hosts, other sites' changes and large bodies.
 
-    `body_limits` gives the paths under some prefixes a limit of their own, in bytes.
+    `body_limits` gives the paths under some prefixes a limit of their own, in bytes. With a
+    `public` URL, only its name is answered, and the routes see every request as made to it.
     """
 
     def __init__(
@@ -42,8 +43,9 @@ class Guard:
         refuse: Callable[[str, int, str], Response],
         loopback: bool,
         body_limits: Mapping[str, int],
+        public: PublicUrl | None,
     ) -> None:
-        self._app, self._refuse = app, refuse
+        self._app, self._refuse, self._public = app, refuse, public
         self._loopback, self._body_limits = loopback, body_limits
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -73,16 +75,26 @@ class Guard:
 
         objection = self._objection(scope["method"], Headers(scope=scope), limit)
         app = self._refuse(scope["path"], *objection) if objection else self._app
+        if self._public:
+            scope = {**scope, "scheme": self._public.scheme}
+            MutableHeaders(scope=scope)["host"] = self._public.authority
         # FastAPI's routes do not take HEAD. The server itself leaves the body out.
         await app(
             {**scope, "method": "GET"} if scope["method"] == "HEAD" else scope, counted, stamped
         )
 
     def _objection(self, method: str, headers: Headers, limit: int) -> tuple[int, str] | None:
+        name = _name(headers.get("host", ""))
+        if self._public:
+            if name != self._public.host:
+                return 400, (
+                    f"This server answers only to {self._public}. Open that address; "
+                    "a proxy must pass the Host header on."
+                )
         # Any site can point its own name at 127.0.0.1, and would then count as our origin.
-        if self._loopback and not _names_this_machine(headers.get("host", "")):
+        elif self._loopback and not _is_this_machine(name):
             return 400, "This server answers only to localhost. Open the address that it printed."
-        if method not in ("GET", "HEAD") and _is_cross_site(headers):
+        if method not in ("GET", "HEAD") and _is_cross_site(headers, self._public):
             return 403, "Another site's page sent this request. Make it from this site's own."
         length = headers.get("content-length", "")
         if length.isdecimal() and (len(length) > 18 or int(length) > limit):
@@ -90,9 +102,13 @@ class Guard:
         return None
 
 
-def _names_this_machine(header: str) -> bool:
+def _name(header: str) -> str:
+    """The host in a Host header, without the port, which proxies often leave out."""
     host = _HOST.fullmatch(header)
-    name = (host[1] or host[2]).lower() if host else ""
+    return (host[1] or host[2]).lower() if host else ""
+
+
+def _is_this_machine(name: str) -> bool:
     # No site can own a name under .localhost.
     return is_loopback(name) or name.removesuffix(".").rpartition(".")[2] == "localhost"
 
@@ -101,11 +117,13 @@ def _too_large(limit: int) -> tuple[int, str]:
     return 413, f"The request is too large. Send at most {limit:,} bytes."
 
 
-def _is_cross_site(headers: Headers) -> bool:
+def _is_cross_site(headers: Headers, public: PublicUrl | None) -> bool:
+    if public and headers.get("origin", str(public)).lower() != str(public):
+        return True
     if "sec-fetch-site" in headers:
         # "same-site" will not do: another port of this host is that.
         return headers["sec-fetch-site"] not in ("same-origin", "none")
-    if "origin" in headers:
+    if "origin" in headers and not public:
         host = headers.get("host", "").lower()
         return headers["origin"].lower() not in (f"http://{host}", f"https://{host}")
     return False

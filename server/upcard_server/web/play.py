@@ -76,9 +76,11 @@ def table_page(table_id: str, table: TheTable, links: SiteLinks) -> str:
 
 
 @router.get("/{table_id}/state")
-async def state(table: TheTable, after: int = -1) -> dict[str, Any]:
+async def state(request: Request, table: TheTable, after: int = -1) -> dict[str, Any]:
     for _ in range(_POLLS):
         if table.snapshot.version > max(after, 0) or not table.playing:
+            break
+        if await request.is_disconnected():
             break
         await asyncio.sleep(_POLL_SECONDS)
     snapshot, names = table.snapshot, ["Guest", table.bot.name]

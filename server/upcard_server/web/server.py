@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+import asyncio
 import errno
 import gc
 import socket
-import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 import uvicorn
 from fastapi import FastAPI
 
 from upcard_server.errors import InputError
 from upcard_server.network import Tls
+
+GRACE_SECONDS = 3
+"""How long open requests may go on once the server is stopping."""
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -36,13 +41,42 @@ def listen(host: str, port: int) -> socket.socket:
     return listener
 
 
-def run(app: FastAPI, listener: socket.socket, tls: Tls | None, stop: threading.Event) -> None:
-    """Serve until `stop` is set. Uvicorn also stops at SIGINT or SIGTERM, and raises it again."""
+class _Server(uvicorn.Server):
+    """Stops without cancelling a request, which would print a traceback or lose an upload."""
 
-    class Server(uvicorn.Server):
-        async def on_tick(self, counter: int) -> bool:
-            return await super().on_tick(counter) or stop.is_set()
+    def __init__(self, config: uvicorn.Config, stopping: Callable[[], bool]) -> None:
+        super().__init__(config)
+        self._stopping = stopping
 
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """They are the caller's."""
+        yield
+
+    async def on_tick(self, counter: int) -> bool:
+        return await super().on_tick(counter) or self._stopping()
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        # Forgotten, or Python 3.12 would wait for a client that never ends its TLS handshake.
+        while self.servers:
+            self.servers.pop().close()
+        hanging_up = asyncio.create_task(self._hang_up())
+        await super().shutdown(sockets)
+        hanging_up.cancel()
+
+    async def _hang_up(self) -> None:
+        """To a request, this looks as if its client had left."""
+        await asyncio.sleep(GRACE_SECONDS)
+        while True:
+            for connection in list(self.server_state.connections):
+                connection.transport.abort()
+            await asyncio.sleep(0.1)
+
+
+def run(
+    app: FastAPI, listener: socket.socket, tls: Tls | None, stopping: Callable[[], bool]
+) -> None:
+    """Serve until `stopping()` is true."""
     config = uvicorn.Config(
         app,
         loop="asyncio",
@@ -50,10 +84,9 @@ def run(app: FastAPI, listener: socket.socket, tls: Tls | None, stop: threading.
         lifespan="on",
         log_level="warning",
         server_header=False,
-        timeout_graceful_shutdown=3,
         ssl_certfile=tls.certificate if tls else None,
         ssl_keyfile=tls.key if tls else None,
     )
     # Or a page now and then would wait while the collector walks all that was imported.
     gc.freeze()
-    Server(config).run([listener])
+    _Server(config, stopping).run([listener])

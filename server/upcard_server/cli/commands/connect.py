@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
+from pydantic import BaseModel, Field
 
 from upcard_server.bots.process import process_tree
 from upcard_server.bots.resolve import resolve
@@ -17,11 +19,19 @@ from upcard_server.cli import options
 from upcard_server.cli.options import Format
 from upcard_server.cli.output import echo, print_data, print_table
 from upcard_server.cli.signals import stop_on_signals
+from upcard_server.cli.submit_client import Client
 from upcard_server.errors import InputError
 from upcard_server.game_names import checked_games
 from upcard_server.limits import check_range
 
 _COUNTS = ("wins", "draws", "losses", "forfeits", "dropped")
+_SITE_SECONDS = 10
+
+
+class _Site(BaseModel):
+    """The part of a competition's terms that says where practice is."""
+
+    practice_port: int | None = Field(default=None, ge=1, le=65535)
 
 
 def connect(
@@ -31,7 +41,7 @@ def connect(
         typer.Option(
             metavar="HOST:PORT",
             envvar="UPCARD_SERVER",
-            help="Or the site's URL, for its host at port 8067.",
+            help="Or the site's URL.",
         ),
     ],
     token: Annotated[
@@ -58,7 +68,7 @@ def connect(
     matches = practice_terms.DEFAULT_MATCHES if matches is None else matches
     check_range("--matches", matches, 1, practice_terms.MAX_MATCHES)
     games = checked_games(game, "--game") if game else ()
-    remote = practice_terms.Remote.named(server, ca)
+    remote = _remote(server, token, ca)
     practice = Practice(
         resolve(bot, Path.cwd()), remote, token, lambda line: echo(line, "dim", stderr=True)
     )
@@ -69,6 +79,18 @@ def connect(
         if any(score.played or score.dropped for score in practice.scores):
             _print(practice.scores, form)
     raise typer.Exit(stop.status)
+
+
+def _remote(server: str, token: str, ca: Path | None) -> practice_terms.Remote:
+    """A site is asked for its practice port. If it does not say, that is the usual one."""
+    remote = practice_terms.Remote.named(server, ca)
+    if "://" not in server:
+        return remote
+    try:
+        site = Client(server, token, ca, _SITE_SECONDS).ask("", _Site)
+    except InputError as error:
+        return replace(remote, site_problem=str(error))
+    return replace(remote, port=site.practice_port or remote.port)
 
 
 def _print(scores: Sequence[PracticeScore], form: Format) -> None:

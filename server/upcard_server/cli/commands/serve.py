@@ -16,7 +16,13 @@ from upcard_server.cli.output import log
 from upcard_server.cli.signals import stop_on_signals
 from upcard_server.competition.hosting import Hosting
 from upcard_server.errors import InputError
-from upcard_server.network import checked_tls, host_and_port, is_loopback, require_tls_off_loopback
+from upcard_server.network import (
+    checked_public_url,
+    checked_tls,
+    host_and_port,
+    is_loopback,
+    require_tls_off_loopback,
+)
 from upcard_server.store.database import Database
 from upcard_server.web.app import create_app
 from upcard_server.web.server import listen, run
@@ -47,10 +53,14 @@ def serve(
     ] = False,
     tls_cert: Annotated[Path | None, typer.Option(metavar="FILE", help="Serve HTTPS.")] = None,
     tls_key: Annotated[Path | None, typer.Option(metavar="FILE", help="Its key.")] = None,
+    public_url: Annotated[
+        str | None, typer.Option(metavar="URL", help="The site's address behind a reverse proxy.")
+    ] = None,
     db: options.Db = DEFAULT_DB,
 ) -> None:
     bots = {found.name: found for found in resolve_field([*SHIPPED, *(bot or [])], Path.cwd())}
     tls, hosting = checked_tls(tls_cert, tls_key), None
+    public = None if public_url is None else checked_public_url(public_url, bool(competition))
     if competition:
         require_tls_off_loopback(host, tls)
         hosting = Hosting(competition, checked_jobs(jobs), workers, encoding)
@@ -60,14 +70,22 @@ def serve(
         listener = stack.enter_context(listen(host, port))
         database = stack.enter_context(Database(db, create=True))
         address, port = listener.getsockname()[:2]
-        app = create_app(database, list(bots.values()), is_loopback(address), stored=not hosting)
+        loopback = is_loopback(address)
+        app = create_app(database, list(bots.values()), loopback, bool(hosting), public)
         if hosting:
             running = hosting.running(database, address, practice_port, tls, log)
             director = stack.enter_context(running)
             app.state.alive = lambda: director.healthy
+            # On loopback, practice too can be reached only through the proxy.
+            app.state.practice_port = public.port if public and loopback else hosting.practice_port
         # Only now, so that Ctrl-C can cut a slow set-up short; and until all the rest has ended.
         stop = signals.enter_context(stop_on_signals())
         url = f"{'https' if tls else 'http'}://{host_and_port(address, port)}"
-        print(f"Serving on {url} (Ctrl-C stops it)", flush=True)
-        run(app, listener, tls, stop)
+        print(f"Serving on {url}{f' for {public}' if public else ''} (Ctrl-C stops it)", flush=True)
+        run(
+            app,
+            listener,
+            tls,
+            lambda: stop.is_set() or bool(hosting and hosting.displaced.is_set()),
+        )
     raise typer.Exit(stop.status)

@@ -16,7 +16,7 @@ from upcard_server.store.models import Entrant, Submission
 from upcard_server.web.competition import schemas
 
 
-def terms(competition: CompetitionState) -> schemas.Competition:
+def terms(competition: CompetitionState, practice_port: int | None) -> schemas.Competition:
     """What anybody may know."""
     return schemas.Competition(
         **vars(competition.settings),
@@ -24,6 +24,7 @@ def terms(competition: CompetitionState) -> schemas.Competition:
         can_join=competition.can_join,
         ladder=f"L{competition.ladder_id}",
         final=f"L{competition.final_id}" if competition.final_id else None,
+        practice_port=practice_port,
     )
 
 

@@ -17,8 +17,8 @@ _ZIP = {"content": {"application/zip": {"schema": {"type": "string", "format": "
 
 
 @router.get("", summary="The competition's terms and phase")
-def get_competition(competition: access.TheCompetition) -> schemas.Competition:
-    return answers.terms(competition)
+def get_competition(request: Request, competition: access.TheCompetition) -> schemas.Competition:
+    return answers.terms(competition, request.app.state.practice_port)
 
 
 @router.get("/results", summary="Every entrant's result")

@@ -31,6 +31,9 @@ class Competition(BaseModel):
     final_cut: int | None
     ladder: str = Field(description="A league's id.")
     final: str | None
+    practice_port: int | None = Field(
+        default=None, description="Where `upcard connect` finds practice, on the site's host."
+    )
 
 
 class Application(BaseModel):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import asyncio
+import logging
 import tempfile
 from collections import Counter
 from typing import IO
@@ -14,11 +16,13 @@ from starlette.requests import ClientDisconnect
 
 from upcard_server.competition import intake
 from upcard_server.store.database import Database
-from upcard_server.store.models import Entrant, Submission, now
+from upcard_server.store.models import Entrant, Submission
 
 MAX_AT_ONCE = 2
 MAX_SECONDS = 300
-_IN_MEMORY = 500_000
+_IN_MEMORY = 64_000
+
+_log = logging.getLogger(__name__)
 
 
 async def receive(request: Request, db: Database, entrant: Entrant, as_form: bool) -> Submission:
@@ -32,13 +36,13 @@ async def receive(request: Request, db: Database, entrant: Entrant, as_form: boo
         # On disk while it arrives, since everybody uploads in the last minute.
         with anyio.fail_after(MAX_SECONDS):
             file = await (_form_file(request) if as_form else _body(request))
-        arrived = now()
-        with file:
-            return await run_in_threadpool(
-                lambda: intake.submit(db, entrant.id, file.read(), arrived)
-            )
+        queue: intake.UploadQueue = request.app.state.uploads
+        return await asyncio.wrap_future(queue.add(entrant.id, file))
     except (TimeoutError, ClientDisconnect):
         raise HTTPException(408, "The upload did not arrive in full. Send it again.") from None
+    except OSError as error:
+        _log.error("an upload cannot be kept: %s. Make room in TMPDIR.", error.strerror)
+        raise HTTPException(503, "The server has no room for uploads. Tell the host.") from None
     finally:
         arriving[entrant.id] -= 1
 
