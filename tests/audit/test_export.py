@@ -53,7 +53,7 @@ def test_a_failed_export_loses_nothing(copy):
     with Database(str(copy)) as db:
         for path, words in refusals.items():
             with pytest.raises(InputError, match=words):
-                save_export(db, load_plan(db, None), path)
+                save_export(db, load_plan(db, None), path, force=True)
     assert old.read_text() == "kept"
     assert not list(copy.parent.glob("*.part"))
 

@@ -70,7 +70,7 @@ def test_an_address_is_understood_and_shown_without_its_password(location):
 @pytest.mark.parametrize("location", SLIPS, ids=ascii)
 def test_a_slip_is_refused_without_being_quoted(location):
     assert not is_path(location)
-    with pytest.raises(InputError, match="postgresql://|Did you mean") as error:
+    with pytest.raises(InputError, match=r"postgresql://|Did you mean") as error:
         connection_options(location)
     assert "hush" not in str(error.value)
 

@@ -8,6 +8,7 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from upcard_server.audit.claims import NONSENSE, header_fields
+from upcard_server.audit.from_file import file_claims
 from upcard_server.errors import InputError
 from upcard_server.results.formats import to_compact_json
 from upcard_server.results.matches import match_detail
@@ -16,7 +17,7 @@ from upcard_server.results.visibility import Audience, why_withheld
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan
 from upcard_server.store.matches import read_matches
-from upcard_server.store.saving import saving
+from upcard_server.store.saving import FileKind, saving
 
 
 def export_lines(db: Database, plan: Plan) -> Generator[bytes, None, None]:
@@ -42,12 +43,12 @@ def _line(row: object) -> bytes:
     return to_compact_json(row).encode() + b"\n"
 
 
-def save_export(db: Database, plan: Plan, path: Path) -> int:
+def save_export(db: Database, plan: Plan, path: Path, *, force: bool = False) -> int:
     """Write the export to a file, whole or not at all. Returns the number of matches."""
     lines, written = export_lines(db, plan), 0
     packed = path.name.lower().endswith(".gz")
     with (
-        saving(path, db, "--out") as file,
+        saving(path, db, FileKind("an export", "--out", _is_export), force=force) as file,
         # With no name and no time in it, the same league always packs to the same bytes.
         gzip.GzipFile("", "wb", 6, file, mtime=0) if packed else nullcontext(file) as out,
     ):
@@ -55,3 +56,11 @@ def save_export(db: Database, plan: Plan, path: Path) -> int:
             out.write(line)
             written += 1
     return written - 1
+
+
+def _is_export(path: Path) -> bool:
+    try:
+        with file_claims(path):
+            return True
+    except InputError:
+        return False

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 import re
 import shutil
@@ -11,6 +12,7 @@ from upcard_server.bots.files import folder_files
 from upcard_server.bots.manifest import read_manifest
 from upcard_server.bots.resolve import SHIPPED
 from upcard_server.errors import InputError, did_you_mean
+from upcard_server.locations import is_sqlite_file
 from upcard_server.shipped import shipped
 from upcard_server.text import checked_name
 
@@ -18,16 +20,41 @@ LANGUAGES = ("python", "go", "typescript", "java", "rust")
 _ALIASES = {"py": "python", "golang": "go", "rs": "rust"} | dict.fromkeys(
     ("ts", "node", "js", "javascript"), "typescript"
 )
+_RELEASED_PROTOS = {
+    "9e9cb1dc0ce8e78db61b224b20703c50c7e55414c6bbdd981c288e19355e0001",
+    "f7f4a36d4190fb17b698253400095f57eb580d5d6072b1b55582321a71ad4773",
+    "260da455e0bc2b502554b6aa1a9683300d46bfd0425c9b65a370061c4cd6bbf9",
+    "c69aec89a3956e4edaea30eec16aa34c353c2cc248536502a220252de3fe8668",
+}
+"""The SHA-256 of each .proto file of each release."""
+_MAX_PROTO_BYTES = 1_000_000
 
 
-def write_protocol(folder: Path) -> list[Path]:
-    """Write the .proto files under `folder`, at the paths by which they import each other."""
-    source, written = shipped("proto"), []
-    for path in sorted(source.rglob("*.proto")):
-        written.append(folder / path.relative_to(source))
-        written[-1].parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(path, written[-1])
-    return written
+def write_protocol(folder: Path, *, force: bool = False) -> list[Path]:
+    """Write the .proto files under `folder`, at the paths by which they import each other.
+
+    If one has been edited there, none is written, unless by `force`.
+    """
+    source = shipped("proto")
+    copies = {folder / path.relative_to(source): path for path in sorted(source.rglob("*.proto"))}
+    for copy, path in copies.items():
+        if is_sqlite_file(copy.resolve()):
+            raise InputError(f"{copy} is a database, and would be lost. Give --out another folder.")
+        if not force and copy.exists() and _digest(copy) not in {_digest(path), *_RELEASED_PROTOS}:
+            raise InputError(
+                f"{copy} is there already, and is not as Upcard wrote it. "
+                "Give --out another folder, or replace it with --force."
+            )
+    for copy, path in copies.items():
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(path, copy)
+    return list(copies)
+
+
+def _digest(path: Path) -> str:
+    """Line ends do not count, since Git changes them on Windows."""
+    with path.open("rb") as stream:
+        return hashlib.sha256(stream.read(_MAX_PROTO_BYTES).replace(b"\r\n", b"\n")).hexdigest()
 
 
 def write_starter(folder: Path, language: str) -> Path:

@@ -10,7 +10,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from google.protobuf.json_format import MessageToJson
+from google.protobuf.json_format import MessageToJson, Parse, ParseError
 
 from upcard.games.cards import MalformedMove
 from upcard.v1 import referee_pb2 as pb
@@ -36,10 +36,11 @@ from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan
 from upcard_server.store.matches import PlayedMatch
 from upcard_server.store.models import Entry
-from upcard_server.store.saving import saving
+from upcard_server.store.saving import FileKind, saving
 from upcard_server.text import printable
 
 _POLL_SECONDS = 0.05
+_MAX_TURN_BYTES = 10_000_000
 
 
 @dataclass(frozen=True)
@@ -104,10 +105,21 @@ def stored_turn(plan: Plan, match: PlayedMatch, deal: int | None, move: int | No
     return StoredTurn(match.game, table, table.state.to_move, message, was, forfeit)
 
 
-def save_turn(db: Database, turn: StoredTurn, path: Path) -> None:
+def save_turn(db: Database, turn: StoredTurn, path: Path, *, force: bool = False) -> None:
     """Write the turn as the protocol's JSON, for `upcard.load_turn`."""
-    with saving(path, db, "--save") as file:
+    with saving(path, db, FileKind("a saved turn", "--save", _is_turn), force=force) as file:
         file.write(f"{MessageToJson(turn.message, preserving_proto_field_name=True)}\n".encode())
+
+
+def _is_turn(path: Path) -> bool:
+    if path.stat().st_size > _MAX_TURN_BYTES:
+        return False
+    try:
+        turn = Parse(path.read_text("utf-8-sig"), pb.Turn())
+    except (ParseError, ValueError, TypeError):
+        # Protobuf 4 raises TypeError for JSON that is no object.
+        return False
+    return bool(turn.game and turn.WhichOneof("view"))
 
 
 def bot_to_ask(plan: Plan, entry: Entry, game: str, typed: str | None, database: str) -> Bot:

@@ -4,23 +4,39 @@ from __future__ import annotations
 
 import os
 import secrets
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 from upcard_server.errors import InputError
+from upcard_server.locations import is_sqlite_file
 from upcard_server.store.database import Database
 
 
+class FileKind(NamedTuple):
+    """What a command writes, and so may replace unasked."""
+
+    name: str
+    """Such as "an export"."""
+    flag: str
+    """The option that names the file."""
+    recognises: Callable[[Path], bool]
+
+
 @contextmanager
-def saving(path: Path, db: Database, flag: str) -> Iterator[IO[bytes]]:
-    """A stream that becomes the file once the block ends. `flag` is the option that named it."""
-    target = Path(os.path.realpath(path))
+def saving(path: Path, db: Database, kind: FileKind, *, force: bool) -> Iterator[IO[bytes]]:
+    """A stream that becomes the file once the block ends. `force` replaces other kinds too."""
+    target, flag = Path(os.path.realpath(path)), kind.flag
     if target.exists() and not target.is_file():
         raise InputError(f"{path} is not a file. Give {flag} the name of one.")
     if _is_database(db, target):
         raise InputError(f"{path} is a database, and would be lost. Give {flag} another name.")
+    if not force and target.exists() and target.stat().st_size and not kind.recognises(target):
+        raise InputError(
+            f"{path} is there already, and is not {kind.name}. "
+            f"Give {flag} another name, or replace it with --force."
+        )
     draft = target.with_name(f".upcard-{secrets.token_hex(6)}.part")
     try:
         with draft.open("xb") as stream:
@@ -40,9 +56,6 @@ def saving(path: Path, db: Database, flag: str) -> Iterator[IO[bytes]]:
 def _is_database(db: Database, target: Path) -> bool:
     # The open database is known by name: closing a second handle on it would drop SQLite's locks.
     own = os.path.realpath(db.label)
-    if db.is_sqlite and str(target) in (own, f"{own}-wal", f"{own}-shm"):
+    if db.is_sqlite and str(target) in (own, f"{own}-wal", f"{own}-shm", f"{own}-journal"):
         return True
-    if not target.exists():
-        return False
-    with target.open("rb") as stream:
-        return stream.read(15) == b"SQLite format 3"
+    return is_sqlite_file(target)

@@ -22,10 +22,11 @@ def export(
         Path, typer.Option(metavar="FILE", help="Where to write. Gzipped if it ends in .gz.")
     ],
     league: options.LeagueArgument = None,
+    force: options.Force = False,
     db: options.Db = DEFAULT_DB,
 ) -> None:
     with Database(db) as database:
         plan = load_plan(database, league)
-        written = save_export(database, plan, out.expanduser())
+        written = save_export(database, plan, out.expanduser(), force=force)
     echo(f"Wrote {count(written, 'match')} of {plan.league.name} to {out}.")
     echo(f"To check it: {shlex.join(['upcard', 'verify', str(out)])}")

@@ -8,10 +8,12 @@ from typing import Annotated
 import typer
 
 from upcard_server.bots.starters import write_protocol
+from upcard_server.cli import options
 from upcard_server.text import printable
 
 
 def proto(
     out: Annotated[Path, typer.Option(metavar="DIR", help="The root for imports.")] = Path("proto"),
+    force: options.Force = False,
 ) -> None:
-    print(printable("\n".join(map(str, write_protocol(out)))))
+    print(printable("\n".join(map(str, write_protocol(out, force=force)))))

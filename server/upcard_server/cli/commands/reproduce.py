@@ -37,17 +37,20 @@ def reproduce(
         Path | None,
         typer.Option(metavar="FILE", help="Only write the turn, for upcard.load_turn in a test."),
     ] = None,
+    force: options.Force = False,
     db: options.Db = DEFAULT_DB,
 ) -> None:
     """There is no clock, and the bot has the terminal."""
     if save and bot:
         raise InputError("--save only writes the turn, and runs no --bot. Give one of the two.")
+    if force and not save:
+        raise InputError("--force is for the file that --save names. Give both, or drop it.")
     with Database(db) as database:
         plan, found = find_match(database, match)
         turn = stored_turn(plan, found, deal, move)
         where = f"deal {turn.message.deal}, move {len(turn.message.history) + 1}"
         if save:
-            save_turn(database, turn, save.expanduser())
+            save_turn(database, turn, save.expanduser(), force=force)
             echo(f"Saved {where}. In a test: turn = upcard.load_turn({str(save)!r})")
             return
     entry = plan.entries[found.bots[turn.seat]]
