@@ -5,41 +5,66 @@ Run it from the repository's root: .venv/bin/python -m benchmarks.interval_cover
 
 import argparse
 import sys
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
-from tests.ratings.simulated import coverage, league
+from tests.ratings.simulated import held, league, on_fresh_decks
 from upcard_server.league.precision import Precision
-from upcard_server.ratings.fit import PROVISIONAL_UNDER, fit
+from upcard_server.ratings.fit import Fit, fit
 from upcard_server.ratings.results import Results
+from upcard_server.ratings.scale import Fixed
 
-# True strengths, decks, and the share of decks on which the cards decide every match.
-FIXED = [
-    ([0, 50], 50, 0.0),
-    ([0, 100], 200, 0.5),
-    ([0, 200, 400], 10, 0.3),
-    ([0, 50, 150, 300], 50, 0.5),
-    ([0, 20, 60, 100, 180, 250, 350, 450], 30, 0.7),
-]
-STOPPED_ELO, STOPPED_LUCK, GOAL = [0, 80, 200], 0.5, Precision(25, 1000)
+GOAL = Precision(25, 2000)
+EIGHT = [0, 20, 60, 100, 180, 250, 350, 450]
 
 
-def coverage_at_precision(rng: np.random.Generator, leagues: int) -> float:
-    """The same for leagues that stop as soon as their intervals look narrow enough."""
-    truth, held = 1500 + np.array(STOPPED_ELO) - np.mean(STOPPED_ELO), []
-    cap = GOAL.max_matches // 2
-    for _ in range(leagues):
-        whole, rounds = league(rng, STOPPED_ELO, cap, STOPPED_LUCK), 10
+class Case(NamedTuple):
+    """A round robin among bots of these true strengths."""
+
+    elo: list[int]
+    rounds: int | None
+    """None for as many as `GOAL` takes."""
+    luck: float | None
+    """The share of decks on which the cards decide every match, or None for fresh decks."""
+    anchor: Fixed | None = None
+
+    def rated(self, rng: np.random.Generator) -> Fit:
+        """One such league's ratings."""
+        cap = self.rounds or GOAL.max_matches // 2
+        if self.luck is None:
+            whole = on_fresh_decks(rng, self.elo, cap)
+        else:
+            whole = league(rng, self.elo, cap, self.luck)
+        rounds = self.rounds or 10
         while True:
-            columns: tuple[Any, ...] = whole.first, whole.second, whole.score, whole.cluster
-            rated = fit(Results(whole.players, *(c[whole.cluster < rounds] for c in columns)))
+            end = len(whole.score) // cap * rounds
+            rows = whole.first[:end], whole.second[:end], whole.score[:end], whole.cluster[:end]
+            rated = fit(Results(whole.players, *rows), self.anchor)
             margin = float((rated.high - rated.low).max() / 2)
             if rounds == cap or (margin <= GOAL.elo and not rated.provisional.any()):
-                break
+                return rated
             rounds = GOAL.rounds_wanted(rounds, margin)
-        held.append((rated.low <= truth) & (truth <= rated.high))
-    return float(np.mean(held))
+
+
+CASES = [
+    Case([0, 50], 50, 0.0),
+    Case([0, 100], 200, 0.5),
+    Case([0, 200, 400], 10, 0.3),
+    Case([0, 50, 150, 300], 50, 0.5),
+    Case(EIGHT, 30, 0.7),
+    Case([0, 80, 200], None, 0.5),
+    Case([0, 100], 50, None),
+    Case([0, 200, 400], 10, None),
+    Case(EIGHT, 5, None),
+    Case(list(range(0, 640, 20)), 1, None),
+    Case([0, 80, 200], None, None),
+    Case([0, 50, 150, 300], 50, 0.5, Fixed(0, 1500)),
+    Case([0, 200, 400], 10, 0.3, Fixed(0, 1500)),
+    Case(EIGHT, 5, None, Fixed(3, 1500)),
+    Case([0, 500, 600, 700], 50, None, Fixed(0, 1500)),
+    Case([0, 80, 200], None, None, Fixed(1, 1500)),
+]
 
 
 def main() -> None:
@@ -47,18 +72,15 @@ def main() -> None:
     parser.add_argument("--leagues", type=int, default=2000)
     parser.add_argument("--seed", type=int, default=1)
     args = parser.parse_args()
-    rng = np.random.default_rng(args.seed)
-    shares = {
-        f"{elo}, {decks} decks, luck {luck}": coverage(rng, elo, decks, luck, args.leagues)
-        for elo, decks, luck in FIXED
-    }
-    stopped = f"{STOPPED_ELO}, to ±{GOAL.elo} Elo, luck {STOPPED_LUCK}"
-    shares[stopped] = coverage_at_precision(rng, args.leagues)
-    for case, share in shares.items():
-        print(f"{share:.1%}  {case}")
-    # A provisional interval may err on the wide side, but never on the narrow.
-    ceilings = [1 if decks < PROVISIONAL_UNDER else 0.97 for _, decks, _ in FIXED] + [0.97]
-    if not all(0.93 <= s <= top for s, top in zip(shares.values(), ceilings, strict=True)):
+    rng, honest = np.random.default_rng(args.seed), True
+    for case in CASES:
+        fits = [case.rated(rng) for _ in range(args.leagues)]
+        share = np.mean([held(rated, case.elo, case.anchor) for rated in fits])
+        provisional = fits[0].provisional.any()
+        # A provisional interval may err on the wide side, but never on the narrow.
+        honest &= bool(0.93 <= share <= (1 if provisional else 0.97))
+        print(f"{share:.1%}  {case}{', provisional' if provisional else ''}", flush=True)
+    if not honest:
         sys.exit("Coverage is outside 93 to 97%.")
 
 

@@ -65,7 +65,7 @@ def run(db, ladder, until_placed=False):
 
 
 def best(ladder):
-    return [entry.name for entry in ladder.best()]
+    return [entry.name for entry, _ in ladder.best()]
 
 
 def groups(db):

@@ -1,11 +1,13 @@
 """Round robins with known strengths, in which every pairing shares the luck of each deck."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from upcard_server.ratings.fit import fit
+from upcard_server.ratings.fit import Fit, fit
 from upcard_server.ratings.results import Results
+from upcard_server.ratings.scale import Fixed
 
 
 def league(rng: np.random.Generator, elo: Any, decks: int, luck: float) -> Results:
@@ -24,8 +26,20 @@ def league(rng: np.random.Generator, elo: Any, decks: int, luck: float) -> Resul
     return Results(len(elo), first, second, won.astype(float), deck)
 
 
+def on_fresh_decks(rng: np.random.Generator, elo: Any, rounds: int) -> Results:
+    """No two matches share their luck, and each pair of them is a cluster."""
+    played = league(rng, elo, rounds, 0)
+    return replace(played, cluster=np.arange(len(played.score)) // 2)
+
+
+def held(rated: Fit, elo: Any, anchor: Fixed | None = None) -> Any:
+    """Whether each interval holds the true rating. An anchor's own does not count."""
+    elo = np.asarray(elo)
+    truth = anchor.elo + elo - elo[anchor.player] if anchor else 1500 + elo - elo.mean()
+    inside = (rated.low <= truth) & (truth <= rated.high)
+    return np.delete(inside, anchor.player) if anchor else inside
+
+
 def coverage(rng: np.random.Generator, elo: Any, decks: int, luck: float, leagues: int) -> Any:
     """The share of intervals that hold the true rating."""
-    truth = 1500 + np.asarray(elo) - np.mean(elo)
-    fits = (fit(league(rng, elo, decks, luck)) for _ in range(leagues))
-    return np.mean([(f.low <= truth) & (truth <= f.high) for f in fits])
+    return np.mean([held(fit(league(rng, elo, decks, luck)), elo) for _ in range(leagues)])

@@ -10,9 +10,10 @@ from pydantic import Field, ValidationError
 
 from upcard_server.limits import MAX_BOTS, MAX_LEAGUE_MATCHES, MAX_TIME_MS
 from upcard_server.results import rows
+from upcard_server.results.anchors import MAX_ANCHOR_ELO
 from upcard_server.results.rows import MAX_FIGURE, Figure, Row, Standing
 from upcard_server.store.leagues import Plan
-from upcard_server.store.models import Decks, Entry, League, LeagueOptions, Stage
+from upcard_server.store.models import Anchor, Decks, Entry, League, LeagueOptions, Stage
 
 FORMAT = "upcard-league"
 VERSION = 2
@@ -56,15 +57,22 @@ class StageClaim(Row):
     salt: rows.Text = ""
 
 
+class AnchorClaim(Row):
+    position: Position
+    elo: Annotated[float, Field(ge=0, le=MAX_ANCHOR_ELO)]
+
+
 class Header(rows.LeagueHeading):
     """All but the matches."""
 
+    version: int
     move_time_ms: Time
     reserve_ms: Time
     secret: Hex
     secret_hash: Hex
     decks: Decks = "mirrored"
     abandoned: bool = False
+    anchor: AnchorClaim | None = None
     entries: Annotated[list[rows.Entry], Field(max_length=MAX_ENTRIES, fail_fast=True)]
     stages: Annotated[list[StageClaim], Field(max_length=MAX_STAGES, fail_fast=True)]
     standings: Annotated[list[Standing], Field(fail_fast=True)]
@@ -72,7 +80,8 @@ class Header(rows.LeagueHeading):
     def plan(self) -> Plan:
         """The plan that it describes."""
         settings = self.model_dump(include={"name", "games", "move_time_ms", "reserve_ms"})
-        options = LeagueOptions(decks=self.decks)
+        anchor = Anchor(**dict(self.anchor)) if self.anchor else None
+        options = LeagueOptions(decks=self.decks, anchor=anchor)
         secret, key = bytes.fromhex(self.secret), int(self.id[1:])
         return Plan(
             League(
@@ -88,10 +97,12 @@ class Header(rows.LeagueHeading):
 
 def header_fields(plan: Plan, standings: Iterable[Standing]) -> dict[str, Any]:
     """A league's header, secret included. Sources and options stay out: they hold local paths."""
-    league = plan.league
+    league, listed, anchor = plan.league, list(standings), plan.league.options.anchor
+    tied = len({(row.game, row.rank) for row in listed}) < len(listed)
+    newer = league.options.decks == "fresh" or league.abandoned or anchor or tied
     return {
         "format": FORMAT,
-        "version": VERSION if league.options.decks == "fresh" or league.abandoned else 1,
+        "version": VERSION if newer else 1,
         **rows.heading_fields(league),
         "move_time_ms": league.move_time_ms,
         "reserve_ms": league.reserve_ms,
@@ -99,9 +110,10 @@ def header_fields(plan: Plan, standings: Iterable[Standing]) -> dict[str, Any]:
         "secret_hash": league.secret_hash,
         "decks": league.options.decks,
         "abandoned": league.abandoned,
+        "anchor": anchor and anchor.model_dump(),
         "entries": [_fields(entry, rows.Entry) for entry in plan.entries],
         "stages": [_fields(stage, StageClaim) for stage in plan.stages],
-        "standings": list(standings),
+        "standings": listed,
     }
 
 

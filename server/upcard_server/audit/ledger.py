@@ -15,7 +15,7 @@ from upcard_server.league import schedule
 from upcard_server.limits import MAX_BOTS, MAX_LEAGUE_MATCHES
 from upcard_server.ratings.results import Results
 from upcard_server.results.rows import Standing
-from upcard_server.results.standings import Standings, rate
+from upcard_server.results.standings import Standings, fixed_among, rate
 from upcard_server.store.leagues import Plan
 from upcard_server.store.models import Stage
 
@@ -40,6 +40,9 @@ class Ledger:
             raise Damaged("a game is listed twice")
         if len(set(self._names)) < len(self._names):
             raise Damaged("two entries have the same name")
+        self._anchor = plan.league.options.anchor
+        if self._anchor and self._anchor.position >= len(plan.entries):
+            raise Damaged("its anchor is not in the league")
         for index, stage in enumerate(plan.stages, 1):
             self._lay_out(stage, f"stage {index}")
         self._marks = bytearray(len(self._round))
@@ -139,7 +142,7 @@ class Ledger:
                 clusters = np.flatnonzero(chosen) // 2 + 1
             results = Results(len(bots), first, second, (marks[chosen] - _LOST) / 2, clusters)
             names = [self._names[bot] for bot in bots]
-            ratings = rate(game, names, results)
+            ratings = rate(game, names, results, anchor=fixed_among(bots.tolist(), self._anchor))
             for rating in ratings:
                 rating.forfeits = self._forfeits[game, names[rating.bot]]
             yield from Standings(names, ratings, [], len(clusters)).rows()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import islice
@@ -14,6 +15,7 @@ from upcard_server.audit.ledger import Ledger
 from upcard_server.audit.rules_check import deck_problems, play_problem
 from upcard_server.league.terms import terms_of
 from upcard_server.referee.decks import secret_hash
+from upcard_server.results.rows import Standing
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan
 from upcard_server.text import count
@@ -175,20 +177,38 @@ def _agree(key: str, stated: object, fitted: object) -> bool:
     return stated == fitted
 
 
+def _allow_unshared_ranks(header: Header, fitted: dict[tuple[str, str], Standing]) -> None:
+    """The first release numbered the rows 1, 2, 3 even where they tied."""
+    stated = {(row.game, row.bot): row.rank for row in header.standings}
+    listed: Counter[str] = Counter()
+    unshared = {}
+    for game, bot in fitted:
+        listed[game] += 1
+        unshared[game, bot] = listed[game]
+    if stated == unshared:
+        for key, rank in unshared.items():
+            fitted[key].rank = rank
+
+
 def _check_ratings(step: AuditStep, header: Header, ledger: Ledger) -> None:
-    fitted = {(row.game, row.bot): vars(row) for row in ledger.standings()}
+    fitted = {(row.game, row.bot): row for row in ledger.standings()}
     excluded = sum(entry.excluded for entry in header.entries)
     without = f", without {count(excluded, 'excluded bot')}" if excluded else ""
     step.finish(f"{count(len(fitted), 'rating')} fitted again{without}")
+    if header.anchor:
+        anchor = header.entries[header.anchor.position].name
+        step.note += f", with {anchor} anchored at {header.anchor.elo:g}"
+    if header.version == 1:
+        _allow_unshared_ranks(header, fitted)
     for stated in header.standings:
         who, row = f"{stated.bot} at {stated.game}", fitted.pop((stated.game, stated.bot), None)
         if row is None:
             step.fail(f"{who}: the matches give no such row")
         elif wrong := [
-            f"{key} is {row[key]}, not {value}"
+            f"{key} is {getattr(row, key)}, not {value}"
             # An older export lacks the fields that were added since.
             for key, value in stated.model_dump(exclude_unset=True).items()
-            if not _agree(key, value, row[key])
+            if not _agree(key, value, getattr(row, key))
         ]:
             step.fail(f"{who}: {'; '.join(wrong)}")
     for game, bot in fitted:

@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import hmac
-import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from sqlmodel import Session, col, func, select
 
+from upcard_server.competition.anchor import sync_anchor
+from upcard_server.competition.names import name_key as name_key
 from upcard_server.competition.refusal import Refused
 from upcard_server.competition.state import CompetitionState, locked
 from upcard_server.competition.tokens import code_hash, new_token, token_hash
 from upcard_server.errors import InputError, did_you_mean
+from upcard_server.results.standings import finalize
 from upcard_server.store.database import Database
-from upcard_server.store.leagues import set_excluded
+from upcard_server.store.leagues import plan_by_id, set_excluded
 from upcard_server.store.models import Competition, Entrant, Entry, Submission
 from upcard_server.text import checked_name
 
@@ -54,12 +56,6 @@ def identify(db: Database, token: str) -> Caller | None:
             return Caller(None)
         entrant = session.exec(select(Entrant).where(Entrant.token_hash == digest)).first()
     return Caller(entrant) if entrant else None
-
-
-def name_key(name: str) -> str:
-    """What is left of a name without its case, spacing and invisible characters."""
-    plain = unicodedata.normalize("NFKC", name).casefold()
-    return "".join(c for c in plain if not c.isspace() and unicodedata.category(c) != "Cf")
 
 
 def entrant_name(typed: str) -> str:
@@ -151,6 +147,9 @@ def set_disqualified(db: Database, entrant_id: int, disqualified: bool) -> None:
         theirs = [bot for bot, owner in owners(db, league_id).items() if owner == entrant_id]
         # Their older versions stay out, as they were.
         set_excluded(db, league_id, theirs if disqualified else theirs[-1:], disqualified)
+        sync_anchor(db, league_id)
+        if (plan := plan_by_id(db, league_id)).league.finished_at:
+            finalize(db, plan)
 
 
 def owners(db: Database, league_id: int) -> dict[int, int]:

@@ -1,4 +1,4 @@
-"""The final: a round robin on fresh decks, once the last submission has been checked."""
+"""The final: a round robin on decks of its own, once the last submission has been checked."""
 
 from __future__ import annotations
 
@@ -6,6 +6,8 @@ from collections.abc import Mapping
 
 from upcard_server.bots.bot import Bot
 from upcard_server.competition import submissions
+from upcard_server.competition.anchor import due_anchor
+from upcard_server.competition.ladder import Ranked
 from upcard_server.competition.state import (
     CompetitionState,
     locked,
@@ -14,16 +16,16 @@ from upcard_server.competition.state import (
     new_stage,
 )
 from upcard_server.store.database import Database
-from upcard_server.store.leagues import Plan
-from upcard_server.store.models import Entry
+from upcard_server.store.leagues import Plan, set_anchor
 
 
-def finalists(db: Database, competition: CompetitionState, ranked: list[Entry]) -> dict[int, Bot]:
-    """The house bots, and the entrants who make the cut, by the ids of their submissions."""
+def finalists(db: Database, competition: CompetitionState, ranked: list[Ranked]) -> dict[int, Bot]:
+    """The house bots, and the entrants who make the cut or tie at it, by their submissions' ids."""
     field = {sent.id: (entrant, sent) for entrant, sent in submissions.in_play(db)}
-    order = [entry.submission_id for entry in ranked]
-    people = [sent for sent in order if sent in field and not field[sent][0].house]
-    cut = people[competition.settings.final_cut or len(people) :]
+    elo = {entry.submission_id: elo for entry, elo in ranked}
+    people = [sent for sent in elo if sent in field and not field[sent][0].house]
+    through = people[: competition.settings.final_cut]
+    cut = {sent for sent in people if elo[sent] < elo[through[-1]]}
     return {
         sent.id: submissions.bot_of(db, competition, sent.bundle, entrant.name)
         for entrant, sent in field.values()
@@ -45,3 +47,5 @@ def schedule_final(db: Database, field: Mapping[int, Bot]) -> None:
         rounds = range(1, competition.settings.final_matches // 2 + 1)
         stage = new_stage(Plan(league, entries, []), range(len(entries)), rounds)
         session.add_all([*entries, stage] if stage.size else entries)
+        session.flush()
+        set_anchor(session, league.id, due_anchor(session, league.id))

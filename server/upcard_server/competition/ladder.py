@@ -5,10 +5,13 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Mapping
 from random import Random
+from typing import NamedTuple
 
 from upcard_server.bots.bot import Bot
+from upcard_server.competition.anchor import sync_anchor
 from upcard_server.competition.state import new_entries, new_stage
 from upcard_server.league.schedule import last_round, pairings
+from upcard_server.results.ranks import mean_elos
 from upcard_server.results.standings import standings
 from upcard_server.store import leagues
 from upcard_server.store.database import Database
@@ -21,6 +24,13 @@ _ROUNDS = 5, 10
 _WANTED_OPPONENTS = 20
 _MOST_SITTINGS = 2 * FIRST_OPPONENTS
 """A bot with this many under way waits, so that a slow one cannot take every core."""
+
+
+class Ranked(NamedTuple):
+    """An entry, with its mean Elo over the games."""
+
+    entry: Entry
+    elo: float
 
 
 class _Field:
@@ -56,6 +66,7 @@ class Ladder:
         rounds = min(max(self._pairs // _WANTED_OPPONENTS, _ROUNDS[0]), _ROUNDS[1])
         self._rounds = min(rounds, self._pairs // self._first_opponents)
         self._random = Random(league_id)
+        self._anchor = self.plan.league.options.anchor
         self.placing_only = False
         """Whether to stop once each bot has its first opponents, and the field is linked."""
         self._counted = 0
@@ -69,6 +80,8 @@ class Ladder:
             # The host may have disqualified somebody from another process.
             excluded = leagues.excluded_positions(session, plan.league.id)
         out = {e.position for e in plan.entries if not wanted.pop(e.submission_id or 0, None)}
+        if out - excluded:
+            self._keep_last_ratings(out - excluded)
         for positions, flag in (out - excluded, True), (excluded - out, False):
             leagues.set_excluded(self._db, plan.league.id, positions, flag)
         changed = [entry for entry in plan.entries if entry.excluded != (entry.position in out)]
@@ -77,6 +90,7 @@ class Ladder:
         added = new_entries(plan.league, wanted, len(plan.entries))
         if (added and leagues.extend_league(self._db, plan, added)) or changed:
             self._start_counting()
+        self._anchor = sync_anchor(self._db, plan.league.id)
 
     def next_stage(self, busy: Counter[int]) -> Stage | None:
         """The bot that needs it most against the one that it has met least, on decks of their own.
@@ -97,12 +111,14 @@ class Ladder:
         if not needs or plan.league.finished_at:
             return None
         need, _, matches, bot, game = min(needs)
-        field = self._fields[game]
+        field, anchor = self._fields[game], self._anchor and self._anchor.position
         opponent = min(
             (other for other in field.met if other != bot),
             key=lambda other: (
                 other in field.linked[bot],
                 field.met[bot][other],
+                # Every rating moves with the anchor's luck, so each version meets it once.
+                other != anchor or field.met[bot][other] > 0,
                 busy[other],
                 field.matches[other],
                 self._random.random(),
@@ -113,17 +129,18 @@ class Ladder:
         first = last_round(plan) + 1
         return new_stage(plan, [bot, opponent], range(first, first + rounds), focus=bot)
 
-    def best(self) -> list[Entry]:
+    def best(self) -> list[Ranked]:
         """The field, by mean Elo. Where a bot has no rating, it gets the lowest."""
         fitted = standings(self._db, self.plan)
-        total = {bot: 0.0 for bot in range(len(fitted.names)) if bot not in fitted.excluded}
-        for ratings in fitted.by_game().values():
-            elo = {rating.bot: rating.elo for rating in ratings}
-            lowest = min(elo.values())
-            for bot in total:
-                total[bot] += elo.get(bot, lowest)
-        order = sorted(total, key=lambda bot: (-round(total[bot], 5), fitted.names[bot]))
-        return [self.plan.entries[bot] for bot in order]
+        field = [bot for bot in range(len(fitted.names)) if bot not in fitted.excluded]
+        mean = mean_elos(fitted.by_game().values(), field)
+        field.sort(key=lambda bot: (-mean[bot], fitted.names[bot]))
+        return [Ranked(self.plan.entries[bot], mean[bot]) for bot in field]
+
+    def _keep_last_ratings(self, leaving: set[int]) -> None:
+        ratings = standings(self._db, self.plan).ratings
+        own = {bot: [rating for rating in ratings if rating.bot == bot] for bot in leaving}
+        leagues.keep_last_ratings(self._db, self.plan.league.id, own)
 
     def _need(self, field: _Field, bot: int, busy: Counter[int]) -> int | None:
         """Lower is more urgent."""

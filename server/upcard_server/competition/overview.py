@@ -12,7 +12,7 @@ from sqlmodel import col, func, select
 from upcard_server.competition import entrants
 from upcard_server.store import models
 from upcard_server.store.database import Database
-from upcard_server.store.models import Submission
+from upcard_server.store.models import Competition, Entry, Submission
 
 
 class Version(NamedTuple):
@@ -34,6 +34,32 @@ class Entrant(BaseModel):
     in_play: int | None = Field(description="The number of the submission that plays.")
     latest: int | None = Field(description="The number of the latest submission.")
     status: str | None = Field(description="The status of the latest submission.")
+
+
+class LastRating(BaseModel):
+    """What a version was rated in one game when a newer one replaced it."""
+
+    game: str
+    elo: float
+    low: float
+    high: float
+
+
+def last_ratings(db: Database, entrant_id: int) -> defaultdict[int, list[LastRating]]:
+    """Those of the entrant's replaced versions, by submission's id."""
+    query = (
+        select(Submission.id, Entry.last_ratings)
+        .join(Entry)
+        .join(Competition, col(Competition.ladder_id) == Entry.league_id)
+        .where(Submission.entrant_id == entrant_id, col(Entry.excluded))
+    )
+    found = defaultdict(list)
+    with db.reading() as session:
+        for submission_id, games in session.exec(query):
+            for game, figures in (games or {}).items():
+                elo, low, high = (round(figure, 1) for figure in figures)
+                found[submission_id].append(LastRating(game=game, elo=elo, low=low, high=high))
+    return found
 
 
 def versions(db: Database) -> defaultdict[int, list[Version]]:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
-from upcard_server.competition import entrants, overview
+from upcard_server.competition import entrants, overview, places
 from upcard_server.competition.state import required
 from upcard_server.results.cache import current_standings
 from upcard_server.results.standings import Standings, standings
@@ -14,9 +14,7 @@ from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan, plan_by_id
 
 
-class Result(BaseModel):
-    """An entrant's result in one game."""
-
+class _Figures(BaseModel):
     model_config = ConfigDict(json_schema_serialization_defaults_required=True)
 
     entrant: str
@@ -36,11 +34,24 @@ class Result(BaseModel):
     forfeits: int | None = None
 
 
-class HostResult(Result):
-    """The same, with what only the host may see."""
+class Result(_Figures):
+    """An entrant's result in one game."""
 
+    place: int | None = Field(
+        description="Among the entrants, in this game: finalists first. Equal results share one. "
+        "Until the final has ended, it is the ladder's."
+    )
+    overall_place: int | None = Field(description="The same over all games, by mean Elo.")
+
+
+class _Private(_Figures):
     email: str
     problem: str | None
+
+
+# The fields of the last base class come first, which keeps the released columns in their order.
+class HostResult(Result, _Private):
+    """The same, with what only the host may see."""
 
 
 def public_results(db: Database) -> list[Result]:
@@ -51,17 +62,28 @@ def public_results(db: Database) -> list[Result]:
 def host_results(
     db: Database, standings_of: Callable[[Database, Plan], Standings] = standings
 ) -> list[HostResult]:
-    """A row for each entrant and game, best first."""
-    competition, rated = required(db), {}
-    for stage, league_id in (("ladder", competition.ladder_id), ("final", competition.final_id)):
-        if league_id is not None:
-            fitted = standings_of(db, plan_by_id(db, league_id))
-            owners = entrants.owners(db, league_id)
-            for rating, row in zip(fitted.ratings, fitted.rows(), strict=True):
-                rated[owners[rating.bot], rating.game] = {"status": stage, **vars(row)}
+    """A row for each entrant and game, best first. The final counts only once it has ended."""
+    competition, everyone, rated = required(db), entrants.everyone(db), {}
+    placed = {entrant.id for entrant in everyone if not entrant.house and not entrant.disqualified}
+
+    def read(stage: str, league_id: int) -> places.Field:
+        plan = plan_by_id(db, league_id)
+        fitted, owners = standings_of(db, plan), entrants.owners(db, league_id)
+        for rating, row in zip(fitted.ratings, fitted.rows(), strict=True):
+            rated[owners[rating.bot], rating.game] = {"status": stage, **vars(row)}
+        # A version may have joined since the plan was read.
+        entries = plan_by_id(db, league_id).entries[: len(fitted.names)]
+        own = {owners[e.position]: e for e in entries if e.position not in fitted.excluded}
+        return places.Field(fitted, {who: entry for who, entry in own.items() if who in placed})
+
+    ladder = read("ladder", competition.ladder_id)
+    final_id = competition.final_id if competition.phase == "finished" else None
+    final = read("final", final_id) if final_id else None
+    overall = places.overall_places(ladder, final)
+    place = {game: places.game_places(game, ladder, final) for game in competition.settings.games}
 
     rows, games, versions = [], competition.settings.games, overview.versions(db)
-    for entrant in entrants.everyone(db):
+    for entrant in everyone:
         theirs = versions[entrant.id]
         latest = theirs[0] if theirs else None
         for game in games:
@@ -70,6 +92,8 @@ def host_results(
                 entrant=entrant.name,
                 house=entrant.house,
                 version=overview.last_passed(theirs),
+                place=place[game].get(entrant.id),
+                overall_place=overall.get(entrant.id),
                 email=entrant.email,
                 problem=latest and latest.problem and f"version {latest.number}, {latest.problem}",
                 **rated.get((entrant.id, game), unrated),

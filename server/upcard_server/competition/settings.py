@@ -17,14 +17,17 @@ from pydantic import (
     model_validator,
 )
 
+from upcard_server.bots.discover import resolve_field
 from upcard_server.errors import InputError, did_you_mean
 from upcard_server.league.settings import Duration, PlaySettings, TypedDecks
 from upcard_server.limits import MAX_BOTS, Limits, check_range
+from upcard_server.results.anchors import NamedAnchor, TypedAnchor
 from upcard_server.text import checked_name
 from upcard_server.toml_files import Texts, Whole, between, checked, read_toml
 
 MIN_JOIN_CODE = 8
 MAX_HOUSE_BOTS = 20
+DEFAULT_ANCHOR = NamedAnchor("greedy", 1500.0)
 
 _MAY_BE_EMPTY = ("name", "move_time", "reserve", "time_zone", "opens", "deadline")
 
@@ -51,6 +54,8 @@ class CompetitionSettings(PlaySettings, frozen=True):
     move_time_ms: Duration = Field(default=200, validation_alias="move_time")
     decks: TypedDecks = "mirrored"
     """As in one that was stored without it. `set_up` decides where a file leaves it out."""
+    anchor: TypedAnchor | None = None
+    """Likewise. None leaves the mean at 1500."""
     time_zone: str | None = None
     opens: _Moment | None = None
     deadline: _Moment = Field(description="Add one, such as deadline = 2027-03-01 18:00:00.")
@@ -131,6 +136,12 @@ def read_competition_file(path: Path, encoding: str | None = None) -> Competitio
     """The checked contents of the file."""
     keys = read_toml(path, _Keys, encoding=encoding)
     settings = CompetitionSettings.model_validate(keys.model_dump(exclude_unset=True))
+    if settings.anchor:
+        house = resolve_field(keys.house_bots, path.parent.absolute())
+        try:
+            settings.anchor.among({bot.name: n for n, bot in enumerate(house)}, "house bot")
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
     return CompetitionFile(settings, list(keys.house_bots), path.parent.absolute(), keys.join_code)
 
 

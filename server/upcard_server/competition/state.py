@@ -11,7 +11,7 @@ from sqlmodel import Session
 
 from upcard_server.bots.bot import Bot
 from upcard_server.competition.refusal import Refused
-from upcard_server.competition.settings import CompetitionFile, CompetitionSettings
+from upcard_server.competition.settings import DEFAULT_ANCHOR, CompetitionFile, CompetitionSettings
 from upcard_server.competition.tokens import code_hash, new_token, token_hash
 from upcard_server.errors import InputError
 from upcard_server.league.schedule import next_stage
@@ -69,9 +69,13 @@ def set_up(db: Database, file: CompetitionFile) -> str | None:
     settings, token = file.settings, None
     with db.writing() as session:
         row = session.get(Competition, 1, with_for_update=True)
+        # Where the file is silent, a competition that is under way stays as it is.
+        stored = CompetitionSettings.model_validate(row.settings) if row else None
         if "decks" not in settings.model_fields_set:
-            kept = CompetitionSettings.model_validate(row.settings).decks if row else "fresh"
-            settings = settings.model_copy(update={"decks": kept})
+            settings = settings.model_copy(update={"decks": stored.decks if stored else "fresh"})
+        if settings.anchor is None:
+            anchor = stored.anchor if stored else DEFAULT_ANCHOR
+            settings = settings.model_copy(update={"anchor": anchor})
         if row is None:
             if settings.deadline <= now():
                 deadline = settings.in_words(settings.deadline)

@@ -46,6 +46,7 @@ def new_plan(bots: Sequence[Bot], settings: Settings, gauntlet: int | None = Non
     if len(bots) < 2:
         raise InputError("a league needs two bots or more. Add an opponent, such as greedy.")
     _check_field([bot.name for bot in bots])
+    positions = {bot.name: position for position, bot in enumerate(bots)}
     secret = new_secret(settings.seed)
     cap = settings.max_matches or max(DEFAULT_MAX_MATCHES, settings.matches)
     league = League(
@@ -58,6 +59,7 @@ def new_plan(bots: Sequence[Bot], settings: Settings, gauntlet: int | None = Non
         options=LeagueOptions(
             tables=settings.tables,
             decks=settings.decks,
+            anchor=settings.anchor.among(positions) if settings.anchor else None,
             seeded=settings.seed is not None,
             precision=settings.precision,
             max_matches=cap if settings.precision else None,

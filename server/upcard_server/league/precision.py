@@ -49,7 +49,7 @@ class Precision:
         return min(max(math.ceil(played * growth), PROVISIONAL_UNDER), self.max_matches // 2)
 
     def stage_after(self, plan: Plan, fitted: Standings) -> Stage | None:
-        """Fresh rounds to follow a plan that is played out, or None at the goal or a limit."""
+        """New rounds to follow a plan that is played out, or None at the goal or a limit."""
         if self.reached(fitted):
             return None
         bots, focus = range(len(plan.entries)), plan.league.options.gauntlet

@@ -24,6 +24,7 @@ from pydantic import (
 from upcard_server.errors import InputError, did_you_mean
 from upcard_server.game_names import checked_games
 from upcard_server.limits import MAX_TABLES, MAX_TIME_MS, check_range
+from upcard_server.results.anchors import TypedAnchor
 from upcard_server.store.models import Decks
 from upcard_server.text import Format, checked_name
 from upcard_server.toml_files import Texts, Whole, between, checked, read_toml, typed_name
@@ -137,6 +138,7 @@ class Settings(PlaySettings, frozen=True, extra="forbid"):
     workers: StrictBool = False
     sandbox: StrictBool = False
     decks: TypedDecks = Field(default_factory=_default_decks)
+    anchor: TypedAnchor | None = None
     db: str | None = None
     format: Format = Format.TABLE
     _origins: dict[str, Path] = PrivateAttr(default_factory=dict)

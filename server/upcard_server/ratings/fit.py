@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from upcard_server.ratings.results import Floats, Ints, Results
-from upcard_server.ratings.scale import ELO_PER_STRENGTH, MEAN, PRIOR_PRECISION
+from upcard_server.ratings.scale import ELO_PER_STRENGTH, MEAN, PRIOR_PRECISION, Fixed
 from upcard_server.ratings.scatter import cluster_scatter
 from upcard_server.ratings.uncertainty import Z95, Uncertainty, laplacian
 
@@ -23,6 +23,7 @@ class Fit:
 
     A rating is `provisional` under 30 clusters. Players linked by results share a `group`,
     numbered from 0. Each group has mean 1500, and ratings of two groups cannot be compared.
+    In an anchor's group, ratings and intervals are against the anchor, whose own is a point.
     """
 
     elo: Floats
@@ -40,8 +41,8 @@ class Fit:
         return NormalDist().cdf(lead / self._uncertainty.of_difference(a, b))
 
 
-def fit(results: Results) -> Fit:
-    """Rate the players. The order of the results does not matter."""
+def fit(results: Results, anchor: Fixed | None = None) -> Fit:
+    """Rate the players. The order of the results does not matter, and an anchor changes no lead."""
     points = _points(results)
     matches = points + points.T
     group = _groups(matches)
@@ -53,7 +54,15 @@ def fit(results: Results) -> Fit:
     # Rounding off the solver's noise lets equal players tie exactly.
     elo = np.round(MEAN + ELO_PER_STRENGTH * strength, 6)
     margin = Z95 * ELO_PER_STRENGTH * uncertainty.of_players()
-    return Fit(elo, elo - margin, elo + margin, clusters < PROVISIONAL_UNDER, group, uncertainty)
+    provisional = clusters < PROVISIONAL_UNDER
+    if anchor:
+        linked = np.flatnonzero(group == group[anchor.player])
+        elo[linked] = np.round(elo[linked] - elo[anchor.player] + anchor.elo, 6)
+        margin[linked] = Z95 * ELO_PER_STRENGTH * uncertainty.against(anchor.player, linked)
+        # A lead is as rough as the rougher of its two ends.
+        provisional[linked] |= provisional[anchor.player]
+        margin[anchor.player], provisional[anchor.player] = 0, False
+    return Fit(elo, elo - margin, elo + margin, provisional, group, uncertainty)
 
 
 def _points(results: Results) -> Floats:

@@ -1,4 +1,4 @@
-"""Classic running Elo, updated once a mirrored pair, as each player's history."""
+"""Classic running Elo, updated once a pair of matches, as each player's history."""
 
 import math
 from collections.abc import Iterator
@@ -13,22 +13,30 @@ MAX_POINTS = 200
 _BLOCK_PAIRS = 1 << 14
 
 
-def running_elo(results: Results, paired: bool = True) -> list[list[tuple[int, float]]]:
+def running_elo(
+    results: Results, paired: bool = True, start: Floats | None = None, anchor: int | None = None
+) -> list[list[tuple[int, float]]]:
     """For each player, at most 200 evenly spaced `(pairs played, Elo)`, from start to end.
 
-    Results that are not `paired` count one at a time.
+    Results that are not `paired` count one at a time. Each player has its `start`, by default
+    1500, and the `anchor` stays there.
     """
+    elo = [MEAN] * results.players if start is None else start.tolist()
     starts = _pair_starts(results) if paired else np.arange(len(results.score))
-    gains = np.fromiter(_gains(results, starts, paired), float, len(starts))
+    gains = np.fromiter(_gains(results, starts, paired, list(elo), anchor), float, len(starts))
     sides = np.column_stack([results.first[starts], results.second[starts]]).ravel()
-    by_player = np.column_stack([gains, -gains]).ravel()[np.argsort(sides, kind="stable")]
+    changes = np.column_stack([gains, -gains]).ravel()
+    if anchor is not None:
+        changes[sides == anchor] = 0
     ends = np.bincount(sides, minlength=results.players).cumsum()
-    return [_history(changes) for changes in np.split(by_player, ends)[:-1]]
+    by_player = np.split(changes[np.argsort(sides, kind="stable")], ends)[:-1]
+    return list(map(_history, elo, by_player))
 
 
-def _gains(results: Results, starts: Ints, paired: bool) -> Iterator[float]:
+def _gains(
+    results: Results, starts: Ints, paired: bool, elo: list[float], anchor: int | None
+) -> Iterator[float]:
     """What each pair adds to its first player's Elo, and takes from the second's."""
-    elo = [MEAN] * results.players
     for offset in range(0, len(starts), _BLOCK_PAIRS):
         rows = starts[offset : offset + _BLOCK_PAIRS]
         scores = results.score[rows]
@@ -37,13 +45,15 @@ def _gains(results: Results, starts: Ints, paired: bool) -> Iterator[float]:
         firsts, seconds = results.first[rows].tolist(), results.second[rows].tolist()
         for first, second, score in zip(firsts, seconds, scores.tolist(), strict=True):
             gain = K * (score - 1 / (1 + math.exp((elo[second] - elo[first]) / ELO_PER_STRENGTH)))
-            elo[first] += gain
-            elo[second] -= gain
+            if first != anchor:
+                elo[first] += gain
+            if second != anchor:
+                elo[second] -= gain
             yield gain
 
 
-def _history(changes: Floats) -> list[tuple[int, float]]:
-    elo = np.concatenate([[MEAN], changes]).cumsum()
+def _history(start: float, changes: Floats) -> list[tuple[int, float]]:
+    elo = np.concatenate([[start], changes]).cumsum()
     # Point k is due k/199 of the way through, so the last falls on the final pair.
     due = np.unique(-(-np.arange(MAX_POINTS) * len(changes) // (MAX_POINTS - 1)))
     return list(zip(due.tolist(), elo[due].tolist(), strict=True))

@@ -52,9 +52,16 @@ class Uncertainty:
 
     def of_difference(self, a: int, b: int) -> float:
         """The same for the difference of two players of one group."""
-        observed, floor = (c[a, a] + c[b, b] - 2 * c[a, b] for c in (self.observed, self.floor))
-        widened = observed * _small_sample_factor(self.clusters[[a, b]]).max()
-        return float(np.sqrt(min(max(widened, floor), 4 / PRIOR_PRECISION)))
+        return float(self.against(a, np.array([b]))[0])
+
+    def against(self, a: int, others: Ints) -> Floats:
+        """The same for the difference between `a` and each of these players of its group."""
+        observed, floor = (
+            c[a, a] + c[others, others] - 2 * c[a, others] for c in (self.observed, self.floor)
+        )
+        factors = _small_sample_factor(self.clusters[np.append(a, others)])
+        widened = observed * np.maximum(factors[0], factors[1:])
+        return np.asarray(np.sqrt(np.maximum(widened, floor).clip(0, 4 / PRIOR_PRECISION)))
 
 
 def laplacian(weights: Floats) -> Floats:

@@ -13,11 +13,13 @@ from upcard_server.results.standings import Standings, standings
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import (
     Plan,
+    anchor_of,
     excluded_positions,
     list_leagues,
     plan_by_id,
     played,
 )
+from upcard_server.store.models import Anchor
 
 KEPT_LEAGUES = 16
 WARMED_LEAGUES = 3
@@ -36,10 +38,15 @@ class _LeagueCache:
         self._fit: Future[Standings] | None = None
         self._rest_until = 0.0
 
-    def read(self, db: Database, plan: Plan, count: int, excluded: frozenset[int]) -> Standings:
+    def read(
+        self, db: Database, plan: Plan, count: int, excluded: frozenset[int], anchor: Anchor | None
+    ) -> Standings:
         with self._lock:
             last = self._latest
-            if last and (len(last.names) < len(plan.entries) or last.excluded != excluded):
+            if last and (
+                len(last.names) < len(plan.entries)
+                or (last.excluded, last.anchor) != (excluded, anchor)
+            ):
                 last = None
             if last and last.played >= count:
                 return last
@@ -57,7 +64,7 @@ class _LeagueCache:
             return last
         fitted = fit.result()
         # A fit that began before this call may have missed what the caller has seen.
-        return self.read(db, plan, count, excluded) if joined else fitted
+        return self.read(db, plan, count, excluded, anchor) if joined else fitted
 
     def _refit(self, db: Database, plan: Plan, fit: Future[Standings]) -> None:
         start = time.monotonic()
@@ -89,7 +96,8 @@ def current_standings(db: Database, plan: Plan) -> Standings:
     with db.reading() as session:
         count = played(session, plan.league.id)
         excluded = excluded_positions(session, plan.league.id)
-    return cache.read(db, plan, count, excluded)
+        anchor = anchor_of(session, plan.league.id)
+    return cache.read(db, plan, count, excluded, anchor)
 
 
 def warm_up(db: Database) -> None:

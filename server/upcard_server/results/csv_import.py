@@ -13,7 +13,8 @@ from upcard_server.csv_files import CsvFile
 from upcard_server.errors import InputError
 from upcard_server.limits import MAX_BOTS
 from upcard_server.ratings.results import Results
-from upcard_server.results.standings import Standings, rate
+from upcard_server.results.anchors import NamedAnchor
+from upcard_server.results.standings import Standings, fixed_among, rate
 from upcard_server.text import checked_name
 
 MAX_BYTES = 200_000_000
@@ -42,10 +43,13 @@ class Outside(NamedTuple):
     respelled: dict[str, str]
     """Other spellings of a name, each with the one that it was taken for."""
 
-    def standings(self) -> Standings:
+    def standings(self, named: NamedAnchor | None = None) -> Standings:
         """The ratings, as a league would have them."""
-        ratings = rate(GAME, self.names, self.results, paired=False)
-        return Standings(self.names, ratings, [], len(self.results.score))
+        players = {name: number for number, name in enumerate(self.names)}
+        anchor = named.among(players, "player") if named else None
+        fixed = fixed_among(range(len(players)), anchor)
+        ratings = rate(GAME, self.names, self.results, paired=False, anchor=fixed)
+        return Standings(self.names, ratings, [], len(self.results.score), anchor=anchor)
 
 
 def read_results(path: str, encoding: str | None = None) -> Outside:

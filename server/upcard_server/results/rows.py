@@ -93,7 +93,7 @@ class Standing(Row):
     """One bot's rating in one game. `low` and `high` bound its 95% interval."""
 
     game: Text
-    rank: Figure
+    rank: Figure = Field(description="Equal results share one: 1, 1, 3.")
     bot: Text
     elo: Elo
     low: Elo

@@ -14,12 +14,17 @@ from sqlmodel import Session
 from upcard_server.ratings.fit import fit
 from upcard_server.ratings.results import Results
 from upcard_server.ratings.running import running_elo
+from upcard_server.ratings.scale import MEAN, Fixed
+from upcard_server.results.ranks import share_ranks
 from upcard_server.results.rows import Standing
 from upcard_server.store import leagues, rated
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan
-from upcard_server.store.models import Rating
+from upcard_server.store.models import Anchor, Decks, Rating
 from upcard_server.store.rated import ForfeitGroup
+
+CLUSTERS: dict[Decks, str] = {"mirrored": "different decks", "fresh": "pairs of matches"}
+"""What a rating needs 30 of, not to be provisional."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +38,7 @@ class Standings:
     """All stored matches, rated or not."""
     excluded: frozenset[int] = frozenset()
     """The entries that are left out, with all their matches."""
+    anchor: Anchor | None = None
 
     def rows(self) -> Iterator[Standing]:
         """A row for each rating, in the same order."""
@@ -43,7 +49,7 @@ class Standings:
                 rank=rating.rank,
                 bot=self.names[rating.bot],
                 elo=round(rating.elo, 1),
-                # Rounded outward, so that an interval never shows as a point.
+                # Rounded outward, so that only an anchor's interval shows as a point.
                 low=math.floor(rating.low * 10) / 10,
                 high=math.ceil(rating.high * 10) / 10,
                 wins=wins,
@@ -55,6 +61,20 @@ class Standings:
                 group=rating.group,
                 above_next=None if rating.above_next is None else round(rating.above_next, 3),
             )
+
+    def is_anchor(self, rating: Rating) -> bool:
+        """Whether this rating was given, not fitted."""
+        return self.anchor is not None and rating.bot == self.anchor.position
+
+    def anchor_note(self, game: str) -> str | None:
+        """What this game's ratings are measured against, if there is an anchor."""
+        if self.anchor is None:
+            return None
+        name, ratings = self.names[self.anchor.position], self.by_game()[game]
+        if not any(map(self.is_anchor, ratings)):
+            return f"The anchor, {name}, has no result in this game, so the mean is {MEAN:g}."
+        others = f" Groups that it is not in have mean {MEAN:g}." if ratings[-1].group > 1 else ""
+        return f"{name} is anchored at {self.anchor.elo:g}, and intervals are against it.{others}"
 
     def by_game(self) -> dict[str, list[Rating]]:
         """The ratings of each game that has any."""
@@ -70,25 +90,33 @@ def totals(rating: Rating) -> tuple[int, int, int]:
     return wins, draws, losses
 
 
-def standings(db: Database, plan: Plan) -> Standings:
-    """The standings as of now: the stored ratings if they are up to date, or else a new fit."""
+def standings(db: Database, plan: Plan, anchor: Anchor | None = None) -> Standings:
+    """The standings as of now: the stored ratings if they are up to date, or else a new fit.
+
+    `anchor` takes the place of the league's own.
+    """
     with db.reading() as session:
         # Another command may have added a bot since the caller read the plan.
         plan = leagues.read_plan(session, plan.league.id)
         played = leagues.played(session, plan.league.id)
         forfeits = rated.forfeit_groups(session, plan.league.id)
         ratings = leagues.stored_ratings(session, plan.league.id)
-        if not ratings or ratings[0].as_of != played:
-            ratings = _fit_league(session, plan, forfeits, played)
-    ratings.sort(key=lambda rating: (plan.league.games.index(rating.game), rating.rank))
+        own = plan.league.options.anchor
+        anchor = anchor or own
+        if not ratings or ratings[0].as_of != played or anchor != own:
+            ratings = _fit_league(session, plan, forfeits, played, anchor)
+    games, names = plan.league.games, plan.names
+    ratings.sort(key=lambda rating: (games.index(rating.game), rating.rank, names[rating.bot]))
+    # An earlier release stored ranks that broke ties by name.
+    share_ranks(ratings)
     excluded = frozenset(entry.position for entry in plan.entries if entry.excluded)
-    return Standings(plan.names, ratings, forfeits, played, excluded)
+    return Standings(names, ratings, forfeits, played, excluded, anchor)
 
 
 def finalize(db: Database, plan: Plan) -> Standings:
     """Store the ratings, and mark the league as finished if it is."""
     fitted = standings(db, plan)
-    leagues.save_ratings(db, plan.league.id, fitted.ratings, fitted.excluded)
+    leagues.save_ratings(db, plan.league.id, fitted.ratings, fitted.excluded, fitted.anchor)
     leagues.finish_league(db, plan.league.id)
     return fitted
 
@@ -99,7 +127,11 @@ def final_standings(db: Database, plan: Plan) -> Standings:
 
 
 def _fit_league(
-    session: Session, plan: Plan, forfeits: Sequence[ForfeitGroup], played: int
+    session: Session,
+    plan: Plan,
+    forfeits: Sequence[ForfeitGroup],
+    played: int,
+    anchor: Anchor | None,
 ) -> list[Rating]:
     lost: Counter[tuple[str, int]] = Counter()
     for group in forfeits:
@@ -108,6 +140,7 @@ def _fit_league(
     kept = [entry for entry in plan.entries if not entry.excluded]
     index = np.full(len(plan.entries), -1, np.int32)
     index[[entry.position for entry in kept]] = range(len(kept))
+    fixed = fixed_among([entry.position for entry in kept], anchor)
     ratings = []
     for game in plan.league.games:
         rows = rated.results(session, plan.league, game)
@@ -117,7 +150,7 @@ def _fit_league(
         if not len(first):
             continue
         results = Results(len(kept), index[first], index[second], half_points / 2, cluster)
-        for rating in rate(game, [entry.name for entry in kept], results):
+        for rating in rate(game, [entry.name for entry in kept], results, anchor=fixed):
             if len(kept) < len(plan.entries):
                 rating.bot = kept[rating.bot].position
                 rating.against = [[kept[row[0]].position, *row[1:]] for row in rating.against]
@@ -127,10 +160,26 @@ def _fit_league(
     return ratings
 
 
-def rate(game: str, names: Sequence[str], results: Results, paired: bool = True) -> list[Rating]:
+def fixed_among(positions: Sequence[int], anchor: Anchor | None) -> Fixed | None:
+    """The anchor in a fit whose players are these entries, if it is one of them."""
+    if anchor is None or anchor.position not in positions:
+        return None
+    return Fixed(positions.index(anchor.position), anchor.elo)
+
+
+def rate(
+    game: str,
+    names: Sequence[str],
+    results: Results,
+    paired: bool = True,
+    anchor: Fixed | None = None,
+) -> list[Rating]:
     """A rating for each bot that has a result, best first. `paired` is as in `running_elo`."""
-    fitted, against = fit(results), _crosstable(results)
-    histories = running_elo(results, paired)
+    fitted, against = fit(results, anchor), _crosstable(results)
+    start = np.full(results.players, MEAN)
+    if anchor:
+        start[fitted.group == fitted.group[anchor.player]] = anchor.elo
+    histories = running_elo(results, paired, start, anchor.player if anchor else None)
     order = sorted(against, key=lambda bot: (fitted.group[bot], -fitted.elo[bot], names[bot]))
     groups = list(dict.fromkeys(fitted.group[bot] for bot in order))
     above = {
@@ -138,7 +187,7 @@ def rate(game: str, names: Sequence[str], results: Results, paired: bool = True)
         for a, b in pairwise(order)
         if fitted.group[a] == fitted.group[b]
     }
-    return [
+    ratings = [
         Rating(
             league_id=0,
             as_of=0,
@@ -157,6 +206,8 @@ def rate(game: str, names: Sequence[str], results: Results, paired: bool = True)
         )
         for rank, bot in enumerate(order, 1)
     ]
+    share_ranks(ratings)
+    return ratings
 
 
 def _crosstable(results: Results) -> dict[int, list[list[int]]]:

@@ -13,7 +13,7 @@ from upcard_server.records import Reason
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan, read_plan
 from upcard_server.store.matches import MATCH
-from upcard_server.store.models import Entry, League, Log, Match, Rating
+from upcard_server.store.models import Entrant, Entry, League, Log, Match, Rating, Submission
 
 Result = Literal["win", "draw", "loss", "forfeit"]
 _POSITIONS = range(2**31)
@@ -40,6 +40,16 @@ class MoveTimes(NamedTuple):
     slowest: float
 
 
+class Rated(NamedTuple):
+    """As much of a rating as says who came first."""
+
+    game: str
+    bot: int
+    name: str
+    elo: float
+    group: int
+
+
 def ping(db: Database) -> None:
     """Raise `DatabaseFailure` unless the leagues can be read."""
     with db.reading() as session:
@@ -52,17 +62,23 @@ def find_plan(db: Database, league_id: int) -> Plan | None:
         return read_plan(session, league_id) if session.get(League, league_id) else None
 
 
-def winners(db: Database) -> dict[tuple[int, str], str]:
-    """Who came first, by the id of a finished league and the game."""
+def stored_elos(db: Database) -> dict[int, list[Rated]]:
+    """The stored ratings in brief, by league's id."""
     its_entry = (col(Entry.league_id) == Rating.league_id) & (col(Entry.position) == Rating.bot)
-    query = (
-        select(Rating.league_id, Rating.game, Entry.name)
-        .join(Entry, its_entry)
-        .join(League, col(League.id) == Rating.league_id)
-        .where(Rating.rank == 1, col(League.finished_at).is_not(None))
-    )
+    brief = col(Rating.game), col(Rating.bot), col(Entry.name), col(Rating.elo), col(Rating.group)
+    query = sa.select(col(Rating.league_id), *brief).join(Entry, its_entry)
+    found: dict[int, list[Rated]] = {}
     with db.reading() as session:
-        return {(league_id, game): name for league_id, game, name in session.exec(query)}
+        for league_id, *rated in session.connection().execute(query):
+            found.setdefault(league_id, []).append(Rated._make(rated))
+    return found
+
+
+def entrants_entries(db: Database, league_id: int) -> list[Entry]:
+    """The entries of a ladder or a final that are neither excluded nor house bots."""
+    query = select(Entry).join(Submission).join(Entrant).where(Entry.league_id == league_id)
+    with db.reading() as session:
+        return list(session.exec(query.where(~col(Entry.excluded), ~col(Entrant.house))))
 
 
 def latest_entries(db: Database, limit: int) -> list[tuple[Entry, League]]:

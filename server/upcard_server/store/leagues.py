@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import sqlalchemy as sa
@@ -12,7 +12,7 @@ from sqlmodel import Session, col, func, select
 
 from upcard_server.errors import InputError
 from upcard_server.store.database import Database
-from upcard_server.store.models import Entry, League, Match, Rating, Stage, now
+from upcard_server.store.models import Anchor, Entry, League, Match, Rating, Stage, now
 
 
 @dataclass(frozen=True)
@@ -89,6 +89,29 @@ def excluded_positions(session: Session, league_id: int) -> frozenset[int]:
     """The entries that are left out of the ratings."""
     query = select(Entry.position).where(Entry.league_id == league_id, col(Entry.excluded))
     return frozenset(session.exec(query))
+
+
+def anchor_of(session: Session, league_id: int) -> Anchor | None:
+    """The league's anchor, which in a competition may have moved since its plan was read."""
+    return session.get_one(League, league_id).options.anchor
+
+
+def set_anchor(session: Session, league_id: int, anchor: Anchor | None) -> None:
+    """Change the anchor, and drop the ratings that were fitted to another."""
+    league = session.get_one(League, league_id, with_for_update=True)
+    if league.options.anchor != anchor:
+        league.options = league.options.model_copy(update={"anchor": anchor})
+        session.connection().execute(sa.delete(Rating).where(col(Rating.league_id) == league_id))
+
+
+def keep_last_ratings(
+    db: Database, league_id: int, ratings: Mapping[int, Sequence[Rating]]
+) -> None:
+    """Note, by position, the ratings of entries that are about to be excluded."""
+    with db.writing() as session:
+        for position, own in ratings.items():
+            entry = session.get_one(Entry, (league_id, position))
+            entry.last_ratings = {r.game: [r.elo, r.low, r.high] for r in own}
 
 
 def _add(session: Session, league_id: int, rows: Sequence[Entry | Stage]) -> None:
@@ -191,12 +214,16 @@ def stored_ratings(session: Session, league_id: int) -> list[Rating]:
 
 
 def save_ratings(
-    db: Database, league_id: int, ratings: Sequence[Rating], excluded: frozenset[int]
+    db: Database,
+    league_id: int,
+    ratings: Sequence[Rating],
+    excluded: frozenset[int],
+    anchor: Anchor | None = None,
 ) -> None:
-    """Replace the league's ratings, if those `excluded` from their fit still are the ones."""
+    """Replace the league's ratings, if their fit's `excluded` and `anchor` still are the ones."""
     with db.writing() as session:
-        session.get_one(League, league_id, with_for_update=True)
-        if excluded != excluded_positions(session, league_id):
+        league = session.get_one(League, league_id, with_for_update=True)
+        if excluded != excluded_positions(session, league_id) or anchor != league.options.anchor:
             return
         connection = session.connection()
         connection.execute(sa.delete(Rating).where(col(Rating.league_id) == league_id))

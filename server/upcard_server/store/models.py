@@ -190,6 +190,7 @@ class Rating(SQLModel, table=True):
     bot: int = Field(primary_key=True)
     as_of: int = Field(sa_type=BigInteger)
     rank: int
+    """Equal ratings share one, though not as the first release stored them."""
     elo: float
     low: float
     high: float

@@ -44,6 +44,7 @@ def get_league(db: Db, plan: ThePlan) -> schemas.LeagueDetail:
         move_time_ms=plan.league.move_time_ms,
         reserve_ms=plan.league.reserve_ms,
         entries=[schemas.Entry(**entry.model_dump()) for entry in plan.entries],
+        anchor=plan.league.options.anchor,
     )
 
 

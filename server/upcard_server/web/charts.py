@@ -37,7 +37,7 @@ def interval_axis(ratings: Sequence[Rating]) -> Axis:
 
 
 def history_points(rating: Rating) -> list[tuple[int, float]]:
-    """Matches played, and the running Elo. It is stored by mirrored pairs."""
+    """Matches played, and the running Elo. It is stored by pairs of matches."""
     return [(2 * int(pairs), elo) for pairs, elo in rating.history]
 
 

@@ -12,8 +12,10 @@ from upcard.games import GAMES
 from upcard_server.replay.result import result_sentence
 from upcard_server.results import visibility
 from upcard_server.results.matches import deals_of, match_id, mirror_of
-from upcard_server.results.standings import Standings
-from upcard_server.store.browse import MatchFilter, find_matches, move_times, winners
+from upcard_server.results.ranks import crosstable_labels
+from upcard_server.results.standings import CLUSTERS, Standings
+from upcard_server.results.winners import leaders
+from upcard_server.store.browse import MatchFilter, find_matches, move_times
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import LeagueSummary, Plan, plan_by_id
 from upcard_server.store.matches import PlayedMatch, numbered_matches
@@ -30,8 +32,8 @@ PAGE_SIZE = 50
 
 def leagues_page(db: Database, links: Links, leagues: Sequence[LeagueSummary]) -> str:
     """The leagues, newest first."""
-    newest = leagues[::-1]
-    return render("leagues.html", links, section="Leagues", leagues=newest, winners=winners(db))
+    newest, first = leagues[::-1], leaders(db, (summary.league for summary in leagues))
+    return render("leagues.html", links, section="Leagues", leagues=newest, leaders=first)
 
 
 def league_page(
@@ -51,6 +53,8 @@ def league_page(
         games=games,
         by_opponent=lambda rating: {row[0]: row[1:] for row in rating.against},
         crossed=CROSSTABLE_BOTS,
+        crosstable_labels=crosstable_labels,
+        clusters=CLUSTERS[plan.league.options.decks],
         forfeit_rows=FORFEIT_ROWS,
         revealed=_shows_cards(db, links, plan),
         withheld=visibility.why_withheld(db, plan.league),
@@ -71,9 +75,10 @@ def bot_page(
     for game, ratings in standings.by_game().items():
         ranks = {rating.bot: rating.rank for rating in ratings}
         if bot in ranks:
-            own = ratings[ranks[bot] - 1]
-            near = sorted(own.against, key=lambda row: abs(ranks[row[0]] - own.rank))[:opponents]
-            games.append((game, own, ranks, sorted(near, key=lambda row: ranks[row[0]])))
+            line = {rating.bot: line for line, rating in enumerate(ratings)}
+            own = ratings[line[bot]]
+            near = sorted(own.against, key=lambda row: abs(line[row[0]] - line[bot]))[:opponents]
+            games.append((game, own, ranks, sorted(near, key=lambda row: line[row[0]])))
     revealed = _shows_cards(db, links, plan)
     return render(
         "bot.html",

@@ -6,6 +6,7 @@ from pydantic import BaseModel, Field
 
 from upcard_server.records import Reason
 from upcard_server.results import rows
+from upcard_server.store.models import Anchor
 
 
 class Problem(BaseModel):
@@ -29,6 +30,7 @@ class LeagueDetail(rows.LeagueWithSecret):
     move_time_ms: int
     reserve_ms: int
     entries: list[Entry]
+    anchor: Anchor | None
 
 
 class Against(BaseModel):

@@ -10,6 +10,7 @@ import typer
 from upcard_server.cli import options
 from upcard_server.cli.options import DEFAULT_DB, Format
 from upcard_server.cli.output import echo, print_rows
+from upcard_server.cli.views.results import print_results
 from upcard_server.competition import entrants, state
 from upcard_server.competition.results import HostResult, host_results
 from upcard_server.competition.roster import read_roster
@@ -77,11 +78,14 @@ def disqualify(
 
 @host.command()
 def results(db: options.Db = DEFAULT_DB, form: options.FormatOption = Format.TABLE) -> None:
-    """Print a row for every entrant and game, with or without a rating."""
+    """Print every entrant's place and rating in each game, or why there is none."""
     with _opened(db) as database:
+        finished = state.required(database).phase == "finished"
         rows = host_results(database)
-    brief = ("game", "rank", "entrant", "status", "version", "elo", "forfeits", "problem")
-    print_rows(rows, brief if form is Format.TABLE else HostResult.model_fields, form)
+    if form is Format.TABLE:
+        print_results(rows, finished=finished)
+    else:
+        print_rows(rows, HostResult.model_fields, form)
 
 
 def _opened(location: str) -> Database:

@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from upcard_server.cli import options
+from upcard_server.cli.anchor_option import AnchorOption
 from upcard_server.cli.options import DEFAULT_DB, Format
 from upcard_server.cli.running import start_league
 from upcard_server.league.entries import new_league
@@ -76,6 +77,7 @@ def league(
             "Default: fresh with --sandbox and no --seed, or else mirrored.",
         ),
     ] = None,
+    anchor: AnchorOption = None,
     config: Annotated[
         Path | None, typer.Option(metavar="FILE.toml", help="Any of these options. Flags win.")
     ] = None,

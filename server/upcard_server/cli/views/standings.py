@@ -10,7 +10,8 @@ from upcard_server.bots.resolve import shadowing_warning
 from upcard_server.cli.options import Format
 from upcard_server.cli.output import command, echo, print_data, print_table
 from upcard_server.results.matches import match_id
-from upcard_server.results.standings import Standings, totals
+from upcard_server.results.ranks import crosstable_labels
+from upcard_server.results.standings import CLUSTERS, Standings, totals
 from upcard_server.results.start_problems import LocalStanding, local_rows
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan
@@ -26,7 +27,7 @@ def print_standings(
     """The standings. Beside JSON and CSV, the remarks for people go to stderr."""
     for_people = form is Format.TABLE
     if for_people:
-        print_ratings(standings)
+        print_ratings(standings, CLUSTERS[plan.league.options.decks])
     else:
         print_data(
             local_rows(database, plan.league.id, standings), LocalStanding.model_fields, form
@@ -44,7 +45,7 @@ def print_standings(
         echo(f"\n{played} If the league is not running: {resume}", stderr=not for_people)
 
 
-def print_ratings(standings: Standings, clusters: str = "different decks") -> None:
+def print_ratings(standings: Standings, clusters: str) -> None:
     """A table for each game, with its crosstable. `clusters` is what a rating needs 30 of."""
     for game, ratings in standings.by_game().items():
         crossed = ratings if len(ratings) <= _CROSSTABLE_BOTS else []
@@ -53,27 +54,31 @@ def print_ratings(standings: Standings, clusters: str = "different decks") -> No
         columns = [">#", "bot", ">Elo", ">95% interval", ">above next"]
         columns += [">running", ">W-D-L", ">forfeits"]
         print_table(
-            columns + [f">vs {rating.rank}" for rating in crossed],
-            (_row(rating, standings.names, crossed) for rating in ratings),
+            columns + [f">vs {label}" for label in crosstable_labels(crossed)],
+            (_row(rating, standings, crossed) for rating in ratings),
         )
         groups = [rating.group for rating in ratings]
         if groups[-1] > 1:
             starts = ", ".join(f"#{groups.index(n) + 1}" for n in range(1, groups[-1] + 1))
             echo(f"Groups that never met start at {starts}: their ratings cannot be compared.")
+        if note := standings.anchor_note(game):
+            echo(note, "dim")
     if any(rating.provisional for rating in standings.ratings):
         echo(f"\n? provisional: fewer than 30 {clusters}. More matches would settle it.", "dim")
 
 
-def _row(rating: Rating, names: Sequence[str], crossed: Sequence[Rating]) -> list[object]:
+def _row(rating: Rating, standings: Standings, crossed: Sequence[Rating]) -> list[object]:
     shares = {
         opponent: f"{(wins + draws / 2) / (wins + draws + losses):.0%}"
         for opponent, wins, draws, losses in rating.against
     }
     return [
         rating.rank,
-        names[rating.bot],
+        standings.names[rating.bot],
         f"{rating.elo:.0f}{'?' if rating.provisional else ''}",
-        f"{math.floor(rating.low)} to {math.ceil(rating.high)}",
+        "anchor"
+        if standings.is_anchor(rating)
+        else f"{math.floor(rating.low)} to {math.ceil(rating.high)}",
         _chance(rating.above_next),
         f"{rating.history[-1][1]:.0f}",
         "-".join(map(str, totals(rating))),
