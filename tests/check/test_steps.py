@@ -153,6 +153,21 @@ def test_holding_answers_past_the_clock_fails_batches(check, raw):
     assert failed(check(bot, move=500)) == ["batches"]
 
 
+@pytest.mark.slow
+def test_quick_answers_behind_a_held_gil_pass_batches_and_the_clock(check, upcard):
+    # Only the batch gets as far as these ids.
+    body = """
+        if turn.deal == 1 and len(turn.history) < 2 and turn.match_id in (40, 42):
+            print(file=open("held", "a"))
+            ctypes.PyDLL(None).usleep(600_000)
+    """
+    steps = check(upcard.bot("mine", body, setup="import ctypes"), move=400, reserve=500)
+    assert (upcard.folder / "held").read_text() == "\n\n"
+    assert all(step.passed for step in steps.values())
+    # No move's time is known in a batch, so the quick answer is not reported as a slow one.
+    assert float(steps["clock"].detail.split()[4]) < 0.4
+
+
 @pytest.mark.parametrize(
     "strictness",
     [

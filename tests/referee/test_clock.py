@@ -10,6 +10,7 @@ import pytest
 
 from tests.harness import wait_for
 from upcard.v1 import referee_pb2 as pb
+from upcard_server.referee.clock import short_clock_warning
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="only Linux reports waiting time")
 
@@ -86,6 +87,13 @@ def test_a_bot_that_needs_60_percent_of_its_time_is_safe_on_a_crowded_core(rig, 
             hog.wait()
     assert not played.forfeits
     assert min(map(int, played.logs[0].split())) >= reserve - move // 2
+
+
+def test_a_clock_too_short_for_a_crowded_core_is_warned_of():
+    assert "only 20 ms" in short_clock_warning(move_time_ms=20, reserve_ms=0)
+    assert "only 199 ms" in short_clock_warning(move_time_ms=0, reserve_ms=199)
+    assert short_clock_warning(move_time_ms=200, reserve_ms=0) is None
+    assert short_clock_warning(move_time_ms=20, reserve_ms=200) is None
 
 
 @linux_only

@@ -96,7 +96,7 @@ async def unix_socket(candidate: Candidate, game: str) -> str:
 
 
 async def clock(candidate: Candidate) -> str:
-    """The slowest move, and whether the usual pace would last through a whole match."""
+    """The slowest move asked alone, and whether the usual pace would last a whole match."""
     move_time, reserve = candidate.move_time_ms / 1000, candidate.reserve_ms / 1000
     slowest = max((seconds for times in candidate.times.values() for seconds in times), default=0)
     summary = (

@@ -17,6 +17,20 @@ _LATE = 0.01
 _FREE_STALLS = 20
 _MOST_FORGIVEN = 0.9
 """The share of a wait that a busy machine can excuse, so that every wait has an end."""
+_SAFE_CLOCK_MS = 200
+"""The wait for a crowded core is known only to some tens of milliseconds: the first tick of a move
+is not excused, and Linux counts a wait only once it is over."""
+
+
+def short_clock_warning(*, move_time_ms: int, reserve_ms: int) -> str | None:
+    """What to tell a host whose clock leaves no room for the stopwatch's own error."""
+    total = move_time_ms + reserve_ms
+    if total >= _SAFE_CLOCK_MS:
+        return None
+    return (
+        f"The move time and the reserve add up to only {total} ms, so on a busy machine a bot can "
+        f"time out through no fault of its own. A reserve of {_SAFE_CLOCK_MS}ms avoids that."
+    )
 
 
 class Stopwatch:
