@@ -80,6 +80,12 @@ def test_migrations_a_worker_and_a_league_work_behind_pgbouncer(upcard, postgres
         upcard.run("verify", "--db", url)
 
 
+def test_clients_that_share_a_pooled_connection_repeat_their_queries(postgres, postgres_url):
+    with postgres.pooled(postgres_url) as url, Database(url) as one, Database(url) as other:
+        for db in (one, other) * 20:
+            assert Queue(db).offers() == []
+
+
 def test_pgbouncer_in_statement_mode_is_told_apart(postgres, postgres_url):
     with postgres.pooled(postgres_url, "statement") as url:
         assert "pool_mode = transaction" in refusal(url)
@@ -91,6 +97,7 @@ def test_pgbouncer_in_statement_mode_is_told_apart(postgres, postgres_url):
         ("sslmode=required", "no such sslmode. Choose from: disable"),
         ("target_session_attrs=writable", "Correct that option"),
         ("connect_timeout=soon", "Correct that option"),
+        ("channel_binding=require", "Correct that option"),
         ("port=99999", "Correct that option"),
         ("port=1,2", "Correct that option"),
         ("options=-cdefault_transaction_read_only%3Don", "read-only. Give --db the primary"),

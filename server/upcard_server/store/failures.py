@@ -35,6 +35,7 @@ _POSTGRES_ADVICE = {
     "require, verify-ca, verify-full.",
     r'invalid "?\w+"? value|invalid port number|bad value for|could not match \d+': "{}. "
     "Correct that option in --db.",
+    "definition of service|channel binding required": "{}. Correct that option in --db.",
     "server does not support SSL": "the server has no TLS, which sslmode asks for. Set ssl = on "
     "there, or lower sslmode in --db.",
     "root certificate file|certificate verify failed": "the server's certificate cannot be "
