@@ -24,7 +24,12 @@ API = "/api/v1/competition"
 def competition_site(folder, **tls):
     deadline = now() + timedelta(days=1)
     settings = CompetitionSettings(
-        name="Spring Cup", games=("66",), deadline=deadline, time_zone="Europe/Vienna", upload_mb=1
+        name="Spring Cup",
+        games=("66",),
+        deadline=deadline,
+        time_zone="Europe/Vienna",
+        upload_mb=1,
+        decks="mirrored",
     )
     with (
         Database(str(folder / "cup.db"), create=True) as db,
