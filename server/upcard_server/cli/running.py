@@ -21,6 +21,7 @@ from upcard_server.league.duel_report import report
 from upcard_server.league.precision import Precision, ToPrecision
 from upcard_server.league.runner import play
 from upcard_server.league.settings import Settings
+from upcard_server.referee.clock import short_clock_warning
 from upcard_server.results.standings import final_standings
 from upcard_server.results.visibility import public_secret, why_withheld
 from upcard_server.store.database import Database
@@ -53,6 +54,10 @@ def run_league(
         what = f"{' against '.join(plan.names)}, for at most {count(duel.cap, 'match')}"
     echo(f"{league.name} (L{league.id}): {what}", stderr=True)
     echo(f"secret's hash {league.secret_hash}", "dim", stderr=True)
+    if warning := short_clock_warning(
+        move_time_ms=league.move_time_ms, reserve_ms=league.reserve_ms
+    ):
+        echo(warning, "yellow", stderr=True)
 
     growth = ToPrecision(db, plan, goal, StagePrinter()) if goal else duel
     with _stoppable(plan, location) as stop, DuelBar(duel) if duel else ProgressBar() as bar:
