@@ -3,12 +3,13 @@
 import errno
 import shutil
 import threading
+from datetime import timedelta
 
 import pytest
 
 from tests.harness import require, wait_for
 from upcard_server.bots import archive
-from upcard_server.bots.archive import NoRoom
+from upcard_server.bots.blame import NoRoom
 from upcard_server.bots.bundle import pack
 from upcard_server.bots.discover import resolve_field
 from upcard_server.bots.resolve import resolve
@@ -19,6 +20,7 @@ from upcard_server.competition.final import schedule_final
 from upcard_server.competition.settings import read_competition_file
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import list_leagues
+from upcard_server.store.models import now
 from upcard_server.workers.dispatcher import Dispatcher
 from upcard_server.workers.local_pool import LocalPool
 
@@ -85,21 +87,23 @@ def test_the_host_is_told_of_a_house_bot_that_fails(db, upcard):
 
 
 @pytest.mark.parametrize("final", [False, True], ids=["ladder", "final"])
-def test_play_waits_for_a_bot_that_passed_but_builds_no_longer(db, upcard, final):
+def test_play_waits_for_a_bot_that_passed_but_builds_no_longer(db, upcard, monkeypatch, final):
     require("bwrap")
     intake.enter_house_bots(db, [resolve("random", upcard.folder)])
     for _, submission in submissions.waiting(db):
         submissions.record_check(db, submission.id, [])
     if final:
-        now = state.required(db)
+        cup = state.required(db)
         field = submissions.in_play(db)
-        schedule_final(db, {s.id: submissions.bot_of(db, now, s.bundle, e.name) for e, s in field})
+        schedule_final(db, {s.id: submissions.bot_of(db, cup, s.bundle, e.name) for e, s in field})
     said = []
     with Director(db, 1, False, said.append) as director:
         wait_for(lambda: "has been built before, but does not build now" in "".join(said))
         assert list_leagues(db)[-1].played == 0
         assert "disqualify it" in said[-1]
         wait_for(lambda: director.healthy is not final, 5)
+        assert "upcard host disqualify Ada --db" in said[-1]
         entrants.set_disqualified(db, 1, True)
-        wait_for(lambda: list_leagues(db)[-1].played == 2)
+        monkeypatch.setattr(state, "now", lambda: now() + timedelta(days=365_000))
+        wait_for(lambda: list_leagues(db)[final].played == 2)
         wait_for(lambda: director.healthy, 5)

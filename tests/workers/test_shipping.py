@@ -49,3 +49,22 @@ def test_an_outcome_keeps_its_types_and_any_text():
 def test_an_unknown_event_does_not_pass_for_the_end_of_a_job():
     with pytest.raises(ValidationError):
         outcome_from_json([{"unknown": 1}])
+
+
+def test_scripts_that_import_each_other_each_arrive_as_themselves(upcard):
+    upcard.bot("ada", setup="if False: import bob")
+    upcard.bot("bob", setup="if False: import ada")
+    seats = tuple(resolve(name, upcard.folder) for name in ("ada.py", "bob.py"))
+    job = SittingJob(Terms(game="66", secret=b"", move_time_ms=1, reserve_ms=2), seats, [(1, 1)])
+    with Database(str(upcard.folder / "upcard.db"), create=True) as db:
+        got = Receiver(db).receive(**Sender(db).send(job))
+    assert [bot.command for bot in bots_of(got)] == ["python ada.py", "python bob.py"]
+
+
+@pytest.mark.parametrize("name", ["back\\slash", "not UTF-8 \udce9"])
+def test_a_bot_whose_files_cannot_be_sent_arrives_with_that_as_its_problem(upcard, name):
+    upcard.write("ada/bot.toml", "run = 'true'")
+    upcard.write(f"ada/{name}", "")
+    with Database(str(upcard.folder / "upcard.db"), create=True) as db:
+        got = Receiver(db).receive(**Sender(db).send(BuildJob(resolve("ada", upcard.folder))))
+    assert got.bot.problem.startswith("it cannot be sent to a worker")

@@ -2,44 +2,24 @@
 
 from __future__ import annotations
 
-import errno
 import hashlib
 import io
-import lzma
 import re
 import shutil
 import stat
 import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from upcard_server.bots.blame import cause_of, needing_room
 from upcard_server.bots.cache import cache_folder, making
-from upcard_server.bots.files import MAX_BYTES, MAX_FILES
+from upcard_server.bots.files import MAX_BYTES, MAX_FILES, MAX_FOLDERS
 from upcard_server.bots.manifest import find_manifest
 from upcard_server.errors import InputError
 
 _MAX_DIRECTORY_BYTES = 4_000_000
 _UTF8_FLAG = 0x800
-_DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, ValueError, OSError)
-
-
-class NoRoom(InputError):
-    """This machine cannot hold a bot's files, for which the bot is not to blame."""
-
-
-@contextmanager
-def needing_room() -> Iterator[None]:
-    """Around writing to the cache."""
-    try:
-        yield
-    except OSError as error:
-        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EROFS):
-            raise
-        raise NoRoom(
-            f"bots cannot be unpacked: {error.strerror}. Make room, or set UPCARD_CACHE elsewhere."
-        ) from None
 
 
 def unpacked(archive: Path, label: str, *, max_bytes: int = MAX_BYTES) -> Path:
@@ -63,10 +43,13 @@ def unpacked(archive: Path, label: str, *, max_bytes: int = MAX_BYTES) -> Path:
         raise InputError(
             f"{label}: a zip may hold at most {MAX_FILES:,} files. Leave more out."
         ) from None
-    except (*_DAMAGE, NotImplementedError, RuntimeError) as error:
-        # An OSError's own text would name the cache's path.
-        cause = getattr(error, "strerror", None) or error
-        raise InputError(f"{label}: cannot be unzipped ({cause}). Zip it again.") from None
+    except InputError:
+        raise
+    except Exception as error:
+        # zipfile passes on whatever its decompressors and `struct` raise.
+        raise InputError(
+            f"{label}: cannot be unzipped ({cause_of(error)}). Zip it again."
+        ) from None
     while find_manifest(folder) is None:
         inside = [path for path in folder.iterdir() if not path.name.startswith(".")]
         if len(inside) != 1 or not inside[0].is_dir():
@@ -96,7 +79,15 @@ def _within_limits(archive: Path, label: str, max_bytes: int) -> Iterator[zipfil
 
 
 def _extract(zipped: zipfile.ZipFile, folder: Path, label: str) -> None:
-    for entry, parts in [(entry, _parts(entry, label)) for entry in zipped.infolist()]:
+    entries = [(entry, _parts(entry, label)) for entry in zipped.infolist()]
+    folders: set[int] = set()
+    for _, parts in entries:
+        folders.update(hash(tuple(parts[:depth])) for depth in range(1, len(parts)))
+        if len(folders) > MAX_FOLDERS:
+            raise InputError(
+                f"{label}: a zip may hold at most {MAX_FOLDERS:,} folders. Leave more out."
+            )
+    for entry, parts in entries:
         if parts and "__MACOSX" not in parts and not entry.filename.endswith(("/", "\\")):
             target = folder.joinpath(*parts)
             try:

@@ -30,6 +30,10 @@ class Bot:
     """Patterns for what is in `folder` but no part of the bot."""
     watched: tuple[Path, ...] = ()
     """For a bot that runs in place, the files behind `version`."""
+    script: Path | None = None
+    """For a bot that is a .py file, that file."""
+    hidden: frozenset[Path] = frozenset()
+    """Those of `watched` that are another entry's, and that it does not get in the sandbox."""
     salt: str = ""
     """What else is behind `version`."""
     own_python: bool = True
@@ -38,6 +42,11 @@ class Bot:
     """Why it cannot start, if that is known already: a failed build, say."""
     sandbox: Limits | None = None
     """With limits, it is built and run only in the sandbox. Set it through `sandboxed`."""
+
+    @property
+    def own_files(self) -> list[Path]:
+        """What it gets of `watched`, in the sandbox or on another machine."""
+        return [path for path in self.watched if not (self.sandbox and path in self.hidden)]
 
     def plays(self, game: str) -> bool:
         """Whether it takes part in this game."""

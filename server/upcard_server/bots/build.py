@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import errno
 import hashlib
 import os
 import shutil
 from pathlib import Path
 
+from upcard_server.bots.blame import NoRoom, cause_of, no_room
 from upcard_server.bots.bot import Bot
 from upcard_server.bots.cache import is_made, making
 from upcard_server.bots.files import PRODUCTS, folder_files, version_of
@@ -75,7 +77,19 @@ async def prepare(bot: Bot, seconds: float = BUILD_SECONDS) -> None:
             if last:
                 last.write_text(bot.directory.name)
     except OSError as error:
-        raise InputError(f"{bot.name} cannot be copied to {bot.directory}: {error}") from None
+        if error.errno == errno.EIO:
+            raise no_room(error) from None
+        # `copytree` reports a full disk with no errno.
+        _require_room(bot)
+        raise BuildFailed(f"its files cannot be copied ({cause_of(error)})") from None
+
+
+def _require_room(bot: Bot) -> None:
+    if shutil.disk_usage(bot.directory.parent).free < _FULL_BYTES:
+        raise NoRoom(
+            f"{bot.name} cannot be built, because the disk of {bot.directory.parent} is full. "
+            "Make room, or set UPCARD_CACHE to another folder."
+        )
 
 
 def _last_cargo_build(bot: Bot, folder: Path) -> Path | None:
@@ -148,11 +162,8 @@ async def _build(bot: Bot, command: str, seconds: float) -> None:
         raise BuildFailed(f"the build left {error}\n$ {command}") from None
     finally:
         process.kill()
-    if process.status and not bot.sandbox and shutil.disk_usage(bot.directory).free < _FULL_BYTES:
-        raise InputError(
-            f"{bot.name} cannot be built, because the disk of {bot.directory.parent} is full. "
-            "Make room, or set UPCARD_CACHE to another folder."
-        )
+    if process.status and not bot.sandbox:
+        _require_room(bot)
     if not in_time:
         cause = f"the build was stopped at its limit of {seconds:g} s"
     elif process.status == _COMMAND_NOT_FOUND:

@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from upcard_server.errors import InputError
+from upcard_server.bots.blame import NoRoom, needing_room, no_room
 
 
 def cache_folder(kind: str) -> Path:
@@ -18,7 +18,7 @@ def cache_folder(kind: str) -> Path:
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise InputError(
+        raise NoRoom(
             f"{folder}: {error.strerror}. Set UPCARD_CACHE to a folder that you can write to."
         ) from None
     return folder
@@ -34,21 +34,36 @@ def making(folder: Path) -> Iterator[bool]:
     """Fill a folder once, whoever else is trying to. Gives False if it is made already.
 
     It is filled in place, not renamed into place, because builds record their own paths.
+    Raises `NoRoom` if the cache cannot take it.
     """
     # It is slow to load, and a worker that only referees never gets here.
     from filelock import FileLock
 
-    # A lock object of its own for each call keeps out other threads as well as other processes.
-    with FileLock(folder.with_suffix(".lock")):
-        if is_made(folder):
+    with ExitStack() as held:
+        with own_writing():
+            # A lock object for each call keeps out other threads as well as other processes.
+            held.enter_context(FileLock(folder.with_suffix(".lock")))
+            if needed := not is_made(folder):
+                folder.with_suffix(".ready").unlink(missing_ok=True)
+                shutil.rmtree(folder, ignore_errors=True)
+                folder.mkdir()
+        if not needed:
             yield False
             return
-        folder.with_suffix(".ready").unlink(missing_ok=True)
-        shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir()
         try:
-            yield True
+            with needing_room():
+                yield True
         except BaseException:
             shutil.rmtree(folder, ignore_errors=True)
             raise
-        folder.with_suffix(".ready").touch()
+        with own_writing():
+            folder.with_suffix(".ready").touch()
+
+
+@contextmanager
+def own_writing() -> Iterator[None]:
+    """Around writing to the cache under names of our own, where no failure is a bot's."""
+    try:
+        yield
+    except OSError as error:
+        raise no_room(error) from None

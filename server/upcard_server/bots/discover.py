@@ -6,15 +6,16 @@ import hashlib
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from upcard_server.bots.archive import NoRoom, unpacked
+from upcard_server.bots.archive import unpacked
+from upcard_server.bots.blame import NoRoom, blaming
 from upcard_server.bots.bot import Bot
-from upcard_server.bots.files import script_files
 from upcard_server.bots.manifest import find_manifest
 from upcard_server.bots.resolve import SHIPPED, from_folder, from_script, resolve
+from upcard_server.bots.scripts import script_files, starts_a_bot
 from upcard_server.errors import InputError
 from upcard_server.text import MAX_NAME, printable
 
@@ -26,6 +27,9 @@ MAX_WRAPPERS = 4
 _HANDED_IN = re.compile(r"_\d+_assignsubmission_|^[^_]+_(LATE_)?\d+_\d+_")
 _OTHER_ARCHIVES = (".rar", ".7z", ".tar", ".gz", ".tgz")
 _PROJECT_FOLDERS = {"src", "lib", "test", "tests"}
+_KEPT_APART = "/./"
+"""In a source, before a script that imports another entry. Its path alone would be resolved as the
+user's own script, which gets all that it imports."""
 
 
 def resolve_field(typed: Iterable[str], origin: Path, games: Sequence[str] = ()) -> list[Bot]:
@@ -40,31 +44,43 @@ def resolve_field(typed: Iterable[str], origin: Path, games: Sequence[str] = ())
         members = [] if text in SHIPPED else _members(origin / text, text)
         if not members:
             field.append(resolve(text, origin))
+        rivals = frozenset(members)
         for path in members:
             label = labels[len(field)] = _label(path)
             source = f"{text.rstrip('/')}/{printable(path.name)}"
-            field.append(
-                forfeiting_if_unplayable(games, _member_or_stand_in(path, source, origin, label))
-            )
+            bot = _member_or_stand_in(path, source, origin, label, rivals)
+            field.append(forfeiting_if_unplayable(games, bot))
     return _with_distinct_names(field, labels)
 
 
 def resolve_or_stand_in(source: str, origin: Path, name: str) -> Bot:
     """The bot, or if it is too broken to try, a stand-in that forfeits and says why."""
+    # The name of a file in a zip may read as NAME=COMMAND.
+    ambiguous = _KEPT_APART in source or ("=" in source and not os.path.lexists(origin / source))
+    if ambiguous and (member := _find_member(source, origin, name)):
+        return member
     try:
-        return resolve(source, origin)
+        with blaming(source):
+            return resolve(source, origin)
     except NoRoom:
         raise
     except InputError as error:
-        holder, _, member = source.rpartition("/")
-        try:
-            members = _members(origin / holder, holder) if holder else []
-        except InputError:
-            members = []
-        for path in members:
-            if printable(path.name) == member:
-                return _member_or_stand_in(path, source, origin, name)
-        return _stand_in(name, source, origin, str(error))
+        return _find_member(source, origin, name) or _stand_in(name, source, origin, str(error))
+
+
+def _find_member(source: str, origin: Path, name: str) -> Bot | None:
+    holder, _, member = source.rpartition("/")
+    holder = holder.removesuffix("/.") if source.endswith(_KEPT_APART + member) else holder
+    try:
+        members = _members(origin / holder, holder) if holder else []
+    except NoRoom:
+        raise
+    except InputError:
+        return None
+    for path in members:
+        if printable(path.name) == member:
+            return _member_or_stand_in(path, f"{holder}/{member}", origin, name, members)
+    return None
 
 
 def forfeiting_if_unplayable(games: Sequence[str], bot: Bot) -> Bot:
@@ -82,7 +98,7 @@ def _stand_in(name: str, source: str, origin: Path, problem: str) -> Bot:
 
 def _members(path: Path, typed: str) -> list[Path]:
     try:
-        folder = unpacked(path, typed) if _is_zip(path) else path
+        folder = Path(os.path.normpath(unpacked(path, typed) if _is_zip(path) else path))
         if find_manifest(folder):
             return []
         paths = _listed(folder)
@@ -93,16 +109,27 @@ def _members(path: Path, typed: str) -> list[Path]:
         for path in paths
         if _is_zip(path) or (_HANDED_IN.search(path.name) and path.suffix.lower() != ".py")
     }
-    folders = {p for p in paths if p.is_dir() and not os.path.lexists(p / "__init__.py")}
+    folders = {path for path in paths if _is_entry_folder(path)}
     if len({*sure, *folders, *filter(_is_script, paths)}) > MAX_MEMBERS:
         raise InputError(
             f"{typed}: a folder may hold at most {MAX_MEMBERS:,} bots. Split the field."
         )
-    scripts = _main_scripts(paths)
+    # Nobody can put another's bot out of the field by importing it.
+    scripts = {*_main_scripts(paths), *filter(_is_entry_script, paths)}
     if not sure and len(scripts) < 2 and not _are_entries(folders):
         return []
     unreadable = (path for path in paths if path.suffix.lower() in _OTHER_ARCHIVES)
     return sorted({*sure, *scripts, *folders, *unreadable})
+
+
+def _is_entry_folder(path: Path) -> bool:
+    """A package is a library for the scripts beside it, unless it has a bot.toml."""
+    is_package = os.path.lexists(path / "__init__.py") and not os.path.lexists(path / "bot.toml")
+    return os.path.isdir(path) and not is_package  # noqa: PTH112 (never raises)
+
+
+def _is_entry_script(path: Path) -> bool:
+    return _is_script(path) and (bool(_HANDED_IN.search(path.name)) or starts_a_bot(path))
 
 
 def _are_entries(folders: set[Path]) -> bool:
@@ -114,22 +141,24 @@ def _are_entries(folders: set[Path]) -> bool:
     return entries > 1 and not any(folder.name in _PROJECT_FOLDERS for folder in folders)
 
 
-def _member_or_stand_in(path: Path, source: str, origin: Path, label: str) -> Bot:
+def _member_or_stand_in(
+    path: Path, source: str, origin: Path, label: str, rivals: Container[Path]
+) -> Bot:
     try:
-        return _member(path, source, origin, label)
+        with blaming(source):
+            bot = _member(path, source, origin, label, rivals)
     except NoRoom:
         raise
     except InputError as error:
         return _stand_in(label, source, origin, str(error))
-    except OSError as error:
-        return _stand_in(label, source, origin, f"{source}: cannot be read ({error.strerror}).")
+    return replace(bot, source=_KEPT_APART.join(source.rsplit("/", 1))) if bot.hidden else bot
 
 
-def _member(path: Path, source: str, origin: Path, label: str) -> Bot:
+def _member(path: Path, source: str, origin: Path, label: str, rivals: Container[Path]) -> Bot:
     """The one bot in what somebody handed in, however it is wrapped."""
     for _ in range(MAX_WRAPPERS + 1):
         if _is_script(path):
-            return from_script(Path(os.path.normpath(path)), label, source, origin)
+            return from_script(Path(os.path.normpath(path)), label, source, origin, rivals)
         if _is_zip(path):
             path = unpacked(path, source)
         if not path.is_dir():
@@ -173,15 +202,16 @@ def _main_scripts(paths: Sequence[Path]) -> list[Path]:
 
 
 def _is_zip(path: Path) -> bool:
-    return path.suffix.lower() == ".zip" and path.is_file()
+    return path.suffix.lower() == ".zip" and os.path.isfile(path)  # noqa: PTH113 (never raises)
 
 
 def _is_script(path: Path) -> bool:
-    return path.suffix.lower() == ".py" and path.is_file()
+    return path.suffix.lower() == ".py" and os.path.isfile(path)  # noqa: PTH113 (never raises)
 
 
 def _label(path: Path) -> str:
-    name = (path.name if path.is_dir() else path.stem).partition("_assignsubmission_")[0]
+    name = path.name if os.path.isdir(path) else path.stem  # noqa: PTH112 (never raises)
+    name = name.partition("_assignsubmission_")[0]
     return " ".join(printable(name).split())[:MAX_NAME].strip() or "unnamed"
 
 

@@ -15,6 +15,8 @@ from upcard_server.text import checked_name
 from upcard_server.toml_files import Texts, read_toml
 
 MAX_COMMAND = 10_000
+MAX_IGNORE = 10_000
+"""Characters, in all the patterns together. Each pattern is tried on each file."""
 
 
 class Manifest(BaseModel, frozen=True):
@@ -46,6 +48,13 @@ class Manifest(BaseModel, frozen=True):
             raise PydanticKnownError("missing")
         return command or None
 
+    @field_validator("ignore")
+    @classmethod
+    def _short(cls, patterns: tuple[str, ...]) -> tuple[str, ...]:
+        if len(",".join(patterns)) > MAX_IGNORE:
+            raise InputError(f'"ignore" is over {MAX_IGNORE:,} characters. Use patterns with *.')
+        return patterns
+
 
 def find_manifest(folder: Path) -> Path | None:
     """The folder's bot.toml, in whatever case."""
@@ -59,4 +68,6 @@ def read_manifest(folder: Path, label: str) -> Manifest:
         raise InputError(
             f'{label}: there is no bot.toml. Add one with a line such as run = "python bot.py".'
         )
+    if path.exists() and not path.is_file():
+        raise InputError(f"{label}/{path.name}: not a file. Put a text file in its place.")
     return read_toml(path, Manifest, label=f"{label}/{path.name}", encoding_fix="Save it as UTF-8.")

@@ -3,24 +3,20 @@
 from __future__ import annotations
 
 import difflib
+import hashlib
 import os
 import re
 import shlex
+from collections.abc import Container
 from dataclasses import replace
 from pathlib import Path
 
 from upcard_server.bots.archive import unpacked
 from upcard_server.bots.bot import Bot
 from upcard_server.bots.cache import cache_folder
-from upcard_server.bots.files import (
-    command_files,
-    folder_files,
-    hides_a_library,
-    products_stamp,
-    script_files,
-    version_of,
-)
+from upcard_server.bots.files import command_files, folder_files, products_stamp, version_of
 from upcard_server.bots.manifest import find_manifest, read_manifest
+from upcard_server.bots.scripts import hides_a_library, script_files
 from upcard_server.errors import InputError
 from upcard_server.shipped import shipped
 from upcard_server.text import checked_name
@@ -101,11 +97,15 @@ def _by_path(typed: str, origin: Path, or_command: bool = False) -> Bot | None:
 
 def from_folder(folder: Path, default_name: str, typed: str, origin: Path) -> Bot:
     """The bot in a folder with a bot.toml."""
-    manifest = read_manifest(folder, typed.rstrip("/").removesuffix("/bot.toml"))
-    files = folder_files(folder, manifest.ignore, None if manifest.build else manifest.run)
+    label = typed.rstrip("/").removesuffix("/bot.toml")
+    manifest = read_manifest(folder, label)
+    files = folder_files(folder, manifest.ignore, None if manifest.build else manifest.run, label)
     version = version_of(files, folder)
     # With no build, its copy holds the author's own products, which may have been made again.
     stamp = "" if manifest.build else products_stamp(folder)
+    if find_manifest(folder) not in files:
+        # The version then leaves out the build command, so another bot may have the same.
+        stamp = hashlib.sha256(ascii((stamp, manifest.build)).encode()).hexdigest()[:16]
     return Bot(
         name=manifest.name or checked_name(default_name, typed),
         version=version,
@@ -120,9 +120,12 @@ def from_folder(folder: Path, default_name: str, typed: str, origin: Path) -> Bo
     )
 
 
-def from_script(path: Path, name: str, typed: str, origin: Path) -> Bot:
-    """The bot in a .py file, which runs in place."""
+def from_script(
+    path: Path, name: str, typed: str, origin: Path, rivals: Container[Path] = ()
+) -> Bot:
+    """The bot in a .py file, which runs in place. `rivals` are the other entries beside it."""
     files = tuple(script_files(path))
+    own = script_files(path, rivals) if rivals and len(files) > 1 else files
     options = ["-P", "-c", _FOLDER_LAST] if hides_a_library(path.parent) else []
     return Bot(
         name=name,
@@ -132,6 +135,8 @@ def from_script(path: Path, name: str, typed: str, origin: Path) -> Bot:
         command=shlex.join(["python", *options, str(path)]),
         directory=path.parent,
         watched=files,
+        script=path,
+        hidden=frozenset(files).difference(own),
     )
 
 

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable
 
-from upcard_server.bots.archive import NoRoom
+from upcard_server.bots.blame import NoRoom
 from upcard_server.check.step import CheckStep
 from upcard_server.competition import submissions
 from upcard_server.competition.state import CompetitionState
 from upcard_server.errors import InputError
 from upcard_server.store.database import Database
-from upcard_server.store.failures import DatabaseUnavailable
+from upcard_server.store.failures import DatabaseFailure
 from upcard_server.store.models import Entrant, Submission
 from upcard_server.workers.dispatcher import Source
 from upcard_server.workers.events import Event, Failure
@@ -18,6 +19,9 @@ from upcard_server.workers.jobs import CheckJob, Job
 
 PATIENCE_SECONDS = 600
 """How long a check that we break off is tried again, so that the host has time to act."""
+SLOW_SECONDS = 120
+"""The host is told of a check that takes longer."""
+_DISQUALIFIED = CheckStep("entrant", False, "you were disqualified before this was checked")
 _OUR_FAULT = CheckStep(
     "server",
     False,
@@ -27,7 +31,11 @@ _OUR_FAULT = CheckStep(
 
 
 class Checks(Source):
-    """Hands out checks, oldest first, and records how they end."""
+    """Hands out checks, and records how they end.
+
+    Entrants take turns: each has one check under way at most, and whoever has gone longest without
+    one is next. A disqualified entrant's are held, in case they are reinstated.
+    """
 
     patience = PATIENCE_SECONDS
 
@@ -35,24 +43,48 @@ class Checks(Source):
         self._db, self._competition, self._log = db, competition, log
         self._waiting: list[tuple[Entrant, Submission]] = []
         self._running: dict[Job, tuple[Entrant, Submission]] = {}
+        self._last_turn: dict[int, float] = {}
+        """By entrant, when their latest check ended."""
+        self._slow_at: dict[Job, float] = {}
+        self._disqualified: set[int] = set()
 
     def refresh(self) -> None:
-        """Look for new submissions."""
+        """Look for new submissions and disqualifications."""
         running = {submission.id for _, submission in self._running.values()}
+        self._disqualified = submissions.disqualified(self._db)
         self._waiting = [
-            each for each in submissions.waiting(self._db) if each[1].id not in running
+            (entrant, submission)
+            for entrant, submission in submissions.waiting(self._db)
+            if submission.id not in running and not entrant.disqualified
         ]
+        for job in [job for job, moment in self._slow_at.items() if moment <= time.monotonic()]:
+            del self._slow_at[job]
+            if not self.holds(job):
+                entrant, submission = self._running[job]
+                self._log(
+                    f"The check of {submissions.ladder_name(entrant, submission)} is still going "
+                    f"after {SLOW_SECONDS} s.\n{submissions.way_out(self._db, entrant)}"
+                )
+
+    def close(self) -> None:
+        """The ladder is over, so what is held will never be checked."""
+        for entrant, submission in submissions.waiting(self._db):
+            if entrant.disqualified:
+                submissions.record_check(self._db, submission.id, [_DISQUALIFIED])
 
     def next_job(self) -> Job | None:
         """What is not even a bot fails on the spot."""
         settings = self._competition.settings
-        while self._waiting:
-            entrant, submission = self._waiting.pop(0)
+        while turn := self._next_turn():
+            entrant, submission = turn
             name = submissions.ladder_name(entrant, submission)
             try:
-                bot = submissions.bot_of(self._db, self._competition, submission.bundle, name)
-            except (DatabaseUnavailable, NoRoom):
+                bot = submissions.bot_to_check(self._db, self._competition, submission.bundle, name)
+            except DatabaseFailure:
                 raise
+            except NoRoom as error:
+                advice = submissions.way_out(self._db, entrant)
+                raise NoRoom(f"{name} cannot be checked: {error}\n{advice}") from None
             except InputError as error:
                 self._record(entrant, submission, [CheckStep("files", False, str(error))])
                 continue
@@ -60,14 +92,22 @@ class Checks(Source):
                 submissions.mark_checking(self._db, submission.id)
                 job = CheckJob(bot, games, settings.move_time_ms, settings.reserve_ms)
                 self._running[job] = entrant, submission
+                self._slow_at[job] = time.monotonic() + SLOW_SECONDS
                 return job
             fix = f"List one of {', '.join(settings.games)} under `games` in bot.toml."
             words = "the bot plays none of this competition's games"
             self._record(entrant, submission, [CheckStep("files", False, words, fix)])
         return None
 
+    def holds(self, job: Job) -> bool:
+        return self._running[job][0].id in self._disqualified
+
+    def advice(self, job: Job, failure: Failure) -> str:
+        return submissions.way_out(self._db, self._running[job][0])
+
     def done(self, job: Job, events: list[Event]) -> None:
         steps = [event for event in events if isinstance(event, CheckStep)]
+        self._slow_at.pop(job, None)
         self._record(*self._running.pop(job), steps)
 
     def give_up(self, job: Job, failure: Failure) -> None:
@@ -75,7 +115,16 @@ class Checks(Source):
         self._log(f"The check of {name} broke off, and is given up: {failure.message}")
         self.done(job, [_OUR_FAULT])
 
+    def _next_turn(self) -> tuple[Entrant, Submission] | None:
+        busy = {entrant.id for entrant, _ in self._running.values()}
+        free = [n for n, (entrant, _) in enumerate(self._waiting) if entrant.id not in busy]
+        if not free:
+            return None
+        first = min(free, key=lambda n: self._last_turn.get(self._waiting[n][0].id, 0))
+        return self._waiting.pop(first)
+
     def _record(self, entrant: Entrant, submission: Submission, steps: list[CheckStep]) -> None:
+        self._last_turn[entrant.id] = time.monotonic()
         problem = submissions.record_check(self._db, submission.id, steps)
         if problem and entrant.house:
             self._log(f"The house bot {entrant.name} failed its check, at {problem}")

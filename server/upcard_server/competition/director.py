@@ -5,30 +5,30 @@ It keeps nothing that is not in the database, so whatever goes wrong, it can sta
 
 from __future__ import annotations
 
-import math
 import threading
 import time
 import traceback
 from collections.abc import Callable
-from functools import cache, partial
 
-from upcard_server.bots.bot import Bot
-from upcard_server.competition import state, submissions
+from upcard_server.competition import state
 from upcard_server.competition.checks import Checks
+from upcard_server.competition.entry_sittings import EntrySittings
+from upcard_server.competition.field import Field, Loader
 from upcard_server.competition.final import finalists, schedule_final
 from upcard_server.competition.ladder import Ladder
 from upcard_server.competition.state import CompetitionState
 from upcard_server.errors import InputError
-from upcard_server.league.sittings import Sittings
 from upcard_server.results.standings import finalize
 from upcard_server.store.database import Database
-from upcard_server.store.leagues import Plan, plan_by_id
+from upcard_server.store.leagues import Plan, plan_by_id, set_excluded
 from upcard_server.workers.dispatcher import Dispatcher, Stopped
-from upcard_server.workers.pool import open_pool
+from upcard_server.workers.pool import Pool, open_pool
 
 _POLL_SECONDS = 0.2
 _REFRESH_SECONDS = 1.0
 _RESTART_SECONDS = 5
+_LEAST_CHECKS = 2
+"""How many may run beside a sitting, even with one job: a build may do nothing but sleep."""
 
 
 class Director:
@@ -67,58 +67,74 @@ class Director:
         competition = state.required(self._db)
         if competition.phase == "finished":
             return
-        with open_pool(self._db, self._jobs, self._remote, self._log) as pool:
-            dispatcher = Dispatcher(self._db, pool, self._stop, self._log)
-            if competition.final_id is None:
-                ladder = self._play_ladder(dispatcher, competition)
-                finalize(self._db, ladder.plan)
-                schedule_final(self._db, finalists(self._db, competition, ladder.best()))
-            plan = plan_by_id(self._db, state.required(self._db).final_id or 0)
-            self._log(f"The final is under way: {len(plan.entries)} bots, {plan.size:,} matches.")
-            sittings = self._sittings(competition, plan, pool.size)
-            while dispatcher.step(sittings):
-                self.healthy = not dispatcher.failing(sittings)
+        loader = Loader(self._db, competition)
+        if competition.final_id is None:
+            with self._pool(max(self._jobs, _LEAST_CHECKS + 1)) as pool:
+                ladder = self._play_ladder(pool, competition, loader)
+            finalize(self._db, ladder.plan)
+            schedule_final(self._db, finalists(self._db, competition, ladder.best()))
+        plan = plan_by_id(self._db, state.required(self._db).final_id or 0)
+        self._log(f"The final is under way: {len(plan.entries)} bots, {plan.size:,} matches.")
+        with self._pool(self._jobs) as pool:
+            self._play_final(pool, plan, loader)
         finalize(self._db, plan)
         self._log("The final is over. `upcard host results` gives a row for every entrant.")
 
-    def _sittings(self, competition: CompetitionState, plan: Plan, jobs: int) -> Sittings:
-        @cache
-        def bot_at(position: int) -> Bot:
-            return submissions.bot_of_entry(self._db, competition, plan.entries[position])
+    def _pool(self, size: int) -> Pool:
+        return open_pool(self._db, size, self._remote, self._log)
 
-        sittings = Sittings(self._db, plan, lambda entry: bot_at(entry.position), jobs)
-        # These bots have passed their checks, so it is for the host to mend a failure.
-        sittings.patience = math.inf
-        return sittings
-
-    def _play_ladder(self, dispatcher: Dispatcher, competition: CompetitionState) -> Ladder:
+    def _play_ladder(self, pool: Pool, competition: CompetitionState, loader: Loader) -> Ladder:
         """Check submissions and play the ladder, until the deadline leaves nothing more to do."""
+        dispatcher = Dispatcher(self._db, pool, self._stop, self._log)
         ladder = Ladder(self._db, competition.ladder_id, competition.settings.ladder_matches)
         checks = Checks(self._db, competition, self._log)
-        sittings = self._sittings(competition, ladder.plan, 1)
+        sittings = EntrySittings(self._db, ladder.plan, loader, dispatcher, 1)
         # A ladder runs for weeks, so one bad minute must not cost a bot all its later matches.
         sittings.max_slow_starts = None
-        bot_of = cache(partial(submissions.bot_of, self._db, competition))
+        field = Field(self._db, loader, self._log)
         refresh_at, closed = 0.0, False
         while True:
             if fresh := time.monotonic() >= refresh_at:
                 # In this order: whatever came in before the deadline is then among the waiting.
                 closed = closed or self._has_closed()
                 checks.refresh()
-                ladder.sync(
-                    {
-                        sent.id: bot_of(sent.bundle, submissions.ladder_name(entrant, sent))
-                        for entrant, sent in submissions.in_play(self._db)
-                    }
-                )
+                sittings.refresh()
+                ladder.sync(field.load(ladder.plan))
                 # After the deadline, ratings matter only for the cut.
                 ladder.placing_only = closed
                 sittings.growth = ladder if not closed or competition.settings.final_cut else None
                 self.healthy, refresh_at = True, time.monotonic() + _REFRESH_SECONDS
-            if not dispatcher.step(checks, sittings):
-                if fresh and closed:
-                    return ladder
+            # Checks go first, but leave the ladder room. A remote pool's size includes a backlog.
+            most_checks = pool.size // 2 if self._remote else pool.size - 1
+            checks.most_running = max(most_checks, _LEAST_CHECKS)
+            if not self._remote:
+                sittings.most_running = max(self._jobs - len(dispatcher.running(checks)), 1)
+            if dispatcher.step(checks, sittings):
+                continue
+            if not (fresh and closed and field.complete):
                 self._stop.wait(_POLL_SECONDS)
+            elif sittings.closing:
+                checks.close()
+                return ladder
+            else:
+                sittings.closing, refresh_at = True, 0.0
+
+    def _play_final(self, pool: Pool, plan: Plan, loader: Loader) -> None:
+        dispatcher = Dispatcher(self._db, pool, self._stop, self._log)
+        sittings = EntrySittings(self._db, plan, loader, dispatcher, pool.size)
+        sittings.refresh()
+        # Somebody may have been disqualified while the finalists were being chosen.
+        out = {e.position for e in plan.entries if not e.excluded and sittings.is_out(e.position)}
+        set_excluded(self._db, plan.league.id, out, True)
+        refresh_at = 0.0
+        for closing in (False, True):
+            sittings.closing = closing
+            while dispatcher.step(sittings):
+                self.healthy = not dispatcher.failing(sittings)
+                if time.monotonic() >= refresh_at:
+                    sittings.refresh()
+                    refresh_at = time.monotonic() + _REFRESH_SECONDS
+            sittings.refresh()
 
     def _has_closed(self) -> bool:
         if not state.required(self._db).sealed:

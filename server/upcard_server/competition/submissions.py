@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
+import shlex
+import sys
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
 from sqlmodel import Session, col, func, select
 
+from upcard_server.bots.blame import NoRoom
 from upcard_server.bots.bot import Bot
 from upcard_server.bots.bundle import unpack
 from upcard_server.bots.sandbox import sandboxed
 from upcard_server.check.step import CheckStep
 from upcard_server.competition.state import CompetitionState, required
+from upcard_server.errors import InputError
 from upcard_server.store.bundles import load_bundle
 from upcard_server.store.database import Database
-from upcard_server.store.models import Entrant, Entry, Submission
+from upcard_server.store.failures import DatabaseFailure
+from upcard_server.store.models import Entrant, Submission
 from upcard_server.text import printable
 
 UNPACKED_FACTOR = 10
@@ -40,16 +45,40 @@ def archive(db: Database, submission: Submission) -> bytes:
 
 
 def bot_of(db: Database, competition: CompetitionState, bundle: str, name: str) -> Bot:
-    """A submitted zip as a bot, always sandboxed. Raises `InputError` if it is no bot."""
-    most = competition.settings.upload_mb * UNPACKED_FACTOR * 10**6
-    return sandboxed(unpack(load_bundle(db, bundle), name, most), competition.settings.limits)
+    """A zip that has passed its check, as a bot, always sandboxed. Raises `InputError`.
+
+    Its size was judged then, so a lower `upload_mb` does not touch it.
+    """
+    bot = unpack(load_bundle(db, bundle), name, sys.maxsize)
+    return sandboxed(bot, competition.settings.limits)
 
 
-def bot_of_entry(db: Database, competition: CompetitionState, entry: Entry) -> Bot:
-    """The bot behind an entry of the ladder or the final."""
+def bot_to_check(db: Database, competition: CompetitionState, bundle: str, name: str) -> Bot:
+    """The same for a zip that has not passed yet. Raises `InputError` if it is no bot."""
+    data = load_bundle(db, bundle)
+    # A zip over the limit was let in under a higher one.
+    most = max(competition.settings.upload_mb * 10**6, len(data)) * UNPACKED_FACTOR
+    return sandboxed(unpack(data, name, most), competition.settings.limits)
+
+
+def way_out(db: Database, entrant: Entrant) -> str:
+    """For the host's log: how to get on without this entrant."""
+    words = ["--db", db.label if db.is_sqlite else "URL"]
+    words = [*words, "--", entrant.name] if entrant.name[0] == "-" else [entrant.name, *words]
+    return f"To go on without {entrant.name}: upcard host disqualify {shlex.join(words)}"
+
+
+def disqualified(db: Database) -> set[int]:
+    """The ids of the entrants who are."""
     with db.reading() as session:
-        bundle = session.get_one(Submission, entry.submission_id).bundle
-    return bot_of(db, competition, bundle, entry.name)
+        return set(session.exec(select(Entrant.id).where(col(Entrant.disqualified))))
+
+
+def with_entrant(db: Database, submission_id: int) -> tuple[Entrant, Submission]:
+    """The submission with this id, which must be there, and whose it is."""
+    with db.reading() as session:
+        submission = session.get_one(Submission, submission_id)
+        return session.get_one(Entrant, submission.entrant_id), submission
 
 
 def waiting(db: Database) -> list[tuple[Entrant, Submission]]:
@@ -70,12 +99,16 @@ def in_play(db: Database) -> list[tuple[Entrant, Submission]]:
 
 def house_bots(db: Database) -> list[Bot]:
     """The house bots that have passed their checks, sandboxed like any other."""
-    competition = required(db)
-    return [
-        bot_of(db, competition, s.bundle, entrant.name)
-        for entrant, s in in_play(db)
-        if entrant.house
-    ]
+    competition, bots = required(db), []
+    for entrant, sent in in_play(db):
+        try:
+            bots += [bot_of(db, competition, sent.bundle, entrant.name)] if entrant.house else []
+        except (DatabaseFailure, NoRoom):
+            raise
+        except InputError:
+            # The director tells the host.
+            continue
+    return bots
 
 
 def mark_checking(db: Database, submission_id: int) -> None:

@@ -3,6 +3,8 @@
 The retry policy is the same for all. A job whose worker died is run again at once. After any other
 failure, or a run of deaths, it is run again after a growing pause, until its source's patience
 runs out. Only the matches that are not stored are played again.
+
+While a job is failing because of one bot, that bot's other jobs are held, and all the rest go on.
 """
 
 from __future__ import annotations
@@ -19,8 +21,10 @@ from upcard_server.bots.bot import Bot
 from upcard_server.records import MatchRecord
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import excluded_positions
+from upcard_server.text import printable
 from upcard_server.workers.events import BuildFailure, Done, Event, Failure, SeatReport, Stored
 from upcard_server.workers.jobs import Job, SittingJob, bots_of
+from upcard_server.workers.local_pool import LocalPool
 from upcard_server.workers.pool import Pool
 from upcard_server.workers.recording import store_events
 
@@ -37,6 +41,14 @@ class Stopped(Exception):
     """Play was stopped on request. What had finished is stored."""
 
 
+class NotReady(Exception):
+    """A source cannot get a job ready just now. That counts as a failure of the job."""
+
+    def __init__(self, failure: Failure) -> None:
+        super().__init__(failure.message)
+        self.failure = failure
+
+
 class Source(ABC):
     """Where jobs come from. It is told how each one ended, however many tries that took."""
 
@@ -44,6 +56,8 @@ class Source(ABC):
     """The seconds for which a job that keeps failing is tried again."""
     max_slow_starts: int | None = 2
     """Start-up limits that a bot which has never started may use up, before it is given no more."""
+    most_running: int | None = None
+    """How much of the pool it may take."""
 
     @abstractmethod
     def next_job(self) -> Job | None:
@@ -52,6 +66,18 @@ class Source(ABC):
     @abstractmethod
     def done(self, job: Job, events: list[Event]) -> None:
         """The job has ended well, with these events besides its matches."""
+
+    def holds(self, job: Job) -> bool:
+        """Whether the job is to be put aside for now, and cut short if it is running."""
+        return False
+
+    def ready(self, job: Job) -> Job:
+        """The job as the pool is to get it, at each try. Raises `NotReady`."""
+        return job
+
+    def advice(self, job: Job, failure: Failure) -> str:
+        """Lines to log after a failure's message."""
+        return ""
 
     def stored(self, matches: int) -> None:  # noqa: B027 (only sittings have matches)
         """So many more of its matches are in the database."""
@@ -72,6 +98,9 @@ class _Task:
     losses: int = 0
     failing_since: float | None = None
     not_before: float = 0.0
+    culprit: str | None = None
+    """The name of the bot that makes it fail, if that is known."""
+    cut_short: bool = False
 
 
 class Dispatcher:
@@ -82,6 +111,7 @@ class Dispatcher:
     ) -> None:
         self._db, self._pool, self._stop, self._log = db, pool, stop, log
         self._tasks: list[_Task] = []
+        self._held: list[_Task] = []
         self._started: set[Bot] = set()
         self._slow_starts: defaultdict[Bot, list[str]] = defaultdict(list)
         self._unbuilt: set[str] = set()
@@ -92,6 +122,10 @@ class Dispatcher:
         failed = (task for task in self._tasks if task.source is source and task.failing_since)
         return sum(isinstance(task.job, SittingJob) for task in failed)
 
+    def running(self, source: Source) -> list[Job]:
+        """Those of its jobs that the pool has."""
+        return [task.job for task in self._tasks if task.source is source and task.running]
+
     def run(self, source: Source) -> None:
         """Run all of a source's jobs."""
         while self.step(source):
@@ -100,14 +134,15 @@ class Dispatcher:
     def step(self, *sources: Source) -> bool:
         """Fill the pool, from the first source first, and take in its events. False if idle.
 
+        The jobs that a source holds do not count as work.
         Before it raises `Stopped`, or a source's error, it stores the matches that had finished.
         """
         with self._stopping_on_error():
             if self._stop.is_set():
                 raise Stopped
+            self._put_aside()
             while self._pool.busy < self._pool.size and (task := self._next_task(sources)):
-                task.running, task.events = self._remainder(task), []
-                self._pool.submit(task.running)
+                self._start(task)
         if not self._tasks:
             return False
         events = self._pool.events(_POLL_SECONDS)
@@ -124,16 +159,64 @@ class Dispatcher:
             store_events(self._db, self._pool.stop())
             raise
 
+    def _put_aside(self) -> None:
+        for task in [task for task in self._tasks if task.source.holds(task.job)]:
+            if not task.running:
+                self._hold(task)
+            elif not task.cut_short:
+                self._cut_short(task, task.running)
+
+    def _hold(self, task: _Task) -> None:
+        self._tasks.remove(task)
+        self._held.append(_Task(task.source, task.job, stored=task.stored))
+
+    def _cut_short(self, task: _Task, running: Job) -> None:
+        if isinstance(self._pool, LocalPool):
+            task.cut_short = True
+            self._pool.cancel(running)
+            return
+        # A queue's jobs are withdrawn all together. The others are queued again.
+        store_events(self._db, self._pool.stop())
+        for other in self._tasks:
+            other.running = None
+        self._hold(task)
+
     def _next_task(self, sources: tuple[Source, ...]) -> _Task | None:
         now = time.monotonic()
         for source in sources:
+            if source.most_running and len(self.running(source)) >= source.most_running:
+                continue
             for task in self._tasks:
                 if task.source is source and not task.running and task.not_before <= now:
                     return task
-            if self.failing(source) < MAX_FAILING and (job := source.next_job()):
-                self._tasks.append(_Task(source, job))
-                return self._tasks[-1]
+            if self.failing(source) < MAX_FAILING and (new := self._new_task(source)):
+                self._tasks.append(new)
+                return new
         return None
+
+    def _new_task(self, source: Source) -> _Task | None:
+        culprits = {task.culprit for task in self._tasks}
+
+        def may_run(job: Job) -> bool:
+            return not source.holds(job) and culprits.isdisjoint(bot.name for bot in bots_of(job))
+
+        for task in self._held:
+            if task.source is source and may_run(task.job):
+                self._held.remove(task)
+                return task
+        while job := source.next_job():
+            if may_run(job):
+                return _Task(source, job)
+            self._held.append(_Task(source, job))
+        return None
+
+    def _start(self, task: _Task) -> None:
+        try:
+            task.running, task.events = task.source.ready(self._remainder(task)), []
+        except NotReady as error:
+            self._end(task, error.failure)
+        else:
+            self._pool.submit(task.running)
 
     def _remainder(self, task: _Task) -> Job:
         job = task.job
@@ -158,20 +241,21 @@ class Dispatcher:
         tasks = {id(task.running): task for task in self._tasks if task.running}
         fresh: Counter[Source] = Counter()
         for job, event in events:
-            task = tasks[id(job)]
+            if (task := tasks.get(id(job))) is None:
+                continue
             match event:
                 case MatchRecord() | Stored():
                     numbers = event.numbers if isinstance(event, Stored) else [event.number]
                     if new := set(numbers) - task.stored:
                         task.stored |= new
-                        task.losses, task.failing_since = 0, None
+                        task.losses, task.failing_since, task.culprit = 0, None, None
                         fresh[task.source] += len(new)
                 case SeatReport(started=True):
-                    bot = bots_of(job)[event.seat]
+                    bot = bots_of(task.job)[event.seat]
                     self._started.add(bot)
                     self._unbuilt.discard(bot.name)
                 case SeatReport(slow_start=str(fault)):
-                    self._slow_starts[bots_of(job)[event.seat]].append(fault)
+                    self._slow_starts[bots_of(task.job)[event.seat]].append(fault)
                 case BuildFailure():
                     self._unbuilt.add(event.bot)
                     task.events.append(event)
@@ -191,10 +275,14 @@ class Dispatcher:
             self._tasks.remove(task)
             task.source.done(job, task.events)
             return
+        others = (other.culprit for other in self._tasks if other is not task)
+        if task.cut_short or (failure.bot and failure.bot in others):
+            self._hold(task)
+            return
         task.losses += failure.kind == "lost"
         if failure.kind == "lost" and task.losses <= MAX_LOSSES:
             return
-        task.failing_since = task.failing_since or now
+        task.failing_since, task.culprit = task.failing_since or now, failure.bot
         if now - task.failing_since >= task.source.patience:
             self._tasks.remove(task)
             task.source.give_up(job, failure)
@@ -202,4 +290,9 @@ class Dispatcher:
         task.not_before = now + min(1 + now - task.failing_since, LONGEST_PAUSE)
         names = " against ".join(bot.name for bot in bots_of(job))
         what = "A sitting" if isinstance(job, SittingJob) else "The check"
-        self._log(f"{what} of {names} broke off, and will be tried again: {failure.message}")
+        # Indented, so that what a build has printed cannot pass for a line of ours.
+        words = printable(failure.message).strip().replace("\n", "\n    ")
+        advice = task.source.advice(job, failure)
+        self._log(
+            f"{what} of {names} broke off, and will be tried again: {words}\n{advice}".strip()
+        )

@@ -11,6 +11,7 @@ from typing import assert_never
 
 from upcard_server.bots.bot import Bot
 from upcard_server.bots.build import BotChanged, BuildFailed, check_unchanged, prepare
+from upcard_server.bots.sandbox.bubblewrap import SandboxError
 from upcard_server.check.candidate import Candidate
 from upcard_server.check.sequence import Check
 from upcard_server.errors import InputError
@@ -35,6 +36,18 @@ Emit = Callable[[Event], None]
 _EVERY_CORE = cores()
 
 
+class _NoLongerBuilds(Exception):
+    """A bot that is to play cannot be built on this machine."""
+
+    def __init__(self, name: str, words: str) -> None:
+        super().__init__(
+            f"{name} has been built before, but does not build now. Install its toolchain "
+            "wherever it is to play, run `upcard sandbox` there, and start again. "
+            f"In a competition, you can disqualify it instead.\n{words}"
+        )
+        self.name = name
+
+
 async def execute(job: Job, emit: Emit, core: int) -> Done:
     """Do the job. A sitting of two bots is kept to this core, with all that it starts."""
     _confine(_EVERY_CORE)
@@ -50,6 +63,8 @@ async def execute(job: Job, emit: Emit, core: int) -> Done:
                 assert_never(job)
     except BotChanged as error:
         return Done(Failure("changed", str(error), error.name))
+    except _NoLongerBuilds as error:
+        return Done(Failure("input", str(error), error.name))
     except InputError as error:
         return Done(Failure("input", str(error)))
     except Exception:
@@ -79,11 +94,7 @@ async def _play(job: SittingJob, emit: Emit, core: int) -> None:
     bots = bots_of(job)
     for bot in bots:
         if bot.problem is None and (words := await _build(bot, emit)):
-            raise InputError(
-                f"{bot.name} has been built before, but does not build now. Install its toolchain "
-                f"wherever it is to play, run `upcard sandbox` there, and start again. "
-                f"In a competition, you can disqualify it instead.\n{words}"
-            )
+            raise _NoLongerBuilds(bot.name, words)
     if len(bots) == len(job.seats):
         _confine([core])
 
@@ -99,6 +110,11 @@ async def _play(job: SittingJob, emit: Emit, core: int) -> None:
     sitting = Sitting(job.terms, players, job.matches, job.tables, _VersionCheck(bots, emit))
     try:
         await sitting.play()
+    except SandboxError:
+        # A script that has gone cannot be copied into its sandbox.
+        for bot in bots:
+            check_unchanged(bot)
+        raise
     finally:
         for player, fault in zip(sitting.players, sitting.start_faults, strict=True):
             slow = fault.detail if isinstance(fault, SlowStart) else None

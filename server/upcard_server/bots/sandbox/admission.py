@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 import subprocess
 import sys
 from collections.abc import Iterable
@@ -11,7 +12,7 @@ from pathlib import Path
 from upcard_server.bots.bot import Bot
 from upcard_server.bots.cache import cache_folder
 from upcard_server.bots.sandbox.bubblewrap import Sandbox, SandboxError
-from upcard_server.bots.sandbox.mounts import shown_folder
+from upcard_server.bots.sandbox.mounts import BOT_FOLDER, shown_folder
 from upcard_server.errors import InputError
 from upcard_server.limits import Limits
 
@@ -20,6 +21,9 @@ _TRIAL_SECONDS = 60
 
 def sandboxed(bot: Bot, limits: Limits) -> Bot:
     """The same bot, to be built and run only in the sandbox."""
+    if bot.script:
+        words = [*shlex.split(bot.command)[:-1], f"{BOT_FOLDER}/{bot.script.name}"]
+        return replace(bot, sandbox=limits, command=shlex.join(words))
     if bot.folder is None:
         return replace(bot, sandbox=limits)
     return replace(bot, sandbox=limits, directory=cache_folder("sandboxed") / bot.directory.name)

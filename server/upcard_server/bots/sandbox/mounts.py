@@ -12,9 +12,10 @@ from pathlib import Path
 import upcard
 from upcard_server.bots.bot import Bot
 from upcard_server.bots.cache import cache_folder, making
+from upcard_server.bots.sandbox.products import open_to_all
 
 BOT_FOLDER = "/bot"
-"""Where a folder bot is built and run. It is the same each time, since builds record paths."""
+"""Where a bot's files are built and run. It is the same each time, since builds record paths."""
 
 # Never a whole prefix: people keep projects in /usr/src, and databases beside a pyvenv.cfg.
 _PARTS = ("bin", "sbin", "lib", "lib32", "lib64", "libexec", "include", "share")
@@ -68,16 +69,15 @@ def system() -> list[str]:
 
 
 def own_files(bot: Bot) -> list[str]:
-    """The bot's folder, or else its watched files alone, read-only."""
-    if bot.folder:
-        return ["--ro-bind", str(bot.directory), BOT_FOLDER, "--chdir", BOT_FOLDER]
+    """The bot's folder, or else its own files alone, read-only."""
+    if bot.folder or bot.script:
+        folder = bot.directory if bot.folder else _script_folder(bot)
+        return ["--ro-bind", str(folder), BOT_FOLDER, "--chdir", BOT_FOLDER]
     files = [path for path in bot.watched if not shown_folder(path)]
     arguments = ["--dir", str(bot.directory), "--chdir", str(bot.directory)]
     if not files:
         return arguments
-    # Copies, because the sandbox's user may have no right to read the originals.
-    key = hashlib.sha256(repr((bot.version, files)).encode()).hexdigest()[:32]
-    copies = cache_folder("sandboxed") / f"files-{key}"
+    copies = _place_for(bot, files)
     with making(copies) as needed:
         for number, path in enumerate(files):
             copy = copies / str(number)
@@ -86,6 +86,26 @@ def own_files(bot: Bot) -> list[str]:
                 copy.chmod(0o755)
             arguments += ["--ro-bind", str(copy), os.path.normpath(path)]
     return arguments
+
+
+def _script_folder(bot: Bot) -> Path:
+    """One folder for a script and its modules: bubblewrap takes only so many mounts."""
+    files = bot.own_files
+    folder = _place_for(bot, files)
+    with making(folder) as needed:
+        if needed:
+            for path in files:
+                copy = folder / path.relative_to(bot.directory)
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(path, copy)
+            open_to_all(folder)
+    return folder
+
+
+def _place_for(bot: Bot, files: list[Path]) -> Path:
+    """Where their copies go. The sandbox's user may have no right to read the originals."""
+    key = hashlib.sha256(repr((bot.version, files)).encode()).hexdigest()[:32]
+    return cache_folder("sandboxed") / f"{'script' if bot.script else 'files'}-{key}"
 
 
 def with_parents(arguments: list[str]) -> list[str]:

@@ -7,17 +7,21 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from pydantic import ConfigDict, TypeAdapter
 
+from upcard_server.bots.blame import NoRoom, blaming
 from upcard_server.bots.bot import Bot
 from upcard_server.bots.build import BotChanged, check_unchanged
 from upcard_server.bots.bundle import pack, unpack
+from upcard_server.bots.files import folder_files, version_of
 from upcard_server.bots.sandbox import sandboxed
 from upcard_server.check.step import CheckStep
+from upcard_server.errors import InputError
 from upcard_server.store.bundles import load_bundle, save_bundle
 from upcard_server.store.database import Database
 from upcard_server.workers.events import BuildFailure, Done, Event, SeatReport
@@ -48,24 +52,32 @@ def outcome_from_json(data: object) -> list[Event]:
 
 
 class Sender:
-    """Stores each version's files once."""
+    """Stores each bot's files once."""
 
     def __init__(self, db: Database) -> None:
         self._db = db
-        self._bundles: dict[str, str] = {}
+        self._sent: dict[Bot, Bot] = {}
 
     def send(self, job: Job) -> dict[str, Any]:
         """The arguments of `Receiver.receive`. A bot that cannot start needs no files."""
-        bundles = {bot.version: self._bundle(bot) for bot in bots_of(job) if bot.problem is None}
-        return {
-            "job": _JOB.dump_python(_with_bots(job, _no_files), mode="json"),
-            "bundles": bundles,
-        }
+        job = _with_bots(job, self._as_sent)
+        bundles = {bot.version: bot.version for bot in bots_of(job) if bot.problem is None}
+        return {"job": _JOB.dump_python(job, mode="json"), "bundles": bundles}
 
-    def _bundle(self, bot: Bot) -> str:
-        if bot.version not in self._bundles:
-            self._bundles[bot.version] = save_bundle(self._db, _files(bot))
-        return self._bundles[bot.version]
+    def _as_sent(self, bot: Bot) -> Bot:
+        if bot not in self._sent:
+            self._sent[bot] = _no_files(self._stored(bot) if bot.problem is None else bot)
+        return self._sent[bot]
+
+    def _stored(self, bot: Bot) -> Bot:
+        """It travels under its bundle's hash: scripts that import each other share a version."""
+        try:
+            data = _files(bot)
+        except (BotChanged, NoRoom):
+            raise
+        except InputError as error:
+            return replace(bot, problem=f"it cannot be sent to a worker: {error}")
+        return replace(bot, version=save_bundle(self._db, data))
 
 
 class Receiver:
@@ -109,11 +121,24 @@ def _no_files(bot: Bot) -> Bot:
 
 def _files(bot: Bot) -> bytes:
     try:
-        data = pack(bot)
-    except OSError:
-        raise BotChanged(bot.name) from None
-    if bot.folder is None:
-        check_unchanged(bot)
-    elif unpack(data, bot.name).version != bot.version:
-        raise BotChanged(bot.name)
+        with blaming(bot.name):
+            data = pack(bot)
+        if unpack(data, bot.name).version != bot.version and bot.folder:
+            raise InputError("a zip does not keep one of its files' names. Use plainer ones.")
+    except InputError:
+        _check_folder(bot)
+        raise
+    finally:
+        if bot.folder is None:
+            check_unchanged(bot)
     return data
+
+
+def _check_folder(bot: Bot) -> None:
+    """Raise `BotChanged` if a folder bot's files are not those of its version."""
+    if bot.folder:
+        with suppress(OSError):
+            files = folder_files(bot.folder, bot.ignore, None if bot.build else bot.command)
+            if version_of(files, bot.folder) == bot.version:
+                return
+        raise BotChanged(bot.name)

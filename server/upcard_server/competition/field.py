@@ -1,0 +1,81 @@
+"""Loads the bots that are in play, each apart from the others."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from upcard_server.bots.bot import Bot
+from upcard_server.competition import submissions
+from upcard_server.competition.state import CompetitionState
+from upcard_server.errors import InputError
+from upcard_server.store.database import Database
+from upcard_server.store.failures import DatabaseFailure
+from upcard_server.store.leagues import Plan
+from upcard_server.store.models import Entrant, Entry, Submission
+from upcard_server.workers.dispatcher import NotReady
+from upcard_server.workers.events import Failure
+
+RETRY_SECONDS = 30
+
+
+def unloaded(entry: Entry) -> Bot:
+    """What is known of an entry's bot without its files."""
+    return Bot(entry.name, entry.version, entry.source, Path(), "", Path(), tuple(entry.games))
+
+
+class Loader:
+    """Unpacks the submissions that have passed: once, and again if the cache has been cleared."""
+
+    def __init__(self, db: Database, competition: CompetitionState) -> None:
+        self._db, self._competition = db, competition
+        self._bots: dict[int, Bot] = {}
+
+    def load(self, submission: Submission, name: str) -> Bot:
+        """The bot, under this name. Raises `NotReady`."""
+        bot = self._bots.get(submission.id)
+        if not (bot and bot.folder and bot.folder.is_dir()):
+            try:
+                bot = submissions.bot_of(self._db, self._competition, submission.bundle, name)
+            except DatabaseFailure:
+                raise
+            except InputError as error:
+                words = f"{name} passed its check, but cannot be loaded now: {error}"
+                raise NotReady(Failure("input", words, name)) from None
+            self._bots[submission.id] = bot
+        return replace(bot, name=name)
+
+
+class Field:
+    """Each entrant's version in play. `log` is told of those that cannot be loaded."""
+
+    def __init__(self, db: Database, loader: Loader, log: Callable[[str], None]) -> None:
+        self._db, self._loader, self._log = db, loader, log
+        self._retry_at: dict[int, float] = {}
+        self.complete = True
+        """Whether the last `load` loaded them all."""
+
+    def load(self, ladder: Plan) -> dict[int, Bot]:
+        """The bots, by their submissions' ids. One that fails keeps its place, if it has one."""
+        entries = {entry.submission_id: entry for entry in ladder.entries}
+        bots, self.complete = {}, True
+        for entrant, sent in submissions.in_play(self._db):
+            if bot := self._tried(entrant, sent):
+                bots[sent.id] = bot
+                continue
+            self.complete = False
+            if sent.id in entries:
+                bots[sent.id] = unloaded(entries[sent.id])
+        return bots
+
+    def _tried(self, entrant: Entrant, sent: Submission) -> Bot | None:
+        if time.monotonic() < self._retry_at.get(sent.id, 0):
+            return None
+        try:
+            return self._loader.load(sent, submissions.ladder_name(entrant, sent))
+        except NotReady as error:
+            self._retry_at[sent.id] = time.monotonic() + RETRY_SECONDS
+            self._log(f"{error}\n{submissions.way_out(self._db, entrant)}")
+            return None
