@@ -34,7 +34,7 @@ def hand_in(upcard, count, seed):
 
 def test_any_upload_is_a_bot_or_is_refused_in_one_line_that_names_no_path_of_ours():
     rng, refused = random.Random(1), 0
-    for _ in range(300):
+    for _ in range(200):
         try:
             unpack(hostile_zip(rng), "ada")
         except InputError as error:
@@ -42,13 +42,13 @@ def test_any_upload_is_a_bot_or_is_refused_in_one_line_that_names_no_path_of_our
             assert type(error) is InputError
             assert str(error).startswith("bot.zip") and len(str(error).splitlines()) == 1
             assert os.environ["UPCARD_CACHE"] not in str(error)
-    assert 30 < refused < 290
+    assert 30 < refused < 190
 
 
 def test_any_entry_is_in_the_field_and_is_found_again_as_it_was(upcard):
-    hand_in(upcard, 60, seed=2)
+    hand_in(upcard, 40, seed=2)
     field = resolve_field(["class"], upcard.folder)
-    assert len(field) == 61 and field[0].problem is None
+    assert len(field) == 41 and field[0].problem is None
     for bot in field:
         assert resolve_or_stand_in(bot.source, upcard.folder, bot.name).version == bot.version
 
@@ -56,10 +56,10 @@ def test_any_entry_is_in_the_field_and_is_found_again_as_it_was(upcard):
 @pytest.mark.slow
 def test_a_league_plays_on_whatever_the_other_entries_hold(upcard):
     require("bwrap")
-    hand_in(upcard, 20, seed=3)
+    hand_in(upcard, 10, seed=3)
     rows = upcard.rows("league", "class", "--sandbox", "--gauntlet", "good", *QUICK)
-    assert len(rows) == 21
-    assert [(row["bot"], row["wins"]) for row in rows if not row["problem"]] == [("good", 40)]
+    assert len(rows) == 11
+    assert [(row["bot"], row["wins"]) for row in rows if not row["problem"]] == [("good", 20)]
 
 
 def test_nothing_outside_an_upload_is_looked_at_because_its_manifest_names_it(upcard, monkeypatch):

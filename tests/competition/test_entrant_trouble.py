@@ -136,9 +136,9 @@ def test_a_bot_that_cannot_be_loaded_is_named_and_the_others_play_on(cup, final)
     if final:
         cup.start_final()
     cup.damage(sent[0])
-    cup.pass_deadline()
     with cup.directed():
         wait_for(lambda: cup.forfeits(1 + final) == [False, False])
+        cup.pass_deadline()
         assert not cup.finished()
         assert cup.follow_the_log() == "Eve O'Neil"
         wait_for(cup.finished)
