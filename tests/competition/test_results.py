@@ -8,9 +8,10 @@ from dataclasses import replace
 import pytest
 
 from tests.competition.ladders import bot, grow
+from tests.release.releases import serving
 from upcard_server.bots.bundle import pack
 from upcard_server.bots.resolve import resolve
-from upcard_server.competition import entrants, overview, state, submissions
+from upcard_server.competition import entrants, state, submissions
 from upcard_server.competition.final import finalists, schedule_final
 from upcard_server.competition.ladder import Ladder
 from upcard_server.competition.results import host_results
@@ -25,6 +26,8 @@ from upcard_server.store.database import Database
 from upcard_server.store.leagues import list_leagues, plan_by_id
 from upcard_server.store.matches import PlayedMatch, record_matches
 from upcard_server.store.models import Competition, Entrant, Submission
+from upcard_server.web.competition import answers
+from upcard_server.web.competition.access import COOKIE
 from upcard_server.web.links import Links
 from upcard_server.web.pages import leagues_page
 
@@ -154,6 +157,7 @@ def test_a_competition_under_way_keeps_its_mean_until_the_host_sets_the_key(cup)
         cup.set_up('anchor = "ada=0"')
 
 
+@pytest.mark.slow
 def test_a_replaced_version_keeps_its_last_rating(cup):
     with_house(cup)
     cup.enter("ada", 150)
@@ -161,9 +165,17 @@ def test_a_replaced_version_keeps_its_last_rating(cup):
     before = cup.elos()["ada #1"]
     cup.enter("ada", 300)
     cup.play_ladder()
-    (kept,) = overview.last_ratings(cup.db, entrants.find(cup.db, "ada").id).values()
+    ada = answers.entrant(cup.db, entrants.find(cup.db, "ada"))
+    in_play, kept = (submission.last_ratings for submission in ada.submissions)
+    assert in_play == []
     assert [(r.game, r.elo) for r in kept] == [(game, before) for game in GAMES]
     assert kept[0].low < before < kept[0].high < cup.elos()["ada #2"]
+    token = cup.upcard.run("host", "token", "ada").stdout.strip()
+    with serving(cup.upcard) as site:
+        own = site.get(f"/competition/entrants/{ada.id}", headers={"Cookie": f"{COOKIE}={token}"})
+        public = site.get("/leagues/L1/bots/2")
+    for page in own, public:
+        assert re.search(f"Last Elo in 66.*>{round(before)}[ <]", page.text)
 
 
 def test_all_who_tie_at_the_cut_go_through_and_share_a_place(cup):

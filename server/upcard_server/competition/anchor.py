@@ -36,6 +36,7 @@ def due_anchor(session: Session, league_id: int) -> Anchor | None:
         .join(Submission, col(Submission.entrant_id) == Entrant.id)
         .join(Entry, col(Entry.submission_id) == Submission.id)
         .where(Entry.league_id == league_id, ~col(Entry.excluded), col(Entrant.house))
+        .where(~col(Entrant.disqualified))
         .order_by(col(Entrant.id))
     )
     house = dict(session.exec(query).all())

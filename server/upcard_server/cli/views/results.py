@@ -50,4 +50,4 @@ def _cells(row: HostResult) -> list[object]:
     interval = (
         "anchor" if row.low == row.high else f"{math.floor(row.low)} to {math.ceil(row.high)}"
     )
-    return [*who, row.version, f"{row.elo:.0f}", interval, row.forfeits]
+    return [*who, row.version, f"{row.elo:.1f}", interval, row.forfeits]

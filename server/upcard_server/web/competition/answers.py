@@ -33,6 +33,14 @@ def submission(row: Submission) -> schemas.Submission:
     return schemas.Submission(**row.model_dump(), submitted=row.submitted_at, sha256=row.bundle)
 
 
+def rated_submissions(
+    db: Database, entrant_id: int, rows: Sequence[Submission]
+) -> list[schemas.RatedSubmission]:
+    """The same for these uploads of one entrant, each with its last ratings."""
+    last = overview.last_ratings(db, entrant_id)
+    return [schemas.RatedSubmission(**vars(submission(s)), last_ratings=last[s.id]) for s in rows]
+
+
 def code(db: Database, row: Submission) -> Response:
     """The upload as a download. It may be anything, so a browser must not show it."""
     name = f"entrant-{row.entrant_id}-version-{row.number}.zip"
@@ -56,6 +64,6 @@ def entrant(db: Database, row: Entrant) -> schemas.EntrantDetail:
         refusal = str(error)
     return schemas.EntrantDetail(
         **vars(overview.entrant_row(row, theirs)),
-        submissions=[submission(s) for s in theirs],
+        submissions=rated_submissions(db, row.id, theirs),
         refusal=refusal,
     )

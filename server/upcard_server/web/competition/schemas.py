@@ -7,7 +7,7 @@ from datetime import datetime
 from pydantic import BaseModel, Field
 
 from upcard_server.check.step import CheckStep
-from upcard_server.competition.overview import Entrant
+from upcard_server.competition.overview import Entrant, LastRating
 from upcard_server.competition.state import Phase
 
 
@@ -60,8 +60,14 @@ class Submission(BaseModel):
     steps: list[CheckStep]
 
 
+class RatedSubmission(Submission):
+    """One upload, with what it achieved on the ladder."""
+
+    last_ratings: list[LastRating] = Field(description="Empty until a newer version replaces it.")
+
+
 class EntrantDetail(Entrant):
     """An entrant, with their submissions, newest first."""
 
-    submissions: list[Submission]
+    submissions: list[RatedSubmission]
     refusal: str | None = Field(description="Why an upload would be refused now.")
