@@ -8,7 +8,8 @@ import pytest
 
 from tests.bots.hostile import BOT, hostile_zip, zipped
 from tests.harness import require, wait_for
-from upcard_server.competition import entrants, intake, state, submissions
+from tests.postgres import execute
+from upcard_server.competition import checks, entrants, intake, state, submissions
 from upcard_server.competition.director import Director
 from upcard_server.competition.final import schedule_final
 from upcard_server.competition.settings import read_competition_file
@@ -104,6 +105,21 @@ def test_whatever_is_uploaded_only_that_submission_fails(cup):
     assert all(line.startswith("The final") for line in cup.log)
 
 
+def test_entrants_take_turns_and_the_host_hears_of_a_long_check(cup, monkeypatch):
+    monkeypatch.setattr(checks, "SLOW_SECONDS", 0)
+    for name in ("Eve", "Eve", "Ada", "Bob"):
+        cup.submit(name)
+    queue = checks.Checks(cup.db, state.required(cup.db), cup.log.append)
+    order = []
+    queue.refresh()
+    while job := queue.next_job():
+        order.append(job.bot.name)
+        queue.refresh()
+        queue.done(job, [])
+    assert order == ["Eve #1", "Ada #1", "Bob #1", "Eve #2"]
+    assert "To go on without Eve: upcard host disqualify Eve --db" in cup.log[0]
+
+
 def test_a_lower_upload_limit_is_for_new_uploads(cup):
     table = [("table", bytes(11_000_000))]
     sent = cup.submit("Ada", cup.bot("Ada", files=table), passed=True)
@@ -177,3 +193,28 @@ def test_a_disqualification_that_is_undone_has_cost_no_match(cup):
         entrants.set_disqualified(cup.db, 2, False)
         wait_for(lambda: sum(set(m.bots) == {0, 1} for m in read_matches(cup.db, 1)) == 2)
     assert not any(cup.forfeits(1))
+
+
+def test_disqualifying_frees_a_remote_worker_from_a_sleeping_build(
+    postgres_url, upcard, monkeypatch
+):
+    require("bwrap")
+    with (
+        Database(postgres_url) as db,
+        upcard.start("worker", "--db", postgres_url, "--jobs", 1) as worker,
+    ):
+        try:
+            cup = Cup(upcard, db, monkeypatch)
+            cup.submit("Eve", cup.bot("Eve", RUN + "build = 'sleep 500'"))
+            cup.submit("Cy", cup.bot("Cy", RUN + "build = 'false'"))
+            with Director(db, 1, True, cup.log.append):
+                wait_for(
+                    lambda: (
+                        ("doing",) in execute(postgres_url, "SELECT status FROM procrastinate_jobs")
+                    )
+                )
+                entrants.set_disqualified(db, 1, True)
+                wait_for(lambda: cup.latest("Cy").status == "failed")
+            assert cup.latest("Cy").problem.startswith("build")
+        finally:
+            worker.terminate()
