@@ -75,7 +75,7 @@ def test_an_export_may_lack_the_fields_that_have_defaults(rows, verdict):
 def test_what_is_no_export_is_refused(rows, verdict):
     for data in b"", b"[]", b"\x1f\x8bjunk", b"\xff\xfe\x00", "[" * 100_000, text(rows[1:]):
         assert "is not a league's export" in verdict(data)
-    assert "newer release" in verdict(text([rows[0] | {"version": 2}]))
+    assert "newer release" in verdict(text([rows[0] | {"version": 3}]))
     assert "newer release" in verdict(text([rows[0] | {"games": ["bridge"]}]))
 
 

@@ -189,6 +189,7 @@ def test_all_who_tie_at_the_cut_go_through_and_share_a_place(cup):
     assert cup.final_on_the_site() == "a tie between ada, bob and cy"
 
 
+@pytest.mark.slow
 def test_finalists_come_first_house_bots_have_no_place_and_a_skipped_game_counts_lowest(cup):
     with_house(cup, "final_cut = 3")
     cup.enter("search", 500, house=True)

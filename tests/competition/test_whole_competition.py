@@ -73,6 +73,8 @@ def check_results(upcard, *db):
         ("weak", "ladder", "1", "0"),
         ("absent", "no submission", "", ""),
     ]
+    assert [row["place"] for row in rows] == ["1", "2", "", "3", ""]
+    assert (rows[2]["low"], rows[2]["high"]) == ("1500.0", "1500.0")
     assert rows[0]["problem"].startswith("version 2, build: ")
     upcard.run("verify", "Cup final", *db)
 
@@ -93,7 +95,7 @@ def test_from_the_opening_to_the_results(upcard):
         {tuple(m["deals"][0]["deck"]) for m in upcard.rows("matches", name, "--deals")}
         for name in ("Cup ladder", "Cup final")
     )
-    assert len(final) == 20 and not ladder & final
+    assert len(final) == 120 and not ladder & final
 
     upcard.run("host", "disqualify", "strong")
     rows = upcard.rows("standings")

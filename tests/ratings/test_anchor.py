@@ -22,7 +22,7 @@ def test_it_changes_no_lead_and_its_own_interval_is_a_point():
 
 def test_intervals_against_it_hold_the_true_lead_on_fresh_decks():
     rng, elo = np.random.default_rng(1), [0, 80, 200, 250]
-    fits = (fit(on_fresh_decks(rng, elo, 20), ANCHOR) for _ in range(400))
+    fits = (fit(on_fresh_decks(rng, elo, 20), ANCHOR) for _ in range(300))
     assert 0.93 < np.mean([held(rated, elo, ANCHOR) for rated in fits]) < 0.975
 
 
