@@ -14,6 +14,7 @@ A release's folder is never written again: the next release gets one beside it.
 | postgres.sql.xz | a league whose process and worker were killed, with its jobs still queued |
 | export.jsonl.gz, turn-*.json | an export, and saved turns |
 | sdk.tar.xz | the release's `upcard` package |
+| proto.tar.xz | its .proto files |
 | answers.json.xz | what the release said of all these, and what its unbroken runs gave |
 | surface.json | its commands, fields, TOML keys, routes, exit statuses and SDK |
 """
@@ -279,6 +280,8 @@ def main(command, out, scratch):
     write_archive(out / "inputs.tar.xz", HERE / "inputs", HERE / "inputs")
     sdk = Path(stored.python("-c", "import upcard; print(upcard.__path__[0])").strip())
     write_archive(out / "sdk.tar.xz", sdk, sdk.parent)
+    stored.run("proto", "--out", "p")
+    write_archive(out / "proto.tar.xz", stored.folder / "p", stored.folder / "p")
     (out / "surface.json").write_text(json.dumps(list_surface(stored), indent=1) + "\n")
 
 

@@ -12,6 +12,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from upcard_server.errors import InputError, RefereeError
+from upcard_server.locations import may_hold_password
 from upcard_server.text import printable
 
 BAD_INPUT = 2
@@ -81,6 +82,9 @@ def _root(
 
 
 def _fail(message: str, status: int) -> NoReturn:
+    # An address that was typed in the wrong place may be quoted in the message.
+    for word in filter(may_hold_password, sys.argv[1:]):
+        message = message.replace(word, "URL")
     print(f"upcard: {printable(message)}", file=sys.stderr)
     sys.exit(status)
 

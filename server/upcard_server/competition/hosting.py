@@ -14,9 +14,10 @@ from upcard_server.bots.sandbox.warm import warm_languages
 from upcard_server.competition import intake, state
 from upcard_server.competition.director import Director
 from upcard_server.competition.practice.server import PracticeServer
-from upcard_server.competition.settings import read_competition_file
+from upcard_server.competition.settings import CompetitionSettings, read_competition_file
 from upcard_server.errors import InputError
 from upcard_server.network import Tls
+from upcard_server.referee.clock import short_clock_warning
 from upcard_server.store.database import Database
 from upcard_server.store.serve_lock import serve_lock
 
@@ -58,6 +59,8 @@ class Hosting:
             self.practice_port = practice.port
             token = state.set_up(db, self._file)
             log(f"{settings.name}: the deadline is {settings.in_words(settings.deadline)}.")
+            for warning in _warnings(db, settings):
+                log(warning)
             log(f"Practice with `upcard connect` is on port {practice.port}.")
             if not self._remote:
                 log(f"Languages ready: {', '.join(warm_languages())}. See `upcard sandbox`.")
@@ -66,6 +69,18 @@ class Hosting:
             intake.enter_house_bots(db, self._house)
             with Director(db, self._jobs, self._remote, log) as director:
                 yield director
+
+
+def _warnings(db: Database, settings: CompetitionSettings) -> Iterator[str]:
+    clock = short_clock_warning(move_time_ms=settings.move_time_ms, reserve_ms=settings.reserve_ms)
+    if clock:
+        yield clock
+    stored = state.required(db)
+    if stored.settings.decks == "mirrored" and stored.final_id is None:
+        yield (
+            "The decks are mirrored, which trusts entrants not to pass cards between their own "
+            'processes. For a final that does not, add decks = "fresh" to the file, and restart.'
+        )
 
 
 def _keep_private(database: str) -> None:

@@ -82,7 +82,8 @@ def job_for(db: Database, asked: Mapping[str, str]) -> tuple[SittingJob, dict[st
         practice_terms.SEAT: str(seat),
         practice_terms.MATCHES: str(matches),
     }
-    return SittingJob(terms, (bot, guest) if seat else (guest, bot), rounds, TABLES), agreed
+    tables = min(settings.tables or TABLES, TABLES)
+    return SittingJob(terms, (bot, guest) if seat else (guest, bot), rounds, tables), agreed
 
 
 def _choice(asked: Mapping[str, str], key: str, noun: str, choices: list[str]) -> str:
