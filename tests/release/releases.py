@@ -12,6 +12,7 @@ import subprocess
 import tarfile
 from contextlib import closing, contextmanager
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 
 import httpx
@@ -142,3 +143,14 @@ def _equal(released, today):
 def assert_same(released, today):
     found = list(differences(released, today))
     assert not found, "\n".join(found[:20])
+
+
+def with_shared_ranks(result):
+    """A release's standings with one correction: c5bf854 ordered a dead heat by name."""
+    if not isinstance(result, list):
+        return result
+    rows = [dict(row) for row in result]
+    for above, row in pairwise(rows):
+        if all(above[key] == row[key] for key in ("game", "group", "elo")):
+            row["rank"] = above["rank"]
+    return rows

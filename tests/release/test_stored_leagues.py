@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from tests.release.releases import ask, assert_same, read_export
+from tests.release.releases import ask, assert_same, read_export, with_shared_ranks
 
 
 @pytest.mark.parametrize("command", ["leagues", "standings", "matches", "resume", "host"])
@@ -44,7 +44,7 @@ def test_what_was_stopped_resumes_to_the_matches_of_an_unbroken_run(release, res
     assert 0 < len(before) < len(unbroken["matches"])
     result = restored.rows("resume", league, "--tables", 64)
     assert_same(unbroken["matches"], restored.rows("matches", league, "--deals"))
-    assert_same(unbroken["result"], result)
+    assert_same(with_shared_ranks(unbroken["result"]), result)
     restored.run("verify", league)
 
 

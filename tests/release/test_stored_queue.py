@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import pytest
 
 from tests.postgres import execute
-from tests.release.releases import ask, assert_same, running
+from tests.release.releases import ask, assert_same, running, with_shared_ranks
 
 pytestmark = pytest.mark.slow
 
@@ -35,7 +35,7 @@ def check_resume(release, upcard, url):
     result = upcard.rows("resume", "L1", "--workers", "--db", url)
     unbroken = release.answers["postgres"]
     assert_same(unbroken["matches"], upcard.rows("matches", "L1", "--deals", "--db", url))
-    assert_same(unbroken["result"], result)
+    assert_same(with_shared_ranks(unbroken["result"]), result)
     upcard.run("verify", "L1", "--db", url)
 
 

@@ -1,6 +1,7 @@
 """Uploads that arrive just before the deadline, while storing is slow."""
 
 import threading
+import time
 from datetime import timedelta
 
 import pytest
@@ -9,6 +10,7 @@ from tests.harness import wait_for
 from tests.web.competition_site import CODE, competition_site
 from tests.web.hosted import Upload
 from upcard_server.competition import arrivals, entrants, intake, state, submissions
+from upcard_server.competition.director import Director
 from upcard_server.store.models import now
 
 
@@ -82,3 +84,18 @@ def test_an_upload_that_ends_a_second_late_is_refused_behind_one_in_time(site, d
     assert "The deadline was" in late.answer()
     set_clock(3600)
     wait_for(lambda: state.required(site.db).sealed)
+
+
+@pytest.mark.slow
+def test_the_final_waits_for_an_upload_in_time_however_long_storing_takes(site, disk, set_clock):
+    [upload] = begin(site, 1)
+    set_clock(-2)
+    finish([upload])
+    set_clock(3600)
+    with Director(site.db, 1, False, print):
+        time.sleep(3)
+        assert state.required(site.db).phase == "closed"
+        disk.set()
+        assert upload.answer().startswith("HTTP/1.1 201")
+        wait_for(lambda: state.required(site.db).final_id)
+    assert [sent.status for sent in submissions.of_entrant(site.db, 1)] == ["failed"]

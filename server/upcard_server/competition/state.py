@@ -10,6 +10,7 @@ from typing import Literal
 from sqlmodel import Session
 
 from upcard_server.bots.bot import Bot
+from upcard_server.competition.arrivals import any_unstored
 from upcard_server.competition.refusal import Refused
 from upcard_server.competition.settings import DEFAULT_ANCHOR, CompetitionFile, CompetitionSettings
 from upcard_server.competition.tokens import code_hash, new_token, token_hash
@@ -24,7 +25,7 @@ from upcard_server.text import MAX_NAME
 Phase = Literal["upcoming", "open", "closed", "final", "finished"]
 """While it is "closed", the last submissions are being checked and placed."""
 _TIME_TO_STORE = timedelta(seconds=10)
-"""Uploads of the last moment are stored one at a time, and so perhaps after the deadline."""
+"""For uploads to a plain `serve` of the same database, which `any_unstored` does not know of."""
 
 
 @dataclass(frozen=True)
@@ -162,7 +163,8 @@ def _state(session: Session, row: Competition) -> CompetitionState:
     else:
         phase = "upcoming" if settings.opens and moment < settings.opens else "open"
     can_join = bool(row.join_code_hash) and phase in ("upcoming", "open")
-    sealed = row.final_id is not None or moment > settings.deadline + _TIME_TO_STORE
+    stored = moment > settings.deadline + _TIME_TO_STORE and not any_unstored(settings.deadline)
+    sealed = row.final_id is not None or stored
     return CompetitionState(settings, phase, row.ladder_id, row.final_id, can_join, sealed)
 
 

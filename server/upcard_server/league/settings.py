@@ -24,6 +24,7 @@ from pydantic import (
 from upcard_server.errors import InputError, did_you_mean
 from upcard_server.game_names import checked_games
 from upcard_server.limits import MAX_TABLES, MAX_TIME_MS, check_range
+from upcard_server.locations import is_path
 from upcard_server.results.anchors import TypedAnchor
 from upcard_server.store.models import Decks
 from upcard_server.text import Format, checked_name
@@ -182,7 +183,7 @@ class Settings(PlaySettings, frozen=True, extra="forbid"):
 def read_league_file(path: Path, encoding: str | None = None) -> Settings:
     """The settings in a league.toml. Its `db` is taken from the file's own folder."""
     file = read_toml(path, Settings, encoding=encoding)
-    if not file.db or "://" in file.db:
+    if not file.db or not is_path(file.db):
         return file
     return file.model_copy(update={"db": str(path.parent / os.path.expanduser(file.db))})  # noqa: PTH111 (never raises)
 

@@ -15,6 +15,7 @@ from upcard_server.bots.sandbox.bubblewrap import Sandbox, SandboxError
 from upcard_server.bots.sandbox.mounts import BOT_FOLDER, shown_folder
 from upcard_server.errors import InputError
 from upcard_server.limits import Limits
+from upcard_server.locations import may_hold_password
 
 _TRIAL_SECONDS = 60
 
@@ -32,7 +33,7 @@ def sandboxed(bot: Bot, limits: Limits) -> Bot:
 def require_sandbox(database: str | None = None, secrets: Iterable[Path] = ()) -> None:
     """Raise `InputError` unless a trial run works, and bots cannot see what is private."""
     file = (database or "").removeprefix("sqlite:///")
-    private = [Path(file)] if file and "://" not in file else []
+    private = [Path(file)] if file and "://" not in file and not may_hold_password(file) else []
     for path in (cache_folder("sandboxed"), *private, *secrets):
         if folder := shown_folder(path):
             raise InputError(

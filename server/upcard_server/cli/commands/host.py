@@ -15,6 +15,7 @@ from upcard_server.competition import entrants, state
 from upcard_server.competition.results import HostResult, host_results
 from upcard_server.competition.roster import read_roster
 from upcard_server.errors import InputError
+from upcard_server.locations import is_path
 from upcard_server.store.database import Database
 
 host = typer.Typer(no_args_is_help=False)
@@ -89,7 +90,7 @@ def results(db: options.Db = DEFAULT_DB, form: options.FormatOption = Format.TAB
 
 
 def _opened(location: str) -> Database:
-    if "://" not in location and not Path(location).expanduser().exists():
+    if is_path(location) and not Path(location).expanduser().exists():
         raise InputError(
             f"{location}: no such database. Run `upcard serve --competition` first, or give --db."
         )

@@ -52,8 +52,8 @@ def get_entrant(db: Db, owner: Readable) -> schemas.EntrantDetail:
 
 
 @router.get("/entrants/{entrant}/submissions/{number}", summary="One of their submissions")
-def get_submission(submission: TheSubmission) -> schemas.Submission:
-    return answers.submission(submission)
+def get_submission(db: Db, submission: TheSubmission) -> schemas.RatedSubmission:
+    return answers.rated_submissions(db, submission.entrant_id, [submission])[0]
 
 
 @router.get(
