@@ -8,6 +8,7 @@ from contextlib import closing
 import httpx
 import pytest
 
+from tests.cli.test_resume import forget
 from tests.harness import Upcard
 from tests.web.conftest import serving
 from upcard.games import GAMES
@@ -102,6 +103,37 @@ def test_replays_open_while_the_league_runs_but_the_secret_does_not(played, upca
     assert "no export or secret" in upcard.run("report", "--out", "site").stdout
     assert (upcard.folder / "site/match-1.html").exists()
     assert not list(upcard.folder.glob("site/*.gz"))
+
+
+@pytest.mark.slow
+def test_replays_close_while_a_league_with_the_same_seed_has_yet_to_play_them(played, upcard):
+    for _ in range(2):
+        upcard.run(*LEAGUE, "--decks", "fresh")
+    assert upcard.rows("matches", "--deals")[-1]["deals"] == played.matches[-1]["deals"]
+    forget(upcard, "league_id = 2")
+    with closing(sqlite3.connect(upcard.folder / "upcard.db")) as db, db:
+        db.execute("UPDATE league SET finished_at = started_at WHERE id = 1")
+    assert "no replays" in upcard.run("report", "L1", "--out", "site").stdout
+    assert "(L2) has the same seed" in (upcard.folder / "site/index.html").read_text()
+    upcard.run("abandon", "L2")
+    upcard.run("report", "L1", "--out", "later")
+    assert (upcard.folder / "later/match-1.html").exists()
+
+
+@pytest.mark.slow
+def test_a_forfeits_evidence_waits_for_the_end_since_it_may_tell_of_other_tables(upcard):
+    upcard.bot("talker", "print('my hand is', *turn.view.hand, flush=True); os._exit(1)")
+    upcard.run("league", "talker.py", "random", "--game", "66", "--matches", 2, "--decks", "fresh")
+    paths = "/matches/L1-1", "/api/v1/matches/L1-1", "/api/v1/leagues/L1/matches"
+    with serving(upcard) as url, httpx.Client(base_url=url, trust_env=False) as site:
+        assert all("my hand is" in site.get(path).text for path in paths)
+        with closing(sqlite3.connect(upcard.folder / "upcard.db")) as db, db:
+            db.execute("UPDATE league SET finished_at = NULL")
+        assert not [path for path in paths if "my hand is" in site.get(path).text]
+        assert site.get("/api/v1/matches/L1-1").json()["deals"]
+    upcard.run("report", "--out", "site")
+    pages = {page.name: page.read_text() for page in upcard.folder.glob("site/*.html")}
+    assert "match-1.html" in pages and not any("my hand is" in text for text in pages.values())
 
 
 @pytest.mark.slow

@@ -25,6 +25,7 @@ def row(audience, competition=None, record=RECORD):
     [
         (Audience.OWNER, FORFEIT.detail, FORFEIT.detail, []),
         (Audience.PUBLIC, FORFEIT.detail, None, []),
+        (Audience.PUBLIC_WITHOUT_LOGS, None, None, []),
         (Audience.PUBLIC_DURING_PLAY, None, None, None),
         (Audience.EXPORT, FORFEIT.detail, "", []),
     ],

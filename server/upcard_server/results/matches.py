@@ -25,7 +25,7 @@ def match_id(plan: Plan, number: int) -> str:
 
 
 def mirror_of(number: int) -> int:
-    """The match with the same decks, and the seats swapped."""
+    """The other match of its pair, with the seats swapped."""
     return number + (1 if number % 2 else -1)
 
 

@@ -114,7 +114,7 @@ class Forfeit(Row):
     bot: Text
     reason: Reason = Field(strict=False)
     detail: str | None = Field(
-        None, description="Null while the league's cards are withheld, and always in a competition."
+        None, description="Null while the league's logs are withheld, and always in a competition."
     )
 
 

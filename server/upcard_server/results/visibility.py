@@ -6,6 +6,7 @@ from datetime import datetime
 from enum import Enum, auto
 
 from sqlmodel import col, func, select
+from sqlmodel.sql.expression import SelectOfScalar
 
 from upcard_server.records import Forfeit, MatchRecord
 from upcard_server.store.browse import latest_log
@@ -20,15 +21,19 @@ class Audience(Enum):
     OWNER = auto()
     """Whoever holds the database."""
     PUBLIC = auto()
-    """Anybody, once the match's cards may be shown."""
+    """Anybody, once the match's cards may be shown, and the league's logs are not withheld."""
+    PUBLIC_WITHOUT_LOGS = auto()
+    """Anybody, once the match's cards may be shown, while others may still be in a bot's hands."""
     PUBLIC_DURING_PLAY = auto()
     """Anybody, while a bot may still have to play those cards."""
     EXPORT = auto()
 
-    @staticmethod
-    def public(*, revealed: bool) -> Audience:
-        """The site's visitors."""
-        return Audience.PUBLIC if revealed else Audience.PUBLIC_DURING_PLAY
+
+def visitors(db: Database, league: League, *, revealed: bool) -> Audience:
+    """The site's, for matches whose cards are `revealed` or not."""
+    if not revealed:
+        return Audience.PUBLIC_DURING_PLAY
+    return Audience.PUBLIC_WITHOUT_LOGS if why_withheld(db, league) else Audience.PUBLIC
 
 
 def why_withheld(db: Database, league: League) -> str | None:
@@ -37,12 +42,9 @@ def why_withheld(db: Database, league: League) -> str | None:
     A bot may still have to play decks that follow from that secret, here or in a league with the
     same seed. Unless the decks are fresh, the replays are withheld for as long.
     """
-    open_ones = select(League).where(
-        League.secret_hash == league.secret_hash, col(League.finished_at).is_(None)
-    )
     with db.reading() as session:
         # The league may have been read just before it finished.
-        blocker = session.exec(open_ones).first() if league.finished_at else league
+        blocker = session.exec(_unfinished(league)).first() if league.finished_at else league
         # A ladder that has caught up with its schedule gets more of it with the next upload.
         competition = session.get(Competition, 1) if _is_ladder(league) else None
         if competition and now() <= datetime.fromisoformat(competition.settings["deadline"]):
@@ -65,8 +67,13 @@ def public_secret(db: Database, league: League) -> str | None:
 
 
 def shows_every_deal(db: Database, league: League) -> bool:
-    """Whether the cards of all its stored matches may be shown. Fresh ones never come again."""
-    return league.options.decks == "fresh" or not why_withheld(db, league)
+    """Whether the cards of all its stored matches may be shown."""
+    if league.options.decks != "fresh":
+        return not why_withheld(db, league)
+    # Fresh decks come again only where a seed repeats the league.
+    with db.reading() as session:
+        others = session.exec(_unfinished(league).where(League.id != league.id)).all()
+        return all(other.options.decks != "fresh" for other in others)
 
 
 def shows_deals(db: Database, plan: Plan, record: MatchRecord) -> bool:
@@ -87,8 +94,8 @@ def shows_deals(db: Database, plan: Plan, record: MatchRecord) -> bool:
 
 
 def shows_forfeit_detail(league: League, audience: Audience) -> bool:
-    """It may name a card in the bot's hand, or quote an entrant's code or log."""
-    if audience is Audience.PUBLIC_DURING_PLAY:
+    """It may quote a bot's code or log, and so name cards that it holds, at any of its tables."""
+    if audience in (Audience.PUBLIC_DURING_PLAY, Audience.PUBLIC_WITHOUT_LOGS):
         return False
     return audience is Audience.OWNER or not has_private_logs(league)
 
@@ -108,6 +115,12 @@ def public_log(db: Database, league: League, bot: int) -> Log | None:
 def has_private_logs(league: League) -> bool:
     """Whether its logs and forfeit details are for their entrants and the host alone, for ever."""
     return league.options.competition is not None
+
+
+def _unfinished(league: League) -> SelectOfScalar[League]:
+    """The leagues that may still deal from this one's secret."""
+    same = League.secret_hash == league.secret_hash
+    return select(League).where(same, col(League.finished_at).is_(None))
 
 
 def _is_ladder(league: League) -> bool:

@@ -11,10 +11,10 @@ from upcard_server.results import rows
 from upcard_server.results.cache import current_standings
 from upcard_server.results.matches import match_detail, match_id, match_row
 from upcard_server.results.visibility import (
-    Audience,
     public_secret,
     shows_deals,
     shows_every_deal,
+    visitors,
     why_withheld,
 )
 from upcard_server.store.browse import find_matches, move_times
@@ -93,7 +93,7 @@ def get_matches(
     matches = numbered_matches(db, plan.league.id, [match.number for match in found])
     # A bot may have joined since the plan was read.
     plan = plan_by_id(db, plan.league.id)
-    audience = Audience.public(revealed=shows_every_deal(db, plan.league))
+    audience = visitors(db, plan.league, revealed=shows_every_deal(db, plan.league))
     listed = [match_row(plan, match, audience) for match in matches]
     return schemas.MatchPage(total=total, page=page, size=size, matches=listed)
 
@@ -114,7 +114,8 @@ def get_export(db: Db, plan: ThePlan) -> Download:
 @router.get("/matches/{match}", summary="A match and its deals")
 def get_match(db: Db, found: TheMatch) -> rows.MatchDetail:
     plan, match = found
-    return match_detail(plan, match, Audience.public(revealed=shows_deals(db, plan, match.record)))
+    audience = visitors(db, plan.league, revealed=shows_deals(db, plan, match.record))
+    return match_detail(plan, match, audience)
 
 
 def _ms(seconds: float) -> float:

@@ -128,7 +128,8 @@ def match_page(db: Database, links: Links, plan: Plan, match: PlayedMatch) -> st
     views = [
         frames(match.game, deals, names, seat=seat, forfeit=record.forfeit) for seat in onlookers
     ]
-    audience, mirror = visibility.Audience.public(revealed=revealed), mirror_of(record.number)
+    audience = visibility.visitors(db, plan.league, revealed=revealed)
+    mirror = mirror_of(record.number)
     played = numbered_matches(db, plan.league.id, [mirror])
     return render(
         "match.html",
