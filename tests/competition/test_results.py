@@ -105,8 +105,12 @@ class Cup:
 
 
 @pytest.fixture
-def cup(upcard):
-    with Database(str(upcard.folder / "upcard.db"), create=True) as db:
+def cup(upcard, request, monkeypatch):
+    location = str(upcard.folder / "upcard.db")
+    if "postgres_url" in request.fixturenames:
+        location = request.getfixturevalue("postgres_url")
+        monkeypatch.setenv("UPCARD_DB", location)
+    with Database(location, create=True) as db:
         yield Cup(upcard, db)
 
 
@@ -140,6 +144,21 @@ def test_the_anchor_follows_a_new_version_and_passes_on_at_a_disqualification(cu
     assert cup.elos()["random #1"] == cup.elos(FINAL)["random"] == 1500
     cup.disqualify("greedy", "--undo")
     assert cup.elos()["greedy #2"] == cup.elos(FINAL)["greedy"] == 1000
+
+
+def test_anchors_last_ratings_and_a_new_winner_on_postgresql(postgres_url, cup):
+    with_house(cup)
+    cup.enter("ada", 150)
+    cup.play_ladder()
+    before = cup.elos()["ada #1"]
+    cup.enter("ada", 300)
+    cup.enter("bob", 200)
+    finalize(cup.db, cup.start_final())
+    _, replaced = answers.entrant(cup.db, entrants.find(cup.db, "ada")).submissions
+    assert [rating.elo for rating in replaced.last_ratings] == [before, before]
+    cup.disqualify("ada")
+    assert cup.elos(FINAL)["greedy"] == 1500
+    assert (cup.places()["bob"], cup.final_on_the_site()) == (1, "won by bob")
 
 
 def test_a_competition_under_way_keeps_its_mean_until_the_host_sets_the_key(cup):
