@@ -5,6 +5,7 @@ import re
 
 import psutil
 import pytest
+from fastapi import Request
 from fastapi.encoders import jsonable_encoder
 
 from tests.harness import wait_for
@@ -65,7 +66,9 @@ def test_the_browser_is_sent_its_own_cards_and_none_that_are_hidden(tables):
         state = game.deal(deck, deal.dealer)
         for text in deal.moves:
             state.play(game.parse_move(text))
-        sent = json.dumps(jsonable_encoder(asyncio.run(play.state(table))))
+        sent = json.dumps(
+            jsonable_encoder(asyncio.run(play.state(Request({"type": "http"}), table)))
+        )
         cards = set(re.findall(r"\b[2-9TJQKA][CDHS]\b", sent))
         hidden = {str(card) for card in (*state.hands[1], *state.stock)}
         assert cards == {str(card) for card in deck} - hidden

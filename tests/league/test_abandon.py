@@ -59,7 +59,8 @@ def test_abandoning_keeps_the_matches_and_frees_the_seed(stuck):
     stuck.run("export", "L2", "--out", "two.jsonl")
     stuck.run("export", "L1", "--out", "one.jsonl")
     for source in "L1", "one.jsonl":
-        assert "ABANDONED after 3 of 4 matches" in stuck.run("verify", source).stdout
+        said = stuck.run("verify", source).stdout
+        assert "ABANDONED after 3 of 4 matches" in said and "Verified as far as it goes" in said
     for args in ["L1"], ["L1", "--add", "greedy"]:
         assert "was abandoned" in stuck.refusal("resume", *args)
 

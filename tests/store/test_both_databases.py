@@ -15,6 +15,7 @@ from upcard_server.league.settings import Settings
 from upcard_server.records import Forfeit, MatchRecord, Reason, Timing
 from upcard_server.results.rows import LeagueWithSecret
 from upcard_server.results.standings import finalize
+from upcard_server.results.visibility import public_secret
 from upcard_server.store import browse, leagues, matches, rated
 from upcard_server.store.browse import MatchFilter
 from upcard_server.store.bundles import load_bundle, save_bundle
@@ -68,7 +69,9 @@ def test_leagues_are_found_listed_extended_and_finished(db):
     for league_id in (1, 2):
         matches.record_matches(db, league_id, PLAYED)
         leagues.finish_league(db, league_id)
-    rows = [LeagueWithSecret.of(s, secret=s.secret) for s in leagues.list_leagues(db)]
+    rows = [
+        LeagueWithSecret.of(s, secret=public_secret(db, s.league)) for s in leagues.list_leagues(db)
+    ]
     assert [(row.played, row.scheduled, row.secret) for row in rows] == [
         (4, 4, first.league.secret.hex()),
         (4, 6, None),
@@ -87,11 +90,11 @@ def test_a_match_comes_back_as_it_was_first_recorded(db):
 
 
 def test_matches_are_grouped_filtered_and_summed(db):
-    create(db)
+    league = create(db).league
     matches.record_matches(db, 1, PLAYED)
     with db.reading() as session:
         assert rated.forfeit_groups(session, 1) == [("66", 1, "crash", 2, 3)]
-        assert rated.results(session, 1, "66")[:, 2].tolist() == [2, 1, 2, 0]
+        assert rated.results(session, league, "66")[:, 2].tolist() == [2, 1, 2, 0]
 
     def find(page=1, size=50, **wanted):
         found, total = browse.find_matches(db, 1, MatchFilter(**wanted), page, size)

@@ -63,6 +63,7 @@ class Report:
         self.secret, self.decks, self.moves, self.schedule, self.ratings = self.steps
         self.unplayed: int | None = None
         """How many matches `resume` has yet to play, if the league is unfinished."""
+        self.abandoned = False
 
     @property
     def passed(self) -> bool:
@@ -119,6 +120,7 @@ def _verify(claims: Claims, published: str | None, progress: Progress | None) ->
 
     running = header.finished is None and claims.file_size is None
     if header.abandoned:
+        report.abandoned = True
         report.schedule.finish(f"ABANDONED after {read:,} of {count(size, 'match')}, none twice")
     else:
         _check_complete(report, ledger, running)

@@ -91,6 +91,8 @@ def _print_report(report: Report, db: str, published: str | None) -> None:
         line(f"Not verified. Let the league end, or if it was stopped: {resume}")
     elif not report.passed:
         line("Not verified.")
+    elif report.abandoned:
+        line("Verified as far as it goes: the league was abandoned, so any match may be missing.")
     elif published:
         line("Verified.")
     else:
