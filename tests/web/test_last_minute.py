@@ -11,6 +11,7 @@ from tests.web.competition_site import CODE, competition_site
 from tests.web.hosted import Upload
 from upcard_server.competition import arrivals, entrants, intake, state, submissions
 from upcard_server.competition.director import Director
+from upcard_server.store.failures import DatabaseUnavailable
 from upcard_server.store.models import now
 
 
@@ -72,6 +73,37 @@ def test_uploads_are_stored_one_at_a_time_while_the_site_answers(site, disk):
     disk.set()
     assert all(upload.answer().startswith("HTTP/1.1 201") for upload in uploads)
     assert len(submissions.waiting(site.db)) == 45
+
+
+@pytest.mark.parametrize("committed", [False, True])
+def test_an_upload_in_time_is_stored_once_through_an_outage(
+    site, set_clock, monkeypatch, committed
+):
+    submit = intake.submit
+
+    def cut_off(*args):
+        monkeypatch.setattr(intake, "submit", submit)
+        if committed:
+            submit(*args)
+        set_clock(3600)
+        raise DatabaseUnavailable("away")
+
+    monkeypatch.setattr(intake, "submit", cut_off)
+    [upload] = begin(site, 1)
+    upload.finish()
+    assert upload.answer().startswith("HTTP/1.1 201")
+    assert len(submissions.of_entrant(site.db, 1)) == 1
+
+
+def test_an_outage_that_lasts_is_reported_to_the_entrant(site, monkeypatch):
+    def away(*args):
+        raise DatabaseUnavailable("away")
+
+    monkeypatch.setattr(intake, "submit", away)
+    monkeypatch.setattr(intake, "PATIENCE_SECONDS", 0.1)
+    [upload] = begin(site, 1)
+    upload.finish()
+    assert upload.answer().startswith("HTTP/1.1 503")
 
 
 def test_an_upload_that_ends_a_second_late_is_refused_behind_one_in_time(site, disk, set_clock):

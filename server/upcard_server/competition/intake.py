@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import time
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
@@ -21,12 +22,16 @@ from upcard_server.competition.submissions import PENDING, newest_first
 from upcard_server.errors import InputError
 from upcard_server.store.bundles import add_bundle, bundle_hash
 from upcard_server.store.database import Database
+from upcard_server.store.failures import DatabaseFailure
 from upcard_server.store.models import Entrant, Submission, now
 from upcard_server.text import count
 
 MAX_SUBMISSIONS = 200
 """For each entrant."""
 MAX_WAITING = 3
+PATIENCE_SECONDS = 120
+"""For how long after its arrival an upload is offered to a database that is failing."""
+_RETRY_SECONDS = 0.5
 
 
 class UploadQueue:
@@ -44,13 +49,26 @@ class UploadQueue:
         held = ExitStack()
         held.enter_context(file)
         arrived = held.enter_context(arrival()) if self._hosting else now()
-        stored = self._thread.submit(lambda: submit(self._db, entrant_id, file.read(), arrived))
+        until = time.monotonic() + PATIENCE_SECONDS
+        stored = self._thread.submit(self._store, entrant_id, file, arrived, until)
         stored.add_done_callback(lambda _: held.close())
         return stored
 
     def close(self) -> None:
         """Wait until all that have arrived are stored."""
         self._thread.shutdown()
+
+    def _store(
+        self, entrant_id: int, file: IO[bytes], arrived: datetime, until: float
+    ) -> Submission:
+        data = file.read()
+        while True:
+            try:
+                return submit(self._db, entrant_id, data, arrived)
+            except DatabaseFailure:
+                if time.monotonic() >= until:
+                    raise
+                time.sleep(_RETRY_SECONDS)
 
 
 def may_submit(db: Database, entrant_id: int) -> None:
@@ -67,6 +85,10 @@ def submit(
     with db.writing() as session:
         # Under the lock, so that the final cannot start between the check and the storing.
         _, competition = locked(session)
+        # An outage can hide that an earlier try was committed.
+        for earlier in newest_first(session, entrant_id):
+            if earlier.submitted_at == arrived and earlier.bundle == bundle_hash(data):
+                return earlier
         _check_allowed(session, competition, entrant_id, arrived)
         limit = competition.settings.upload_mb
         if len(data) > limit * 10**6:
