@@ -32,7 +32,7 @@ HOLDERS = "SELECT pid FROM pg_locks WHERE locktype = 'advisory' AND classid = 66
 
 
 def test_a_second_server_is_refused_until_the_first_is_killed(upcard, location):
-    with hosted(upcard, "--db", location), Database(location) as db:
+    with hosted(upcard, "--db", location) as server, Database(location) as db:
         before = state.required(db)
         upcard.write("cup.toml", FILE + "upload_mb = 3")
         other_name = location
@@ -40,6 +40,9 @@ def test_a_second_server_is_refused_until_the_first_is_killed(upcard, location):
             other_name = upcard.folder / "link.db"
             other_name.symlink_to(location)
         assert TAKEN in upcard.refusal(*SERVE, "--db", other_name)
+        assert TAKEN in upcard.refusal(*SERVE, "--db", other_name, "--port", server.port)
+        assert "is in use" in upcard.refusal(*SERVE, "--db", "new.db", "--port", server.port)
+        assert not (upcard.folder / "new.db").exists()
         assert state.required(db) == before
     with hosted(upcard, "--db", location):
         pass

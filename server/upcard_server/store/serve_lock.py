@@ -43,6 +43,16 @@ def serve_lock(db: Database, lost: threading.Event) -> AbstractContextManager[No
     return _file_lock(db) if db.is_sqlite else _advisory_lock(db, lost)
 
 
+def refuse_if_served(location: str) -> None:
+    """Raise `InputError` if a server has the lock of this database, which need not be there."""
+    try:
+        db = Database(location)
+    except InputError:
+        return
+    with db, serve_lock(db, threading.Event()):
+        pass
+
+
 def _taken(db: Database) -> InputError:
     return InputError(
         f"{db.label}: another `upcard serve` is hosting this competition. "

@@ -24,6 +24,7 @@ from upcard_server.network import (
     require_tls_off_loopback,
 )
 from upcard_server.store.database import Database
+from upcard_server.store.serve_lock import refuse_if_served
 from upcard_server.web.app import create_app
 from upcard_server.web.server import listen, run
 from upcard_server.workers.local_pool import checked_jobs
@@ -67,7 +68,13 @@ def serve(
     elif workers or jobs:
         raise InputError("--jobs and --workers are for a competition. Add --competition FILE.")
     with ExitStack() as signals, ExitStack() as stack:
-        listener = stack.enter_context(listen(host, port))
+        try:
+            listener = stack.enter_context(listen(host, port))
+        except InputError:
+            # Another port would be no help then.
+            if hosting:
+                refuse_if_served(db)
+            raise
         database = stack.enter_context(Database(db, create=True))
         address, port = listener.getsockname()[:2]
         loopback = is_loopback(address)
