@@ -164,6 +164,65 @@ def test_a_file_name_that_reads_as_a_command_is_found_again_in_a_zip(upcard):
     assert resolve_or_stand_in(bot.source, upcard.folder, bot.name) == bot
 
 
+@pytest.mark.parametrize("wrapper", ["", "class/"])
+@pytest.mark.parametrize(
+    ("bad", "words"),
+    [
+        ("eve/../ada/bot.py", "leads outside"),
+        ("eve/bot.py/more", "share a name"),
+        (f"eve/{'é' * 200}", "too long"),
+    ],
+    ids=["outside", "clash", "long"],
+)
+def test_a_bad_name_in_a_zip_of_entries_fails_only_its_entry(upcard, wrapper, bad, words):
+    files = [(f"{wrapper}{name}/bot.py", BOT) for name in ("ada", "bob", "eve")]
+    (upcard.folder / "all.zip").write_bytes(zipped([*files, (wrapper + bad, "x")]))
+    ada, bob, eve = field = resolve_field(["all.zip"], upcard.folder)
+    assert (ada.problem, bob.problem, ada.script.read_text()) == (None, None, BOT)
+    assert eve.source == "all.zip/eve" and words in eve.problem
+    assert [resolve_or_stand_in(bot.source, upcard.folder, bot.name) for bot in field] == field
+
+
+def test_a_name_that_is_in_no_entry_gets_a_row_and_one_bots_zip_is_still_refused(upcard):
+    files = [("ada.py", BOT), ("bob.py", BOT), ("../ada.py", "x")]
+    (upcard.folder / "all.zip").write_bytes(zipped(files))
+    field = resolve_field(["all.zip"], upcard.folder)
+    assert [bool(bot.problem) for bot in field] == [True, False, False]
+    (upcard.folder / "one.zip").write_bytes(zipped([*files, ("bot.toml", "run = 'x'")]))
+    with pytest.raises(InputError, match="leads outside"):
+        resolve_field(["one.zip"], upcard.folder)
+
+
+@pytest.mark.parametrize("manifest", [False, True], ids=["script", "folder"])
+def test_a_link_out_of_an_entry_keeps_it_from_the_sandbox_and_from_workers(upcard, manifest):
+    upcard.write("class/ada/bot.py", BOT)
+    upcard.write("class/eve/bot.py", "if False: import loot\n" + BOT)
+    if manifest:
+        upcard.write("class/eve/bot.toml", "run = 'python bot.py'")
+    (upcard.folder / "class/eve/loot.py").symlink_to("../ada/bot.py")
+    field = resolve_field(["class"], upcard.folder)
+    assert [bot.problem for bot in field] == [None, None]
+    ada, eve = (sandboxed(bot, Limits()) for bot in field)
+    assert ada.problem is None and "loot.py is a link that leads outside" in eve.problem
+
+
+def test_links_to_what_has_no_end_are_not_read(upcard):
+    for name in ("ada", "eve", "mal"):
+        upcard.write(f"class/{name}/bot.py", "import huge\n" + BOT)
+    upcard.write("class/eve/bot.toml", "run = 'python bot.py'")
+    os.mkfifo(upcard.folder / "pipe")
+    os.truncate(upcard.folder / upcard.write("sparse", ""), 600_000_000)
+    for link, target in ("eve/a", "pipe"), ("eve/b", "class/eve/b"), ("mal/huge.py", "sparse"):
+        (upcard.folder / "class" / link).symlink_to(upcard.folder / target)
+    # Like those of /proc that have no end, it has contents but no size.
+    (upcard.folder / "class/eve/c").symlink_to("/proc/self/stat")
+    ada, eve, mal = resolve_field(["class"], upcard.folder)
+    assert ada.problem is None and "at most 500 MB" in mal.problem
+    (upcard.folder / "class/eve/c").unlink()
+    upcard.write("class/eve/c", "")
+    assert resolve("class/eve", upcard.folder).version == eve.version
+
+
 def test_a_full_cache_is_not_taken_for_a_broken_sandbox(upcard, monkeypatch):
     def full(*args):
         raise OSError(errno.ENOSPC, "No space left on device")

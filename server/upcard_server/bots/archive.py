@@ -4,21 +4,24 @@ from __future__ import annotations
 
 import hashlib
 import io
+import json
 import re
 import shutil
 import stat
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import takewhile
 from pathlib import Path
 
-from upcard_server.bots.blame import cause_of, needing_room
-from upcard_server.bots.cache import cache_folder, making
+from upcard_server.bots.blame import NoRoom, blaming, cause_of, needing_room
+from upcard_server.bots.cache import cache_folder, is_made, making
 from upcard_server.bots.files import MAX_BYTES, MAX_FILES, MAX_FOLDERS
 from upcard_server.bots.manifest import find_manifest
 from upcard_server.errors import InputError
 
 _MAX_DIRECTORY_BYTES = 4_000_000
+_MAX_DEPTH = 50
 _UTF8_FLAG = 0x800
 
 
@@ -27,18 +30,70 @@ def unpacked(archive: Path, label: str, *, max_bytes: int = MAX_BYTES) -> Path:
 
     `max_bytes` limits what it unpacks to.
     """
+    folder = _place_for(archive, label)
+    with _opened(archive, label, max_bytes) as zipped, making(folder) as needed:
+        if needed:
+            entries = [(entry, _parts(entry, label)) for entry in zipped.infolist()]
+            _check_folders([parts for _, parts in entries], label)
+            for entry, parts in entries:
+                _extract(zipped, entry, folder, parts, label)
+    return _unwrapped(folder)
+
+
+def salvaged(archive: Path, label: str) -> tuple[Path, dict[Path, str]]:
+    """For a zip of many bots: its folder, less the files that cannot be unpacked.
+
+    With it comes the reason for each file or subfolder of that folder that is not whole.
+    """
+    whole = _place_for(archive, label)
+    root = whole.with_name(f"{whole.name}-salvaged")
+    if not is_made(root):
+        try:
+            return unpacked(archive, label), {}
+        except NoRoom:
+            raise
+        except InputError:
+            with _opened(archive, label, MAX_BYTES) as zipped, making(root) as needed:
+                if needed:
+                    root.with_suffix(".json").write_text(json.dumps(_salvage(zipped, root, label)))
+    folder, faults = _unwrapped(root), dict[Path, str]()
+    for name, fault in json.loads(root.with_suffix(".json").read_text()).items():
+        path = root / name
+        inside = path.parent.is_relative_to(folder)
+        member = path.relative_to(folder).parts[0] if inside else name.replace("/", "_")
+        faults.setdefault(folder / member, f"{label}{fault}")
+    return folder, faults
+
+
+def _salvage(zipped: zipfile.ZipFile, folder: Path, label: str) -> dict[str, str]:
+    """Gives the faults, each less its label, by as much of the file's path as is in the zip."""
+    _check_folders([_split(entry)[:_MAX_DEPTH] for entry in zipped.infolist()], label)
+    faults = {}
+    for entry in zipped.infolist():
+        try:
+            with blaming(""):
+                _extract(zipped, entry, folder, _parts(entry, ""), "")
+        except NoRoom:
+            raise
+        except InputError as error:
+            parts = _split(entry)
+            inside = [] if _is_absolute(entry) else takewhile(lambda part: part != "..", parts)
+            faults["/".join(inside) or "_".join(["", *parts]) or "_"] = str(error)
+    return faults
+
+
+def _place_for(archive: Path, label: str) -> Path:
     if archive.stat().st_size > MAX_BYTES:
         raise InputError(f"{label}: a zip may be at most {MAX_BYTES // 10**6} MB. Leave more out.")
     with archive.open("rb") as file:
-        folder = cache_folder("zips") / hashlib.file_digest(file, "sha256").hexdigest()
+        return cache_folder("zips") / hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@contextmanager
+def _opened(archive: Path, label: str, max_bytes: int) -> Iterator[zipfile.ZipFile]:
     try:
-        with (
-            needing_room(),
-            _within_limits(archive, label, max_bytes) as zipped,
-            making(folder) as needed,
-        ):
-            if needed:
-                _extract(zipped, folder, label)
+        with needing_room(), _within_limits(archive, label, max_bytes) as zipped:
+            yield zipped
     except zipfile.LargeZipFile:
         raise InputError(
             f"{label}: a zip may hold at most {MAX_FILES:,} files. Leave more out."
@@ -50,6 +105,9 @@ def unpacked(archive: Path, label: str, *, max_bytes: int = MAX_BYTES) -> Path:
         raise InputError(
             f"{label}: cannot be unzipped ({cause_of(error)}). Zip it again."
         ) from None
+
+
+def _unwrapped(folder: Path) -> Path:
     while find_manifest(folder) is None:
         inside = [path for path in folder.iterdir() if not path.name.startswith(".")]
         if len(inside) != 1 or not inside[0].is_dir():
@@ -78,27 +136,30 @@ def _within_limits(archive: Path, label: str, max_bytes: int) -> Iterator[zipfil
         yield zipped
 
 
-def _extract(zipped: zipfile.ZipFile, folder: Path, label: str) -> None:
-    entries = [(entry, _parts(entry, label)) for entry in zipped.infolist()]
+def _check_folders(paths: list[list[str]], label: str) -> None:
     folders: set[int] = set()
-    for _, parts in entries:
+    for parts in paths:
         folders.update(hash(tuple(parts[:depth])) for depth in range(1, len(parts)))
         if len(folders) > MAX_FOLDERS:
             raise InputError(
                 f"{label}: a zip may hold at most {MAX_FOLDERS:,} folders. Leave more out."
             )
-    for entry, parts in entries:
-        if parts and "__MACOSX" not in parts and not entry.filename.endswith(("/", "\\")):
-            target = folder.joinpath(*parts)
-            try:
-                target.parent.mkdir(parents=True, exist_ok=True)
-                with zipped.open(entry) as source, target.open("wb") as copy:
-                    shutil.copyfileobj(source, copy)
-            except (FileExistsError, IsADirectoryError, NotADirectoryError):
-                raise InputError(
-                    f"{label}: a file and a folder share a name, at {entry.filename[:80]!r}. "
-                    "Rename one."
-                ) from None
+
+
+def _extract(
+    zipped: zipfile.ZipFile, entry: zipfile.ZipInfo, folder: Path, parts: list[str], label: str
+) -> None:
+    if parts and "__MACOSX" not in parts and not entry.filename.endswith(("/", "\\")):
+        target = folder.joinpath(*parts)
+        try:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            with zipped.open(entry) as source, target.open("wb") as copy:
+                shutil.copyfileobj(source, copy)
+        except (FileExistsError, IsADirectoryError, NotADirectoryError):
+            raise InputError(
+                f"{label}: a file and a folder share a name, at {entry.filename[:80]!r}. "
+                "Rename one."
+            ) from None
 
 
 def _name(entry: zipfile.ZipInfo) -> str:
@@ -109,10 +170,18 @@ def _name(entry: zipfile.ZipInfo) -> str:
     return entry.filename
 
 
+def _split(entry: zipfile.ZipInfo) -> list[str]:
+    return [part for part in re.split(r"[/\\]", _name(entry)) if part not in ("", ".")]
+
+
+def _is_absolute(entry: zipfile.ZipInfo) -> bool:
+    return re.match(r"([A-Za-z]:)?[/\\]", _name(entry)) is not None
+
+
 def _parts(entry: zipfile.ZipInfo, label: str) -> list[str]:
     name = _name(entry).replace("\\", "/")
-    parts = [part for part in name.split("/") if part not in ("", ".")]
-    if ".." in parts or re.match(r"/|[A-Za-z]:/", name) or len(parts) > 50:
+    parts = _split(entry)
+    if ".." in parts or _is_absolute(entry) or len(parts) > _MAX_DEPTH:
         raise InputError(f"{label}: {name[:80]!r} leads outside the zip. Zip the bot's folder.")
     if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise InputError(f"{label}: unusual compression. Zip it again with the default method.")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import errno
 import hashlib
 import os
@@ -10,8 +11,8 @@ from pathlib import Path
 
 from upcard_server.bots.blame import NoRoom, cause_of, no_room
 from upcard_server.bots.bot import Bot
-from upcard_server.bots.cache import is_made, making
-from upcard_server.bots.files import PRODUCTS, folder_files, version_of
+from upcard_server.bots.cache import BeingMade, is_made, making
+from upcard_server.bots.files import PRODUCTS, folder_files, link_problem, version_of
 from upcard_server.bots.process.bot_process import BotProcess
 from upcard_server.bots.process.log import CappedLog
 from upcard_server.bots.sandbox.mounts import BOT_FOLDER
@@ -20,6 +21,7 @@ from upcard_server.errors import InputError
 
 BUILD_SECONDS = 600
 _COMMAND_NOT_FOUND = 127
+_WAIT_SECONDS = 0.05
 _FULL_BYTES = 20_000_000
 """With less room than this, a failed build is put down to the disk."""
 
@@ -59,17 +61,24 @@ def check_unchanged(bot: Bot) -> None:
 
 async def prepare(bot: Bot, seconds: float = BUILD_SECONDS) -> None:
     """Copy and build the bot, unless that has been done. Raises `BuildFailed`."""
-    if bot.folder is None or is_made(bot.directory):
-        return
+    while bot.folder and not is_made(bot.directory):
+        try:
+            return await _make(bot, bot.folder, seconds)
+        except BeingMade:
+            # Not in the lock's own wait, where the job could not be cut short.
+            await asyncio.sleep(_WAIT_SECONDS)
+
+
+async def _make(bot: Bot, folder: Path, seconds: float) -> None:
     try:
-        with making(bot.directory) as needed:
+        with making(bot.directory, wait=False) as needed:
             if not needed:
                 return
-            last = _last_cargo_build(bot, bot.folder)
+            last = _last_cargo_build(bot, folder)
             if last:
                 # Before the sources, so that Cargo finds each of them newer than what it has built.
                 _reuse_crates(last, bot.directory)
-            _copy(bot, bot.folder)
+            _copy(bot, folder)
             if bot.sandbox:
                 open_to_all(bot.directory)
             if bot.build:
@@ -120,8 +129,8 @@ def _link_or_copy(source: str, copy: str) -> None:
 
 def _copy(bot: Bot, folder: Path) -> None:
     files = folder_files(folder, bot.ignore, None if bot.build else bot.command)
-    if bot.sandbox:
-        _refuse_links(files, folder)
+    if bot.sandbox and (problem := link_problem(files, folder)):
+        raise BuildFailed(problem)
     copies = [bot.directory / path.relative_to(folder) for path in files]
     for path, copy in zip(files, copies, strict=True):
         copy.parent.mkdir(parents=True, exist_ok=True)
@@ -140,15 +149,6 @@ def _copy(bot: Bot, folder: Path) -> None:
         for name in PRODUCTS:
             if (folder / name).is_dir() and not (bot.sandbox and (folder / name).is_symlink()):
                 shutil.copytree(folder / name, bot.directory / name, True, dirs_exist_ok=True)
-
-
-def _refuse_links(files: list[Path], folder: Path) -> None:
-    for path in files:
-        if not path.resolve().is_relative_to(folder.resolve()):
-            raise BuildFailed(
-                f"{path.relative_to(folder)} is a link that leads outside the bot's folder. "
-                "Put a copy there instead."
-            )
 
 
 async def _build(bot: Bot, command: str, seconds: float) -> None:

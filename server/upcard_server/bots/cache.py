@@ -11,6 +11,10 @@ from pathlib import Path
 from upcard_server.bots.blame import NoRoom, needing_room, no_room
 
 
+class BeingMade(Exception):
+    """Somebody else is filling the folder."""
+
+
 def cache_folder(kind: str) -> Path:
     """A subfolder of UPCARD_CACHE, which defaults to ~/.cache/upcard."""
     caches = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
@@ -30,19 +34,22 @@ def is_made(folder: Path) -> bool:
 
 
 @contextmanager
-def making(folder: Path) -> Iterator[bool]:
+def making(folder: Path, *, wait: bool = True) -> Iterator[bool]:
     """Fill a folder once, whoever else is trying to. Gives False if it is made already.
 
     It is filled in place, not renamed into place, because builds record their own paths.
-    Raises `NoRoom` if the cache cannot take it.
+    Raises `NoRoom` if the cache cannot take it, and `BeingMade` if it would have to `wait`.
     """
     # It is slow to load, and a worker that only referees never gets here.
-    from filelock import FileLock
+    from filelock import FileLock, Timeout
 
     with ExitStack() as held:
         with own_writing():
             # A lock object for each call keeps out other threads as well as other processes.
-            held.enter_context(FileLock(folder.with_suffix(".lock")))
+            try:
+                held.enter_context(FileLock(folder.with_suffix(".lock")).acquire(blocking=wait))
+            except Timeout:
+                raise BeingMade from None
             if needed := not is_made(folder):
                 folder.with_suffix(".ready").unlink(missing_ok=True)
                 shutil.rmtree(folder, ignore_errors=True)

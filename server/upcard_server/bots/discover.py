@@ -6,11 +6,11 @@ import hashlib
 import os
 import re
 from collections import Counter
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from upcard_server.bots.archive import unpacked
+from upcard_server.bots.archive import salvaged, unpacked
 from upcard_server.bots.blame import NoRoom, blaming
 from upcard_server.bots.bot import Bot
 from upcard_server.bots.manifest import find_manifest
@@ -41,14 +41,13 @@ def resolve_field(typed: Iterable[str], origin: Path, games: Sequence[str] = ())
     field: list[Bot] = []
     labels: dict[int, str] = {}
     for text in typed:
-        members = [] if text in SHIPPED else _members(origin / text, text)
+        members = {} if text in SHIPPED else _members(origin / text, text)
         if not members:
             field.append(resolve(text, origin))
-        rivals = frozenset(members)
         for path in members:
             label = labels[len(field)] = _label(path)
             source = f"{text.rstrip('/')}/{printable(path.name)}"
-            bot = _member_or_stand_in(path, source, origin, label, rivals)
+            bot = _member_or_stand_in(path, source, origin, label, members)
             field.append(forfeiting_if_unplayable(games, bot))
     return _with_distinct_names(field, labels)
 
@@ -72,7 +71,7 @@ def _find_member(source: str, origin: Path, name: str) -> Bot | None:
     holder, _, member = source.rpartition("/")
     holder = holder.removesuffix("/.") if source.endswith(_KEPT_APART + member) else holder
     try:
-        members = _members(origin / holder, holder) if holder else []
+        members = _members(origin / holder, holder) if holder else {}
     except NoRoom:
         raise
     except InputError:
@@ -96,14 +95,17 @@ def _stand_in(name: str, source: str, origin: Path, problem: str) -> Bot:
     return Bot(name, version, source, origin, "", origin, problem=printable(problem))
 
 
-def _members(path: Path, typed: str) -> list[Path]:
+def _members(path: Path, typed: str) -> dict[Path, str | None]:
+    """The entries in a folder or zip of them, each with the reason if it did not unzip."""
     try:
-        folder = Path(os.path.normpath(unpacked(path, typed) if _is_zip(path) else path))
+        folder, faults = salvaged(path, typed) if _is_zip(path) else (path, {})
+        faults = {Path(os.path.normpath(member)): fault for member, fault in faults.items()}
+        folder = Path(os.path.normpath(folder))
         if find_manifest(folder):
-            return []
+            return {}
         paths = _listed(folder)
     except (OSError, ValueError):
-        return []
+        return {}
     sure = {
         path
         for path in paths
@@ -117,9 +119,10 @@ def _members(path: Path, typed: str) -> list[Path]:
     # Nobody can put another's bot out of the field by importing it.
     scripts = {*_main_scripts(paths), *filter(_is_entry_script, paths)}
     if not sure and len(scripts) < 2 and not _are_entries(folders):
-        return []
+        return {}
     unreadable = (path for path in paths if path.suffix.lower() in _OTHER_ARCHIVES)
-    return sorted({*sure, *scripts, *folders, *unreadable})
+    members = sorted({*sure, *scripts, *folders, *unreadable, *faults})
+    return {member: faults.get(member) for member in members}
 
 
 def _is_entry_folder(path: Path) -> bool:
@@ -142,11 +145,13 @@ def _are_entries(folders: set[Path]) -> bool:
 
 
 def _member_or_stand_in(
-    path: Path, source: str, origin: Path, label: str, rivals: Container[Path]
+    path: Path, source: str, origin: Path, label: str, members: Mapping[Path, str | None]
 ) -> Bot:
+    if fault := members[path]:
+        return _stand_in(label, source, origin, fault)
     try:
         with blaming(source):
-            bot = _member(path, source, origin, label, rivals)
+            bot = _member(path, source, origin, label, members)
     except NoRoom:
         raise
     except InputError as error:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import io
 import os
 import re
 import shlex
@@ -100,11 +101,28 @@ def _is_program(path: Path) -> bool:
     return os.path.isfile(path) and (path.suffix in _CODE or os.access(path, os.X_OK))  # noqa: PTH113
 
 
+def link_problem(files: Iterable[Path], folder: Path) -> str | None:
+    """Why these files of a folder may not be copied into the sandbox, if there is a reason."""
+    real = os.path.realpath(folder)
+    for path in files:
+        if not Path(os.path.realpath(path)).is_relative_to(real):
+            return (
+                f"{path.relative_to(folder)} is a link that leads outside the bot's folder. "
+                "Put a copy there instead."
+            )
+    return None
+
+
+def is_empty(path: Path) -> bool:
+    """Such a file is never opened: it may be a link into /proc, where reading need not end."""
+    return path.stat().st_size == 0
+
+
 def version_of(files: Iterable[Path], base: Path, salt: str = "") -> str:
     """A hash of the files' contents and of their paths from `base`."""
     total = hashlib.sha256(os.fsencode(salt))
     for path in files:
         total.update(b"\0" + os.fsencode(os.path.relpath(path, base)) + b"\0")
-        with path.open("rb") as file:
+        with io.BytesIO() if is_empty(path) else path.open("rb") as file:
             total.update(hashlib.file_digest(file, "sha256").digest())
     return total.hexdigest()

@@ -14,7 +14,13 @@ from pathlib import Path
 from upcard_server.bots.archive import unpacked
 from upcard_server.bots.bot import Bot
 from upcard_server.bots.cache import cache_folder
-from upcard_server.bots.files import command_files, folder_files, products_stamp, version_of
+from upcard_server.bots.files import (
+    MAX_BYTES,
+    command_files,
+    folder_files,
+    products_stamp,
+    version_of,
+)
 from upcard_server.bots.manifest import find_manifest, read_manifest
 from upcard_server.bots.scripts import hides_a_library, script_files
 from upcard_server.errors import InputError
@@ -125,6 +131,11 @@ def from_script(
 ) -> Bot:
     """The bot in a .py file, which runs in place. `rivals` are the other entries beside it."""
     files = tuple(script_files(path))
+    if sum(file.stat().st_size for file in files) > MAX_BYTES:
+        raise InputError(
+            f"{typed}: a bot may have at most {MAX_BYTES // 10**6} MB, with what it imports. "
+            "Leave more out."
+        )
     own = script_files(path, rivals) if rivals and len(files) > 1 else files
     options = ["-P", "-c", _FOLDER_LAST] if hides_a_library(path.parent) else []
     return Bot(

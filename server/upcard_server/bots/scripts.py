@@ -10,6 +10,8 @@ import unicodedata
 from collections.abc import Container, Iterator
 from pathlib import Path
 
+from upcard_server.bots.files import is_empty
+
 MAX_PARSED_BYTES = 100_000
 """A syntax tree takes up to 500 times the size of its source, so a larger file is only scanned."""
 MAX_SCANNED = 16_000_000
@@ -74,7 +76,7 @@ def _imports(path: Path) -> Iterator[str]:
         if path.stat().st_size > MAX_PARSED_BYTES:
             yield from _scanned_imports(_text(path))
             return
-        tree = ast.parse(path.read_bytes())
+        tree = ast.parse(b"" if is_empty(path) else path.read_bytes())
     except (OSError, SyntaxError, ValueError, RecursionError, MemoryError):
         # That is found out when the file is hashed, or when the bot fails to start.
         return
@@ -100,6 +102,8 @@ def _scanned_imports(text: str) -> Iterator[str]:
 
 def _text(path: Path) -> str:
     try:
+        if is_empty(path):
+            return ""
         with path.open(encoding="utf-8-sig", errors="replace") as file:
             return file.read(MAX_SCANNED)
     except OSError:

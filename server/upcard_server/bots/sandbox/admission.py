@@ -11,23 +11,40 @@ from pathlib import Path
 
 from upcard_server.bots.bot import Bot
 from upcard_server.bots.cache import cache_folder
+from upcard_server.bots.files import folder_files, link_problem
+from upcard_server.bots.manifest import find_manifest
 from upcard_server.bots.sandbox.bubblewrap import Sandbox, SandboxError
 from upcard_server.bots.sandbox.mounts import BOT_FOLDER, shown_folder
 from upcard_server.errors import InputError
 from upcard_server.limits import Limits
 from upcard_server.locations import may_hold_password
+from upcard_server.text import printable
 
 _TRIAL_SECONDS = 60
 
 
 def sandboxed(bot: Bot, limits: Limits) -> Bot:
     """The same bot, to be built and run only in the sandbox."""
+    bot = replace(bot, sandbox=limits)
+    bot = replace(bot, problem=bot.problem or _link_problem(bot))
     if bot.script:
         words = [*shlex.split(bot.command)[:-1], f"{BOT_FOLDER}/{bot.script.name}"]
-        return replace(bot, sandbox=limits, command=shlex.join(words))
+        return replace(bot, command=shlex.join(words))
     if bot.folder is None:
-        return replace(bot, sandbox=limits)
-    return replace(bot, sandbox=limits, directory=cache_folder("sandboxed") / bot.directory.name)
+        return bot
+    return replace(bot, directory=cache_folder("sandboxed") / bot.directory.name)
+
+
+def _link_problem(bot: Bot) -> str | None:
+    """Found now, since copying a script's modules or packing for a worker follows links."""
+    problem = None
+    # What came out of a zip has no links.
+    if bot.folder and not bot.folder.is_relative_to(cache_folder("zips")):
+        files = folder_files(bot.folder, bot.ignore, None if bot.build else bot.command)
+        problem = link_problem([*files, *filter(None, [find_manifest(bot.folder)])], bot.folder)
+    elif bot.script:
+        problem = link_problem(sorted(set(bot.own_files) - {bot.script}), bot.directory)
+    return problem and printable(problem)
 
 
 def require_sandbox(database: str | None = None, secrets: Iterable[Path] = ()) -> None:
