@@ -146,6 +146,24 @@ def test_sleeping_builds_hold_up_neither_checks_nor_the_ladder_and_end_with_disq
 
 
 @pytest.mark.slow
+def test_long_checks_in_every_slot_make_way_and_go_on_afterwards(cup, monkeypatch):
+    monkeypatch.setattr(checks, "TURN_SECONDS", 0.5)
+    # Of the same files, so that Mal's check waits for Eve's build.
+    asleep = cup.bot("Eve", RUN + "build = 'sleep 500'")
+    cup.submit("Eve", asleep)
+    with cup.directed():
+        wait_for(lambda: cup.latest("Eve").status == "checking")
+        cup.submit("Mal", asleep)
+        cup.submit("Sam", cup.bot("Sam", RUN + "build = 'sleep 3; false'"))
+        cup.submit("Cy", cup.bot("Cy", RUN + "build = 'false'"))
+        wait_for(lambda: cup.latest("Cy").status == "failed")
+        entrants.set_disqualified(cup.db, entrants.find(cup.db, "Mal").id, True)
+        wait_for(lambda: cup.latest("Sam").status == "failed")
+    assert cup.latest("Sam").problem.startswith("build")
+    assert cup.latest("Eve").status == "checking"
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("final", [False, True], ids=["ladder", "final"])
 def test_a_bot_that_cannot_be_loaded_is_named_and_the_others_play_on(cup, final):
     sent = [cup.submit(name, passed=True) for name in ("Eve O'Neil", "Ada", "Bob")]
@@ -213,8 +231,14 @@ def test_disqualifying_frees_a_remote_worker_from_a_sleeping_build(
                         ("doing",) in execute(postgres_url, "SELECT status FROM procrastinate_jobs")
                     )
                 )
+                queued = "SELECT id FROM procrastinate_jobs"
+                wait_for(lambda: len(execute(postgres_url, queued)) == 2)
                 entrants.set_disqualified(db, 1, True)
                 wait_for(lambda: cup.latest("Cy").status == "failed")
             assert cup.latest("Cy").problem.startswith("build")
+            # Cy's job was not withdrawn with Eve's, and queued again.
+            assert execute(postgres_url, "SELECT last_value FROM procrastinate_jobs_id_seq") == [
+                (2,)
+            ]
         finally:
             worker.terminate()

@@ -21,6 +21,8 @@ PATIENCE_SECONDS = 600
 """How long a check that we break off is tried again, so that the host has time to act."""
 SLOW_SECONDS = 120
 """The host is told of a check that takes longer."""
+TURN_SECONDS = 60
+"""Checks that have taken longer may not fill every slot while another entrant waits."""
 _DISQUALIFIED = CheckStep("entrant", False, "you were disqualified before this was checked")
 _OUR_FAULT = CheckStep(
     "server",
@@ -35,6 +37,8 @@ class Checks(Source):
 
     Entrants take turns: each has one check under way at most, and whoever has gone longest without
     one is next. A disqualified entrant's are held, in case they are reinstated.
+
+    If long checks fill every slot, the latest makes way, and starts again once nobody waits.
     """
 
     patience = PATIENCE_SECONDS
@@ -47,6 +51,8 @@ class Checks(Source):
         """By entrant, when their latest check ended."""
         self._slow_at: dict[Job, float] = {}
         self._disqualified: set[int] = set()
+        self._began: dict[Job, float] = {}
+        self._making_way: set[Job] = set()
 
     def refresh(self) -> None:
         """Look for new submissions and disqualifications."""
@@ -57,10 +63,11 @@ class Checks(Source):
             for entrant, submission in submissions.waiting(self._db)
             if submission.id not in running and not entrant.disqualified
         ]
+        self._make_way()
         for job in [job for job, moment in self._slow_at.items() if moment <= time.monotonic()]:
             del self._slow_at[job]
-            if not self.holds(job):
-                entrant, submission = self._running[job]
+            entrant, submission = self._running[job]
+            if entrant.id not in self._disqualified:
                 self._log(
                     f"The check of {submissions.ladder_name(entrant, submission)} is still going "
                     f"after {SLOW_SECONDS} s.\n{submissions.way_out(self._db, entrant)}"
@@ -100,7 +107,13 @@ class Checks(Source):
         return None
 
     def holds(self, job: Job) -> bool:
-        return self._running[job][0].id in self._disqualified
+        out = self._running[job][0].id in self._disqualified
+        return out or (job in self._making_way and bool(self._free()))
+
+    def ready(self, job: Job) -> Job:
+        self._making_way.discard(job)
+        self._began[job] = time.monotonic()
+        return job
 
     def advice(self, job: Job, failure: Failure) -> str:
         return submissions.way_out(self._db, self._running[job][0])
@@ -108,6 +121,8 @@ class Checks(Source):
     def done(self, job: Job, events: list[Event]) -> None:
         steps = [event for event in events if isinstance(event, CheckStep)]
         self._slow_at.pop(job, None)
+        self._began.pop(job, None)
+        self._making_way.discard(job)
         self._record(*self._running.pop(job), steps)
 
     def give_up(self, job: Job, failure: Failure) -> None:
@@ -115,10 +130,21 @@ class Checks(Source):
         self._log(f"The check of {name} broke off, and is given up: {failure.message}")
         self.done(job, [_OUR_FAULT])
 
-    def _next_turn(self) -> tuple[Entrant, Submission] | None:
+    def _make_way(self) -> None:
+        """The earliest is never cut short, so that every check has an end."""
+        going = [job for job in self._began if not self.holds(job)]
+        if self._free() and self.most_running and len(going) >= max(self.most_running, 2):
+            latest = max(going, key=lambda job: self._began[job])
+            if time.monotonic() - self._began[latest] > TURN_SECONDS:
+                self._making_way.add(latest)
+
+    def _free(self) -> list[int]:
+        """Where in `_waiting` those are whose entrants have no check under way."""
         busy = {entrant.id for entrant, _ in self._running.values()}
-        free = [n for n, (entrant, _) in enumerate(self._waiting) if entrant.id not in busy]
-        if not free:
+        return [n for n, (entrant, _) in enumerate(self._waiting) if entrant.id not in busy]
+
+    def _next_turn(self) -> tuple[Entrant, Submission] | None:
+        if not (free := self._free()):
             return None
         first = min(free, key=lambda n: self._last_turn.get(self._waiting[n][0].id, 0))
         return self._waiting.pop(first)

@@ -24,7 +24,6 @@ from upcard_server.store.leagues import excluded_positions
 from upcard_server.text import printable
 from upcard_server.workers.events import BuildFailure, Done, Event, Failure, SeatReport, Stored
 from upcard_server.workers.jobs import Job, SittingJob, bots_of
-from upcard_server.workers.local_pool import LocalPool
 from upcard_server.workers.pool import Pool
 from upcard_server.workers.recording import store_events
 
@@ -164,22 +163,12 @@ class Dispatcher:
             if not task.running:
                 self._hold(task)
             elif not task.cut_short:
-                self._cut_short(task, task.running)
+                task.cut_short = True
+                self._pool.cancel(task.running)
 
     def _hold(self, task: _Task) -> None:
         self._tasks.remove(task)
         self._held.append(_Task(task.source, task.job, stored=task.stored))
-
-    def _cut_short(self, task: _Task, running: Job) -> None:
-        if isinstance(self._pool, LocalPool):
-            task.cut_short = True
-            self._pool.cancel(running)
-            return
-        # A queue's jobs are withdrawn all together. The others are queued again.
-        store_events(self._db, self._pool.stop())
-        for other in self._tasks:
-            other.running = None
-        self._hold(task)
 
     def _next_task(self, sources: tuple[Source, ...]) -> _Task | None:
         now = time.monotonic()
@@ -200,15 +189,21 @@ class Dispatcher:
         def may_run(job: Job) -> bool:
             return not source.holds(job) and culprits.isdisjoint(bot.name for bot in bots_of(job))
 
-        for task in self._held:
-            if task.source is source and may_run(task.job):
-                self._held.remove(task)
-                return task
+        def released() -> _Task | None:
+            for task in self._held:
+                if task.source is source and may_run(task.job):
+                    self._held.remove(task)
+                    return task
+            return None
+
+        if task := released():
+            return task
         while job := source.next_job():
             if may_run(job):
                 return _Task(source, job)
             self._held.append(_Task(source, job))
-        return None
+        # A source may hold a job only for as long as it has others.
+        return released()
 
     def _start(self, task: _Task) -> None:
         try:

@@ -31,6 +31,9 @@ class Pool(Protocol):
     def events(self, timeout: float) -> list[tuple[Job, Event]]:
         """What the jobs have emitted, each ending with a `Done`. Waits only if there is none."""
 
+    def cancel(self, job: Job) -> None:
+        """Cut one job short. Its events still end with a `Done`."""
+
     def stop(self) -> Iterator[tuple[Job, Event]]:
         """Cut the jobs short, and give what they still had to emit."""
 

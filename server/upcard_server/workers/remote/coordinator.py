@@ -14,7 +14,7 @@ from upcard_server.errors import InputError
 from upcard_server.store.database import Database, require_postgres
 from upcard_server.store.failures import DatabaseUnavailable
 from upcard_server.store.queue import PLAIN, SANDBOX, Offer, Queue
-from upcard_server.workers.events import Done, Event, Failure, Stored
+from upcard_server.workers.events import WORKER_LOST, Done, Event, Failure, Stored
 from upcard_server.workers.jobs import Job
 from upcard_server.workers.remote.outage import OUTAGE_SECONDS, Outage
 from upcard_server.workers.remote.shipping import Sender, needs_sandbox, outcome_from_json
@@ -84,6 +84,15 @@ class RemotePool:
             time.sleep(min(left, _POLL_SECONDS))
             if left <= _POLL_SECONDS:
                 return []
+
+    def cancel(self, job: Job) -> None:
+        """The next `events` withdraws it. Its worker stores what has finished."""
+        self._unsent = [other for other in self._unsent if other is not job]
+        for key in [key for key, ticket in self._tickets.items() if ticket.job is job]:
+            del self._tickets[key]
+            self._over.append(key)
+        self._next_renewal = 0.0
+        self._found.append((job, Done(WORKER_LOST)))
 
     def stop(self) -> Iterator[tuple[Job, Event]]:
         """Withdraw the jobs. Their workers cut them short, and store what has finished."""
