@@ -61,14 +61,23 @@ class UploadQueue:
     def _store(
         self, entrant_id: int, file: IO[bytes], arrived: datetime, until: float
     ) -> Submission:
-        data = file.read()
+        data, tried = file.read(), False
         while True:
             try:
-                return submit(self._db, entrant_id, data, arrived)
+                stored = self._stored(entrant_id, arrived) if tried else None
+                return stored or submit(self._db, entrant_id, data, arrived)
             except DatabaseFailure:
                 if time.monotonic() >= until:
                     raise
+                tried = True
                 time.sleep(_RETRY_SECONDS)
+
+    def _stored(self, entrant_id: int, arrived: datetime) -> Submission | None:
+        """An outage can hide that a try was committed. The lock waits for one still open."""
+        with self._db.writing() as session:
+            locked(session)
+            earlier = newest_first(session, entrant_id)
+            return next((sent for sent in earlier if sent.submitted_at == arrived), None)
 
 
 def may_submit(db: Database, entrant_id: int) -> None:
@@ -85,10 +94,6 @@ def submit(
     with db.writing() as session:
         # Under the lock, so that the final cannot start between the check and the storing.
         _, competition = locked(session)
-        # An outage can hide that an earlier try was committed.
-        for earlier in newest_first(session, entrant_id):
-            if earlier.submitted_at == arrived and earlier.bundle == bundle_hash(data):
-                return earlier
         _check_allowed(session, competition, entrant_id, arrived)
         limit = competition.settings.upload_mb
         if len(data) > limit * 10**6:
