@@ -141,3 +141,14 @@ def test_a_folder_that_a_shipped_bot_hides_is_pointed_out(upcard):
     assert done.stderr.count("is the shipped bot") == 1
     assert "write ./greedy" in done.stderr
     assert resolve("./greedy", upcard.folder).name == "ann"
+
+
+@pytest.mark.parametrize(("link", "target"), [("bot.py", "../ada/bot.py"), ("mine", "../ada")])
+def test_an_entry_that_is_only_a_link_to_a_classmates_does_not_play(upcard, link, target):
+    upcard.bot("class/ada/bot")
+    upcard.write("class/ada/bot.toml", "run = 'python bot.py'")
+    (upcard.folder / "class/bob").mkdir()
+    (upcard.folder / "class/bob" / link).symlink_to(target)
+    ada, bob = resolve_field(["class"], upcard.folder)
+    assert ada.problem is None
+    assert "is a link" in bob.problem

@@ -13,6 +13,7 @@ from pathlib import Path
 from upcard_server.bots.archive import salvaged, unpacked
 from upcard_server.bots.blame import NoRoom, blaming
 from upcard_server.bots.bot import Bot
+from upcard_server.bots.files import link_problem
 from upcard_server.bots.manifest import find_manifest
 from upcard_server.bots.resolve import SHIPPED, from_folder, from_script, resolve
 from upcard_server.bots.scripts import script_files, starts_a_bot
@@ -174,6 +175,9 @@ def _member(path: Path, source: str, origin: Path, label: str, rivals: Container
             raise InputError(f"{source}: there is no bot.toml to say which is the bot: {names}.")
         if not inside:
             return from_folder(path, label, source, origin)
+        # A link in place of the bot could name a classmate's.
+        if problem := link_problem(inside, path):
+            raise InputError(f"{source}: {problem}")
         path = inside[0]
     raise InputError(f"{source}: the bot is wrapped too deep. Zip the bot's own folder.")
 
