@@ -39,7 +39,9 @@ def test_an_interrupted_duel_keeps_its_secret_and_ends_the_same(upcard, tmp_path
     upcard.write("edit", "")
     upcard.run("duel", upcard.bot("bot", setup=edit), "bot.py", *flags, "--jobs", 1, status=2)
     assert upcard.rows("leagues")[0]["secret"] is None
-    assert upcard.refusal("resume").endswith("or start a new duel.\n")
+    assert upcard.refusal("resume").endswith(
+        "or start a new duel. `upcard abandon L1` closes this one as it stands.\n"
+    )
     (upcard.folder / "edit").unlink()
     upcard.bot("bot", setup=edit)
     (row,) = upcard.rows("resume")

@@ -166,6 +166,6 @@ def test_cards_and_evidence_are_withheld_while_the_league_is_open(site, rows, pa
         html = page.request.get(f"{url}/matches/{row['id']}").text()
     assert "wins by forfeit" in html
     assert "cheat forfeits: illegal" in html
-    assert "The cards will be shown when" in html
+    assert "The cards are withheld while" in html
     assert not CARD.search(html)
     assert "bold" not in html
