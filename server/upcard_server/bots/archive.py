@@ -16,8 +16,7 @@ from pathlib import Path
 
 from upcard_server.bots.blame import NoRoom, blaming, cause_of, needing_room
 from upcard_server.bots.cache import cache_folder, is_made, making
-from upcard_server.bots.files import MAX_BYTES, MAX_FILES, MAX_FOLDERS
-from upcard_server.bots.manifest import find_manifest
+from upcard_server.bots.files import MAX_BYTES, MAX_FILES, MAX_FOLDERS, find_manifest
 from upcard_server.errors import InputError
 
 _MAX_DIRECTORY_BYTES = 4_000_000

@@ -17,8 +17,7 @@ from upcard_server.bots.archive import unpacked
 from upcard_server.bots.blame import blaming
 from upcard_server.bots.bot import Bot
 from upcard_server.bots.cache import cache_folder, own_writing
-from upcard_server.bots.files import MAX_BYTES, folder_files
-from upcard_server.bots.manifest import find_manifest
+from upcard_server.bots.files import MAX_BYTES, find_manifest, folder_files
 from upcard_server.bots.resolve import from_folder
 from upcard_server.errors import InputError
 

@@ -13,8 +13,7 @@ from pathlib import Path
 from upcard_server.bots.archive import salvaged, unpacked
 from upcard_server.bots.blame import NoRoom, blaming
 from upcard_server.bots.bot import Bot
-from upcard_server.bots.files import link_problem
-from upcard_server.bots.manifest import find_manifest
+from upcard_server.bots.files import find_manifest, link_problem
 from upcard_server.bots.resolve import SHIPPED, from_folder, from_script, resolve
 from upcard_server.bots.scripts import script_files, starts_a_bot
 from upcard_server.errors import InputError

@@ -25,6 +25,11 @@ PRODUCTS = ("node_modules", "target", "build", "dist", ".venv", "venv", ".gradle
 _CODE = {".py", ".js", ".mjs", ".cjs", ".ts", ".jar", ".sh", ".rb", ".pl", ".php", ".go", ".dll"}
 
 
+def find_manifest(folder: Path) -> Path | None:
+    """The folder's bot.toml, in whatever case."""
+    return next((p for p in sorted(folder.iterdir()) if p.name.lower() == "bot.toml"), None)
+
+
 def folder_files(
     folder: Path, ignore: Sequence[str], run: str | None, label: str | None = None
 ) -> list[Path]:

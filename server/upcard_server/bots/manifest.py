@@ -9,6 +9,7 @@ from typing import Annotated
 from pydantic import AfterValidator, BaseModel, Field, ValidationInfo, field_validator
 from pydantic_core import PydanticKnownError
 
+from upcard_server.bots.files import find_manifest
 from upcard_server.errors import InputError
 from upcard_server.game_names import checked_games
 from upcard_server.text import checked_name
@@ -54,11 +55,6 @@ class Manifest(BaseModel, frozen=True):
         if len(",".join(patterns)) > MAX_IGNORE:
             raise InputError(f'"ignore" is over {MAX_IGNORE:,} characters. Use patterns with *.')
         return patterns
-
-
-def find_manifest(folder: Path) -> Path | None:
-    """The folder's bot.toml, in whatever case."""
-    return next((p for p in sorted(folder.iterdir()) if p.name.lower() == "bot.toml"), None)
 
 
 def read_manifest(folder: Path, label: str) -> Manifest:

@@ -17,11 +17,12 @@ from upcard_server.bots.cache import cache_folder
 from upcard_server.bots.files import (
     MAX_BYTES,
     command_files,
+    find_manifest,
     folder_files,
     products_stamp,
     version_of,
 )
-from upcard_server.bots.manifest import find_manifest, read_manifest
+from upcard_server.bots.manifest import read_manifest
 from upcard_server.bots.scripts import hides_a_library, script_files
 from upcard_server.errors import InputError
 from upcard_server.shipped import shipped

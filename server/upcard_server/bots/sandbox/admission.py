@@ -11,8 +11,7 @@ from pathlib import Path
 
 from upcard_server.bots.bot import Bot
 from upcard_server.bots.cache import cache_folder
-from upcard_server.bots.files import folder_files, link_problem
-from upcard_server.bots.manifest import find_manifest
+from upcard_server.bots.files import find_manifest, folder_files, link_problem
 from upcard_server.bots.sandbox.bubblewrap import Sandbox, SandboxError
 from upcard_server.bots.sandbox.mounts import BOT_FOLDER, shown_folder
 from upcard_server.errors import InputError
