@@ -9,7 +9,7 @@ from time import perf_counter
 from copying import CopiedLeague, Originals
 from measuring import UPCARD, Run, league, machine, run
 
-from upcard_server.league.settings import DEFAULT_GAMES
+from upcard_server.games.naming import DEFAULT_GAMES
 from upcard_server.results.standings import finalize
 from upcard_server.store.database import Database
 

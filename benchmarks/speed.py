@@ -16,7 +16,7 @@ from typing import NamedTuple
 from baselines import echo_round_trips_a_second, peer_moves_a_second
 from measuring import UPCARD, league, machine, run, spread
 
-from upcard_server.league.settings import DEFAULT_GAMES
+from upcard_server.games.naming import DEFAULT_GAMES
 
 BASELINE_SECONDS = 2
 WAYS = {

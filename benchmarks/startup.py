@@ -12,6 +12,7 @@ from measuring import UPCARD, machine, run, spread
 
 from upcard_server.bots.prepare import prepare
 from upcard_server.bots.resolve import resolve
+from upcard_server.game_spec import GameSpec
 from upcard_server.referee.player import Player
 from upcard_server.referee.terms import Terms
 
@@ -24,7 +25,9 @@ async def bot_ready() -> float:
     """The seconds from starting `random` to its hello."""
     bot = resolve("random", Path.cwd())
     await prepare(bot)
-    player = Player(bot, 0, Terms(game="66", secret=b"", move_time_ms=1000, reserve_ms=0))
+    player = Player(
+        bot, 0, Terms(game=GameSpec.built_in("66"), secret=b"", move_time_ms=1000, reserve_ms=0)
+    )
     await player.open()
     try:
         start = perf_counter()

@@ -11,18 +11,21 @@ upcard.run(choose)
 from upcard._version import __version__
 from upcard.client import run
 from upcard.games import Move, PlayedMove
-from upcard.games.base import IllegalMove, State
+from upcard.games.base import Game, GameError, IllegalMove, Outcome, State
 from upcard.games.cards import Card, MalformedMove, Rank, Suit
 from upcard.games.hurricane import HurricaneMove, HurricaneState, HurricaneView
 from upcard.games.sixty_six import SixtySixMove, SixtySixState, SixtySixView
 from upcard.local import play
 from upcard.match import Match
 from upcard.results import DealResult, MatchResult
-from upcard.turn import HurricaneTurn, SixtySixTurn, Turn, load_turn
+from upcard.turn import GenericTurn, HurricaneTurn, SixtySixTurn, Turn, load_turn
 
 __all__ = [
     "Card",
     "DealResult",
+    "Game",
+    "GameError",
+    "GenericTurn",
     "HurricaneMove",
     "HurricaneState",
     "HurricaneTurn",
@@ -32,6 +35,7 @@ __all__ = [
     "Match",
     "MatchResult",
     "Move",
+    "Outcome",
     "PlayedMove",
     "Rank",
     "SixtySixMove",

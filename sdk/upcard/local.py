@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from upcard.client import Choose
 from upcard.games import PlayedMove
 from upcard.games.base import Points
-from upcard.games.cards import Card
-from upcard.match import Match
+from upcard.match import GameArgument, Match
 from upcard.turn import parse_turn
 from upcard.wire.turns import TurnWriter
 
@@ -19,7 +18,7 @@ class LocalDeal(NamedTuple):
     """One deal of a `LocalMatch`."""
 
     dealer: int
-    deck: list[Card]
+    deck: list[Any]
     moves: list[PlayedMove]
     points: Points
 
@@ -32,8 +31,10 @@ class LocalMatch(NamedTuple):
     deals: list[LocalDeal]
 
 
-def play(first: Choose, second: Choose, game: str = "66", seed: int | None = None) -> LocalMatch:
-    """Play one match, for a unit test or for training.
+def play(
+    first: Choose, second: Choose, game: GameArgument = "66", seed: int | None = None
+) -> LocalMatch:
+    """Play one match, for a unit test or for training. `game` is as for `Match`.
 
     Each function gets the turns that a referee would send, with an hour on the clock. A seed fixes
     the decks and `turn.rng`: swap the functions to play the mirrored match. An illegal move raises

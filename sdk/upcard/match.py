@@ -5,20 +5,26 @@ from __future__ import annotations
 import copy
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from os import PathLike
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Union
 
 from upcard.games import GAMES, Move
 from upcard.games.base import AnyGame, AnyState, IllegalMove, Points
-from upcard.games.cards import Card, parse_cards
+from upcard.games.cards import Card, MalformedMove
 from upcard.games.match import Scoresheet
+
+GameArgument = Union[str, "PathLike[str]", AnyGame, type[AnyGame]]
+
+_BUILT_IN = {type(game) for game in GAMES.values()}
 
 
 class Deal(NamedTuple):
     """One deal of a match. Its points are (0, 0) until it ends."""
 
     dealer: int
-    deck: list[Card]
+    deck: list[Any]
+    """Its cards; in a plug-in game, its words."""
     seats: list[int]
     """Who made each move."""
     moves: list[Move]
@@ -35,7 +41,9 @@ class MatchOutcome(NamedTuple):
 class Match:
     """A match in play, hidden cards included. When a deal ends, the next is dealt at once.
 
-    `game` is a game or its name. A seed gives the decks and the first dealer that it gives
+    `game` is a game, or what `--game` takes: "66", "66:target=11" or "./mine.py".
+
+    A seed gives the decks and the first dealer that it gives
     `upcard.play`. To choose them, pass `dealer` and `decks`: either a list of decks, each as cards
     or as a text such as "AH 2C ...", after which the seed's decks follow; or a function from a
     deal's number, counted from 1, to its deck, which is not checked.
@@ -51,20 +59,17 @@ class Match:
 
     def __init__(
         self,
-        game: str | AnyGame = "66",
+        game: GameArgument = "66",
         seed: int | None = None,
         *,
-        decks: Sequence[Sequence[Card] | str] | Callable[[int], Sequence[Card]] = (),
+        decks: Sequence[Sequence[Any] | str] | Callable[[int], Sequence[Any]] = (),
         dealer: int | None = None,
     ) -> None:
-        if isinstance(game, str):
-            if game not in GAMES:
-                raise ValueError(f"no game is called {game!r}. Choose from: {', '.join(GAMES)}")
-            game = GAMES[game]
+        game = _loaded(game)
         if dealer not in (None, 0, 1):
             raise ValueError(f"there is no seat {dealer!r} to deal. Give dealer as 0 or 1")
         self.game, self.deals, self.outcome = game, [], None
-        self._luck = _Luck(game.cards, seed, [] if callable(decks) else _read_decks(game, decks))
+        self._luck = _Luck(game, seed, [] if callable(decks) else _read_decks(game, decks))
         self._deck_of = decks if callable(decks) else self._luck.deck
         self._sheet = Scoresheet(game, self._luck.first_dealer() if dealer is None else dealer)
         self._deal()
@@ -156,40 +161,53 @@ def _parse(game: AnyGame, text: str) -> Move:
     return move
 
 
-def _read_decks(game: AnyGame, decks: Sequence[Sequence[Card] | str]) -> list[list[Card]]:
+def _loaded(game: Any) -> AnyGame:
+    found: AnyGame = GAMES[game] if isinstance(game, str) and game in GAMES else game
+    if type(found) in _BUILT_IN:
+        return found
+    # Imported late, since it slows the start of every bot.
+    from upcard.plugins.loading import load_game
+
+    return load_game(game)
+
+
+def _read_decks(game: AnyGame, decks: Sequence[Sequence[Any] | str]) -> list[list[Any]]:
     if decks and (isinstance(decks, str) or isinstance(decks[0], Card)):
         raise ValueError("decks must be a list of decks. For one deck, write decks=[deck]")
-    read = [parse_cards(deck) if isinstance(deck, str) else [*map(Card, deck)] for deck in decks]
-    for number, deck in enumerate(read, 1):
-        if tuple(sorted(deck)) != game.cards:
-            pack = f"the {len(game.cards)} cards of {game.name}"
-            raise ValueError(f"deck {number} must hold each of {pack} once")
+    read = []
+    for number, deck in enumerate(decks, 1):
+        try:
+            read.append(game.read_deck(deck))
+        except MalformedMove:
+            raise
+        except ValueError as error:
+            raise ValueError(f"deck {number} {error}") from None
     return read
 
 
 class _Luck:
     """All that a seed decides. It is drawn when first asked for, and kept for a match's copies."""
 
-    def __init__(self, pack: Sequence[Card], seed: int | None, given: list[list[Card]]) -> None:
-        self._pack, self._seed, self._given = pack, seed, given
-        self._deals: list[tuple[list[Card], int]] = []
+    def __init__(self, game: AnyGame, seed: int | None, given: list[list[Any]]) -> None:
+        self._game, self._seed, self._given = game, seed, given
+        self._deals: list[tuple[list[Any], int]] = []
 
     def first_dealer(self) -> int:
         self._draw(1)
         return self._first_dealer
 
-    def deck(self, number: int) -> list[Card]:
+    def deck(self, number: int) -> list[Any]:
         return self._given[number - 1] if number <= len(self._given) else self._draw(number)[0]
 
     def turn_seeds(self, number: int) -> Random:
         """A generator for one deal, so that its length cannot change the next deck."""
         return Random(self._draw(number)[1])
 
-    def _draw(self, number: int) -> tuple[list[Card], int]:
+    def _draw(self, number: int) -> tuple[list[Any], int]:
         if not self._deals:
             self._rng = Random(self._seed)
             self._first_dealer = self._rng.randrange(2)
         while len(self._deals) < number:
-            deck = self._rng.sample(self._pack, len(self._pack))
+            deck = self._game.chance(self._rng)
             self._deals.append((deck, self._rng.getrandbits(64)))
         return self._deals[number - 1]

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from upcard.games import PlayedMove
 from upcard.v1 import referee_pb2 as pb
-from upcard.wire.games import PLAYED
+from upcard.wire.games import PLAYED, read_generic
 
 
 class DealResult(NamedTuple):
@@ -18,6 +18,13 @@ class DealResult(NamedTuple):
     points: int
     opponent_points: int
     history: list[PlayedMove]
+
+
+class GenericDealResult(DealResult):
+    """How a deal of a plug-in game ended."""
+
+    view: Any
+    """What your seat may know now, such as a showdown."""
 
 
 class MatchResult(NamedTuple):
@@ -37,8 +44,16 @@ class MatchResult(NamedTuple):
 def deal_result(message: Any) -> DealResult:
     """Read a `DealResult` message."""
     history = [PLAYED[entry] for entry in message.history]
-    points = message.points, message.opponent_points
-    return DealResult(message.match_id, message.deal, message.seat, *points, history)
+    points = (
+        message.points or message.signed_points,
+        message.opponent_points or message.signed_opponent_points,
+    )
+    fields = message.match_id, message.deal, message.seat, *points, history
+    if not message.generic:
+        return DealResult(*fields)
+    result = GenericDealResult(*fields)
+    result.view = read_generic(message.generic)
+    return result
 
 
 def match_result(message: Any) -> MatchResult:
@@ -46,8 +61,8 @@ def match_result(message: Any) -> MatchResult:
     return MatchResult(
         message.match_id,
         _word(pb.Verdict, message.verdict),
-        message.score,
-        message.opponent_score,
+        message.score or message.signed_score,
+        message.opponent_score or message.signed_opponent_score,
         _word(pb.Fault, message.forfeit) if message.forfeit else None,
         message.detail,
     )

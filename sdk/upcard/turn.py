@@ -14,11 +14,11 @@ from upcard.games.sixty_six import SixtySix, SixtySixMove, SixtySixState, SixtyS
 from upcard.rng import TurnRandom
 from upcard.v1 import referee_pb2 as pb
 from upcard.wire import raw_messages
-from upcard.wire.games import BY_FIELD, PLAYED, sent_move
+from upcard.wire.games import BY_FIELD, PLAYED, read_generic, sent_move
 
 
 class Turn:
-    """What `choose` is given. Its class is `SixtySixTurn` or `HurricaneTurn`."""
+    """What `choose` is given. Its class is `SixtySixTurn`, `HurricaneTurn` or `GenericTurn`."""
 
     __slots__ = ("_message", "_rng", "_view", "legal_moves")
 
@@ -36,7 +36,7 @@ class Turn:
 
     @property
     def view(self) -> Any:
-        """What your seat may know of the deal: a `SixtySixView` or a `HurricaneView`."""
+        """What your seat may know of the deal: a `SixtySixView`, a `HurricaneView` or JSON."""
         if self._view is None:
             self._view = BY_FIELD[self._field].decode_view(getattr(self._message, self._field))
         return self._view
@@ -50,12 +50,12 @@ class Turn:
 
     @property
     def history(self) -> list[PlayedMove]:
-        """Every move of this deal so far, oldest first."""
+        """Every move of this deal so far, oldest first, as your seat saw it."""
         return [PLAYED[entry] for entry in self._message.history[:]]
 
     @property
     def game(self) -> str:
-        """The game's name, such as "66" or "hurricane"."""
+        """The game's name, such as "66" or "hurricane". For a house rule, its base game's."""
         return str(self._message.game)
 
     @property
@@ -75,18 +75,18 @@ class Turn:
 
     @property
     def dealer(self) -> int:
-        """The seat that dealt. The other plays first."""
+        """The seat that dealt. In a built-in game, the other plays first."""
         return int(self._message.dealer)
 
     @property
     def score(self) -> int:
         """Your match score before this deal."""
-        return int(self._message.score)
+        return int(self._message.score or self._message.signed_score)
 
     @property
     def opponent_score(self) -> int:
         """The opponent's match score before this deal."""
-        return int(self._message.opponent_score)
+        return int(self._message.opponent_score or self._message.signed_opponent_score)
 
     @property
     def decider(self) -> bool:
@@ -141,7 +141,27 @@ class HurricaneTurn(Turn):
         return Hurricane.sample(self.view, self.seat, rng or self.rng)
 
 
-TURN_TYPES = {kind._field: kind for kind in (SixtySixTurn, HurricaneTurn)}
+class GenericTurn(Turn):
+    """A turn of a plug-in game. Its view is JSON, and its moves are texts."""
+
+    __slots__ = ()
+    _field = "generic"
+    legal_moves: list[str]
+
+    @property
+    def view(self) -> Any:
+        if self._view is None:
+            self._view = read_generic(self._message.generic)
+        return self._view
+
+    def sample(self, rng: Random | None = None) -> AnyState:
+        """As `Turn.sample`, if the game has a `sample`, and the bot has imported the game."""
+        from upcard.plugins.loading import imported
+
+        return imported(self.game).sample_from(self.view, self.seat, rng or self.rng)
+
+
+TURN_TYPES = {kind._field: kind for kind in (SixtySixTurn, HurricaneTurn, GenericTurn)}
 
 
 def parse_turn(data: bytes) -> Turn:

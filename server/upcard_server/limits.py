@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from upcard_server.errors import InputError
 
+MAX_GAMES = 32
 MAX_BOTS = 2000
 MAX_LEAGUE_MATCHES = 100_000_000
 MAX_TABLES = 1024

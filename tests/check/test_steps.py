@@ -11,6 +11,7 @@ from upcard_server.bots.process import system
 from upcard_server.bots.resolve import resolve
 from upcard_server.check.candidate import Candidate
 from upcard_server.check.sequence import Check
+from upcard_server.game_spec import GameSpec
 from upcard_server.workers.events import BuildFailure, Done
 from upcard_server.workers.jobs import CheckJob
 from upcard_server.workers.local_pool import LocalPool
@@ -27,7 +28,9 @@ def pool():
 @pytest.fixture
 def check(pool, upcard):
     def run(typed, game="66", move=5000, reserve=0):
-        pool.submit(CheckJob(resolve(typed, Path(upcard.folder)), (game,), move, reserve))
+        pool.submit(
+            CheckJob(resolve(typed, Path(upcard.folder)), (GameSpec.built_in(game),), move, reserve)
+        )
         events = []
         while pool.busy:
             events += [item for _, item in pool.events(1)]

@@ -7,6 +7,7 @@ import pytest
 
 from tests.harness import Upcard, require, wait_for
 from upcard_server.bots.discover import resolve_field, resolve_or_stand_in
+from upcard_server.game_spec import GameSpec
 
 BOT = "import upcard\nupcard.run(lambda turn: turn.legal_moves[0])\n"
 RUN = 'run = "python bot.py"\n'
@@ -111,7 +112,7 @@ def test_long_alike_borrowed_and_undecodable_names_are_told_apart(tmp_path):
 def test_an_entry_that_plays_none_of_the_games_stays_in_the_field(tmp_path):
     write(tmp_path, {"all/a.zip": zipped({"bot.toml": 'games = ["66"]\n' + RUN})})
     (bot,) = resolve_field(["all"], tmp_path, ["hurricane"])
-    assert bot.plays("hurricane") and "plays only 66" in bot.problem
+    assert bot.plays(GameSpec.built_in("hurricane")) and "plays only 66" in bot.problem
     assert resolve_field(["all"], tmp_path, ["66", "hurricane"])[0].problem is None
 
 

@@ -13,6 +13,7 @@ from upcard.games import GAMES
 from upcard_server.audit.export import save_export
 from upcard_server.audit.verify import verify_database, verify_file
 from upcard_server.competition.ladder import Ladder
+from upcard_server.game_spec import GameSpec
 from upcard_server.league.schedule import scheduled
 from upcard_server.records import DealRecord, Forfeit, MatchRecord, Reason, Timing, pack_deals
 from upcard_server.referee import decks
@@ -124,7 +125,9 @@ def test_placing_links_each_game_as_bots_come_and_go(db, matches):
         ladder.sync(chosen := only(bots, *rng.sample(list(bots), 14)))
         run(db, ladder, until_placed=True)
         games = ladder.plan.league.games
-        assert groups(db) == {g: {1: sum(b.plays(g) for b in chosen.values())} for g in games}
+        assert groups(db) == {
+            g: {1: sum(b.plays(GameSpec.built_in(g)) for b in chosen.values())} for g in games
+        }
 
 
 def test_a_busy_bot_is_avoided_and_cannot_fill_every_worker(db):

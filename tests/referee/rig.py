@@ -8,6 +8,7 @@ from pathlib import Path
 from tests.harness import Upcard
 from upcard.v1 import referee_pb2 as pb
 from upcard_server.bots.bot import Bot
+from upcard_server.game_spec import GameSpec
 from upcard_server.records import MatchRecord
 from upcard_server.referee.decks import new_secret
 from upcard_server.referee.terms import Terms
@@ -61,7 +62,9 @@ class Rig:
     def start(self, bot, other=None, *, game="66", matches=1, move=20_000, reserve=0, tables=None):
         self._matches = [(n, n) for n in range(1, matches + 1)]
         bots = bot, other or self.sdk(name="other")
-        terms = Terms(game=game, secret=SECRET, move_time_ms=move, reserve_ms=reserve)
+        terms = Terms(
+            game=GameSpec.built_in(game), secret=SECRET, move_time_ms=move, reserve_ms=reserve
+        )
         self._pool.submit(SittingJob(terms, bots, self._matches, tables or matches))
 
     def finish(self):

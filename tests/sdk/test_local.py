@@ -84,5 +84,5 @@ def test_an_answer_that_is_no_move_raises(answer):
 
 
 def test_an_unknown_game_is_refused_with_the_choices():
-    with pytest.raises(ValueError, match=r"'poker'.*66, hurricane, schnapsen"):
+    with pytest.raises(ValueError, match=r'"poker".*66, hurricane, schnapsen'):
         upcard.play(first, first, "poker")

@@ -116,7 +116,7 @@ def test_a_copy_gets_the_same_decks_without_a_seed_too():
 @pytest.mark.parametrize(
     ("mistake", "words"),
     [
-        (lambda: Match("poker"), "no game is called 'poker'"),
+        (lambda: Match("poker"), 'no game is called "poker"'),
         (lambda: Match(dealer=2), "no seat 2"),
         (lambda: Match().view(-1), "no seat -1"),
         (lambda: Match(decks=[PACK, PACK[1:]]), "deck 2 must hold each of the 24 cards of 66 once"),

@@ -16,6 +16,7 @@ from upcard_server.bots.resolve import resolve
 from upcard_server.bots.sandbox import require_sandbox, sandboxed
 from upcard_server.check.step import CheckStep
 from upcard_server.errors import InputError
+from upcard_server.game_spec import GameSpec
 from upcard_server.league.entries import new_plan
 from upcard_server.league.settings import Settings
 from upcard_server.league.sittings import Sittings
@@ -133,7 +134,7 @@ def folder_bot(upcard, build):
 
 def test_a_check_gives_its_steps_through_a_worker(served, upcard):
     bot = resolve(upcard.bot("ada"), upcard.folder)
-    *steps, done = run(served, CheckJob(bot, ("66",), 5000, 5000))
+    *steps, done = run(served, CheckJob(bot, (GameSpec.built_in("66"),), 5000, 5000))
     assert done == Done()
     assert all(isinstance(step, CheckStep) and step.passed for step in steps)
     assert {"hello", "66"} <= {step.name for step in steps}
@@ -183,7 +184,7 @@ def test_a_build_that_fails_on_every_worker_is_reported_and_forfeits_nothing(ser
 def test_a_worker_without_a_bots_toolchain_passes_its_jobs_on(db, pool, postgres_url, upcard):
     tries = upcard.folder / "tries"
     bot, queue = folder_bot(upcard, f"echo >> {tries}; printenv COMPILER"), Queue(db)
-    check, play = CheckJob(bot, ("66",), 5000, 5000), sitting(db, bot)
+    check, play = CheckJob(bot, (GameSpec.built_in("66"),), 5000, 5000), sitting(db, bot)
     passed_on = "SELECT count(*) FROM procrastinate_jobs WHERE queue_name = 'other'"
 
     def while_other_lives(condition):

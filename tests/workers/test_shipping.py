@@ -8,6 +8,7 @@ from pydantic import ValidationError
 
 from upcard_server.bots.resolve import resolve
 from upcard_server.check.step import CheckStep
+from upcard_server.game_spec import GameSpec
 from upcard_server.referee.terms import Terms
 from upcard_server.store.database import Database
 from upcard_server.workers.events import BuildFailure, Done, Failure, SeatReport
@@ -22,10 +23,12 @@ from upcard_server.workers.remote.shipping import (
 
 def test_each_kind_of_job_arrives_with_its_bots_files(upcard):
     ada, bob = (resolve(upcard.bot(name, f"# {name}"), upcard.folder) for name in ("ada", "bob"))
-    terms = Terms(game="66", secret=bytes(range(224, 256)), move_time_ms=1, reserve_ms=2)
+    terms = Terms(
+        game=GameSpec.built_in("66"), secret=bytes(range(224, 256)), move_time_ms=1, reserve_ms=2
+    )
     sitting = SittingJob(terms, (ada, bob), [(3, 4), (5, 6)], 7, 8, (10, 9))
     with Database(str(upcard.folder / "upcard.db"), create=True) as db:
-        for job in (BuildJob(ada), CheckJob(bob, ("66",), 1, 2), sitting):
+        for job in (BuildJob(ada), CheckJob(bob, (GameSpec.built_in("66"),), 1, 2), sitting):
             got = Receiver(db).receive(**json.loads(json.dumps(Sender(db).send(job))))
             for sent, bot in zip(bots_of(job), bots_of(got), strict=True):
                 assert bot.name == sent.name
@@ -55,7 +58,11 @@ def test_scripts_that_import_each_other_each_arrive_as_themselves(upcard):
     upcard.bot("ada", setup="if False: import bob")
     upcard.bot("bob", setup="if False: import ada")
     seats = tuple(resolve(name, upcard.folder) for name in ("ada.py", "bob.py"))
-    job = SittingJob(Terms(game="66", secret=b"", move_time_ms=1, reserve_ms=2), seats, [(1, 1)])
+    job = SittingJob(
+        Terms(game=GameSpec.built_in("66"), secret=b"", move_time_ms=1, reserve_ms=2),
+        seats,
+        [(1, 1)],
+    )
     with Database(str(upcard.folder / "upcard.db"), create=True) as db:
         got = Receiver(db).receive(**Sender(db).send(job))
     assert [bot.command for bot in bots_of(got)] == ["python ada.py", "python bob.py"]

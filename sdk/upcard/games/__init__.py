@@ -8,7 +8,8 @@ from upcard.games.hurricane import Hurricane, HurricaneMove, HurricaneRules, Hur
 from upcard.games.sixty_six import SixtySix, SixtySixMove, SixtySixRules, SixtySixView
 from upcard.games.sixty_six.values import ClosedScoring, MarriageRule, RunOutRule, StockRule
 
-Move = SixtySixMove | HurricaneMove
+Move = SixtySixMove | HurricaneMove | str
+"""In a plug-in game, a move is its notation."""
 View = SixtySixView | HurricaneView
 
 
@@ -60,4 +61,4 @@ GAMES: dict[str, AnyGame] = {
         Hurricane("scopa", _SCOPA),
     )
 }
-"""Every game, by the name that users type."""
+"""The built-in games, by the names that users type."""

@@ -5,6 +5,12 @@ from __future__ import annotations
 from upcard.games.base import AnyGame, Points
 
 MAX_DEALS = 40
+"""In a race to a target, unless the game says otherwise."""
+
+
+def most_deals(game: AnyGame) -> int:
+    """After so many deals, the higher score wins. With no target, each seat deals once."""
+    return game.deals or (MAX_DEALS if game.target else 2)
 
 
 class Scoresheet:
@@ -25,15 +31,16 @@ class Scoresheet:
         self.score = (self.score[0] + points[0], self.score[1] + points[1])
         self.deals += 1
         self.dealer = 1 - self.dealer
+        target, last = self.game.target, self.deals == most_deals(self.game)
         if self.decider:
             self.winner = leader(points)
-        elif self.game.deciders and min(self.score) >= self.game.target:
+        elif target and self.game.deciders and min(self.score) >= target:
             self.decider = True
-        elif max(self.score) >= self.game.target:
+        elif target and max(self.score) >= target:
             self.winner = leader(self.score)
-        if self.winner is None and self.deals == MAX_DEALS:
+        if self.winner is None and last:
             self.winner = leader(self.score)
-        self.over = self.winner is not None or self.deals == MAX_DEALS
+        self.over = self.winner is not None or last
 
 
 def leader(points: Points) -> int | None:

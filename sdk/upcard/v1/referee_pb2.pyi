@@ -90,7 +90,7 @@ class Welcome(_message.Message):
     def __init__(self, protocol_version: _Optional[int] = ..., game: _Optional[str] = ..., tables: _Optional[int] = ...) -> None: ...
 
 class Turn(_message.Message):
-    __slots__ = ("id", "match_id", "game", "seat", "deal", "dealer", "score", "opponent_score", "decider", "move_time_ms", "reserve_ms", "seed", "history", "legal_moves", "sixty_six", "hurricane")
+    __slots__ = ("id", "match_id", "game", "seat", "deal", "dealer", "score", "opponent_score", "decider", "move_time_ms", "reserve_ms", "seed", "history", "legal_moves", "sixty_six", "hurricane", "generic", "signed_score", "signed_opponent_score")
     ID_FIELD_NUMBER: _ClassVar[int]
     MATCH_ID_FIELD_NUMBER: _ClassVar[int]
     GAME_FIELD_NUMBER: _ClassVar[int]
@@ -107,6 +107,9 @@ class Turn(_message.Message):
     LEGAL_MOVES_FIELD_NUMBER: _ClassVar[int]
     SIXTY_SIX_FIELD_NUMBER: _ClassVar[int]
     HURRICANE_FIELD_NUMBER: _ClassVar[int]
+    GENERIC_FIELD_NUMBER: _ClassVar[int]
+    SIGNED_SCORE_FIELD_NUMBER: _ClassVar[int]
+    SIGNED_OPPONENT_SCORE_FIELD_NUMBER: _ClassVar[int]
     id: int
     match_id: int
     game: str
@@ -123,7 +126,16 @@ class Turn(_message.Message):
     legal_moves: _containers.RepeatedCompositeFieldContainer[Move]
     sixty_six: _sixty_six_pb2.SixtySixView
     hurricane: _hurricane_pb2.HurricaneView
-    def __init__(self, id: _Optional[int] = ..., match_id: _Optional[int] = ..., game: _Optional[str] = ..., seat: _Optional[int] = ..., deal: _Optional[int] = ..., dealer: _Optional[int] = ..., score: _Optional[int] = ..., opponent_score: _Optional[int] = ..., decider: bool = ..., move_time_ms: _Optional[int] = ..., reserve_ms: _Optional[int] = ..., seed: _Optional[int] = ..., history: _Optional[_Iterable[_Union[PlayedMove, _Mapping]]] = ..., legal_moves: _Optional[_Iterable[_Union[Move, _Mapping]]] = ..., sixty_six: _Optional[_Union[_sixty_six_pb2.SixtySixView, _Mapping]] = ..., hurricane: _Optional[_Union[_hurricane_pb2.HurricaneView, _Mapping]] = ...) -> None: ...
+    generic: GenericView
+    signed_score: int
+    signed_opponent_score: int
+    def __init__(self, id: _Optional[int] = ..., match_id: _Optional[int] = ..., game: _Optional[str] = ..., seat: _Optional[int] = ..., deal: _Optional[int] = ..., dealer: _Optional[int] = ..., score: _Optional[int] = ..., opponent_score: _Optional[int] = ..., decider: bool = ..., move_time_ms: _Optional[int] = ..., reserve_ms: _Optional[int] = ..., seed: _Optional[int] = ..., history: _Optional[_Iterable[_Union[PlayedMove, _Mapping]]] = ..., legal_moves: _Optional[_Iterable[_Union[Move, _Mapping]]] = ..., sixty_six: _Optional[_Union[_sixty_six_pb2.SixtySixView, _Mapping]] = ..., hurricane: _Optional[_Union[_hurricane_pb2.HurricaneView, _Mapping]] = ..., generic: _Optional[_Union[GenericView, _Mapping]] = ..., signed_score: _Optional[int] = ..., signed_opponent_score: _Optional[int] = ...) -> None: ...
+
+class GenericView(_message.Message):
+    __slots__ = ("json",)
+    JSON_FIELD_NUMBER: _ClassVar[int]
+    json: str
+    def __init__(self, json: _Optional[str] = ...) -> None: ...
 
 class Move(_message.Message):
     __slots__ = ("sixty_six", "hurricane", "notation")
@@ -154,36 +166,46 @@ class Answer(_message.Message):
     def __init__(self, turn_id: _Optional[int] = ..., move: _Optional[_Union[Move, _Mapping]] = ..., error: _Optional[str] = ...) -> None: ...
 
 class DealResult(_message.Message):
-    __slots__ = ("match_id", "deal", "seat", "points", "opponent_points", "history")
+    __slots__ = ("match_id", "deal", "seat", "points", "opponent_points", "signed_points", "signed_opponent_points", "generic", "history")
     MATCH_ID_FIELD_NUMBER: _ClassVar[int]
     DEAL_FIELD_NUMBER: _ClassVar[int]
     SEAT_FIELD_NUMBER: _ClassVar[int]
     POINTS_FIELD_NUMBER: _ClassVar[int]
     OPPONENT_POINTS_FIELD_NUMBER: _ClassVar[int]
+    SIGNED_POINTS_FIELD_NUMBER: _ClassVar[int]
+    SIGNED_OPPONENT_POINTS_FIELD_NUMBER: _ClassVar[int]
+    GENERIC_FIELD_NUMBER: _ClassVar[int]
     HISTORY_FIELD_NUMBER: _ClassVar[int]
     match_id: int
     deal: int
     seat: int
     points: int
     opponent_points: int
+    signed_points: int
+    signed_opponent_points: int
+    generic: GenericView
     history: _containers.RepeatedCompositeFieldContainer[PlayedMove]
-    def __init__(self, match_id: _Optional[int] = ..., deal: _Optional[int] = ..., seat: _Optional[int] = ..., points: _Optional[int] = ..., opponent_points: _Optional[int] = ..., history: _Optional[_Iterable[_Union[PlayedMove, _Mapping]]] = ...) -> None: ...
+    def __init__(self, match_id: _Optional[int] = ..., deal: _Optional[int] = ..., seat: _Optional[int] = ..., points: _Optional[int] = ..., opponent_points: _Optional[int] = ..., signed_points: _Optional[int] = ..., signed_opponent_points: _Optional[int] = ..., generic: _Optional[_Union[GenericView, _Mapping]] = ..., history: _Optional[_Iterable[_Union[PlayedMove, _Mapping]]] = ...) -> None: ...
 
 class MatchResult(_message.Message):
-    __slots__ = ("match_id", "verdict", "score", "opponent_score", "forfeit", "detail")
+    __slots__ = ("match_id", "verdict", "score", "opponent_score", "forfeit", "detail", "signed_score", "signed_opponent_score")
     MATCH_ID_FIELD_NUMBER: _ClassVar[int]
     VERDICT_FIELD_NUMBER: _ClassVar[int]
     SCORE_FIELD_NUMBER: _ClassVar[int]
     OPPONENT_SCORE_FIELD_NUMBER: _ClassVar[int]
     FORFEIT_FIELD_NUMBER: _ClassVar[int]
     DETAIL_FIELD_NUMBER: _ClassVar[int]
+    SIGNED_SCORE_FIELD_NUMBER: _ClassVar[int]
+    SIGNED_OPPONENT_SCORE_FIELD_NUMBER: _ClassVar[int]
     match_id: int
     verdict: Verdict
     score: int
     opponent_score: int
     forfeit: Fault
     detail: str
-    def __init__(self, match_id: _Optional[int] = ..., verdict: _Optional[_Union[Verdict, str]] = ..., score: _Optional[int] = ..., opponent_score: _Optional[int] = ..., forfeit: _Optional[_Union[Fault, str]] = ..., detail: _Optional[str] = ...) -> None: ...
+    signed_score: int
+    signed_opponent_score: int
+    def __init__(self, match_id: _Optional[int] = ..., verdict: _Optional[_Union[Verdict, str]] = ..., score: _Optional[int] = ..., opponent_score: _Optional[int] = ..., forfeit: _Optional[_Union[Fault, str]] = ..., detail: _Optional[str] = ..., signed_score: _Optional[int] = ..., signed_opponent_score: _Optional[int] = ...) -> None: ...
 
 class Dismissal(_message.Message):
     __slots__ = ("reason", "detail", "fault")

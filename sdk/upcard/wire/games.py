@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable
+from functools import lru_cache, partial
+from typing import Any
 
 from google.protobuf.message import DecodeError, Message
 
 from upcard.games import GAMES, Move, PlayedMove, View
+from upcard.games.base import MAX_NOTATION as MAX_NOTATION
 from upcard.games.base import AnyGame
 from upcard.games.cards import MalformedMove
 from upcard.games.hurricane import Hurricane, HurricaneMove, HurricaneView
@@ -15,7 +19,6 @@ from upcard.v1 import hurricane_pb2, sixty_six_pb2
 from upcard.v1 import referee_pb2 as pb
 from upcard.wire.codec import Decoder, Memo, as_fields, encoder, headers
 
-MAX_NOTATION = 200
 # Room for any notation. `ANSWERS` keeps what it is asked, so padding must not get that far.
 MAX_MOVE_BYTES = 1000
 
@@ -52,8 +55,10 @@ def move_message(move: Move | str) -> pb.Move:
 
 
 def read_move(message: pb.Move) -> Move:
-    """A typed move that the referee has sent."""
+    """A move that the referee has sent."""
     field = message.WhichOneof("kind") or ""
+    if field == "notation":
+        return message.notation
     return BY_FIELD[field].decode_move(getattr(message, field))
 
 
@@ -71,10 +76,10 @@ def read_answer(game: AnyGame, data: bytes) -> Move:
         message = pb.Move.FromString(data)
     except (DecodeError, UnicodeDecodeError):  # The second is from pure-Python protobuf.
         raise MalformedMove("the move is not a valid Move message") from None
-    field = message.WhichOneof("kind")
+    field, engine = message.WhichOneof("kind"), ENGINES.get(type(game))
     if field == "notation":
         text = message.notation
-    elif field == ENGINES[type(game)].field:
+    elif engine and field == engine.field:
         # By way of the notation, so that there is one judge of what is well formed.
         text = str(read_move(message))
     else:
@@ -103,13 +108,17 @@ PLAYED = Memo(_read_played)
 notation = Memo[Move, str](str).__getitem__
 """`str(move)`, remembered."""
 
-ANSWERS = {
-    name: Memo[bytes, Move](lambda data, game=game: read_answer(game, data))  # type: ignore[misc]
-    for name, game in GAMES.items()
-}
-"""For each game, `read_answer` remembered."""
+ANSWERS = {name: Memo[bytes, Move](partial(read_answer, game)) for name, game in GAMES.items()}
+"""For each built-in game, `read_answer` remembered."""
 
 
-def answer_reader(game: str) -> Callable[[bytes], Move]:
+@lru_cache(64)
+def answer_reader(game: AnyGame) -> Callable[[bytes], Move]:
     """The quickest form of `read_answer` for one game."""
-    return ANSWERS[game].__getitem__
+    known = ANSWERS[game.base] if type(game) in ENGINES else Memo(partial(read_answer, game))
+    return known.__getitem__
+
+
+def read_generic(data: bytes) -> Any:
+    """The JSON value in a serialized `GenericView`."""
+    return json.loads(pb.GenericView.FromString(data).json)

@@ -2,16 +2,22 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 from upcard.games import Move
-from upcard.games.base import AnyState
+from upcard.games.base import AnyGame, AnyState
 from upcard.games.match import Scoresheet
 from upcard.match import Match
 from upcard.v1 import referee_pb2 as pb
 from upcard.wire.codec import Memo, embedder, fixed32, fixed32_tag, headers, template, values
 from upcard.wire.games import ENGINES, MOVE_BYTES
+
+if TYPE_CHECKING:
+    from upcard.plugins.plugin import PluginState
+
+MAX_TURN_BYTES = 200_000
 
 _SEED_TAG = fixed32_tag(pb.Turn, "seed")
 _TURN_IDS, _RESULT_IDS = values(pb.Turn, "match_id"), values(pb.DealResult, "match_id")
@@ -52,7 +58,7 @@ class TurnWriter:
     """Serializes turns from the scoresheet, the public history and one seat's view."""
 
     def __init__(self, sheet: Scoresheet, match_id: int, move_time_ms: int) -> None:
-        engine, game, score = ENGINES[type(sheet.game)], sheet.game.name, sheet.score
+        engine, game, score = ENGINES[type(sheet.game)], sheet.game.base, sheet.score
         self._encode_view, self._view_header = engine.encode_view, engine.view_headers.__getitem__
         self._history = b""
         self._match_id, self._deal = match_id, sheet.deals + 1
@@ -65,7 +71,9 @@ class TurnWriter:
     @classmethod
     def for_deal(cls, match: Match, *, match_id: int, move_time_ms: int) -> TurnWriter:
         """A writer for the deal that the match has just dealt."""
-        return cls(match._sheet, match_id, move_time_ms)
+        if type(match.game) in ENGINES:
+            return TurnWriter(match._sheet, match_id, move_time_ms)
+        return GenericTurnWriter(match, match_id, move_time_ms)
 
     def played(self, seat: int, move: Move) -> None:
         """Add a move to the history."""
@@ -91,3 +99,78 @@ class TurnWriter:
         """The serialized `DealResult` for the seat."""
         head = _RESULTS[self._deal, seat, points[seat], points[1 - seat]]
         return _RESULT_IDS[self._match_id] + head + self._history
+
+
+class GenericTurnWriter(TurnWriter):
+    """The same for a plug-in game, in which each seat has a history of its own."""
+
+    def __init__(self, match: Match, match_id: int, move_time_ms: int) -> None:
+        self._state = cast("PluginState", match.state)
+        self._match_id, self._deal, score = match_id, len(match.deals), match.score
+        first, second = (
+            pb.Turn(
+                match_id=match_id,
+                game=match.game.base,
+                seat=seat,
+                deal=self._deal,
+                dealer=match.deals[-1].dealer,
+                decider=match.decider,
+                move_time_ms=move_time_ms,
+                **_signed("score", score, seat),
+            ).SerializeToString()
+            for seat in (0, 1)
+        )
+        self._heads = first, second
+
+    def played(self, seat: int, move: Move) -> None:
+        """The state keeps the histories, since only it knows what each seat saw."""
+
+    def turn(self, state: AnyState, legal: list[Any], reserve_ms: int, seed: bytes) -> bytes:
+        seat = state.to_move
+        head = self._heads[seat] + _reserve_and_seed_tag(reserve_ms) + seed
+        view = pb.Turn(generic=self._view(seat)).SerializeToString()
+        return self._within_limit([head, *self._seen(seat), *map(_legal, legal), view])
+
+    def result(self, seat: int, points: tuple[int, int]) -> bytes:
+        head = pb.DealResult(
+            match_id=self._match_id,
+            deal=self._deal,
+            seat=seat,
+            generic=self._view(seat),
+            **_signed("points", points, seat),
+        )
+        return self._within_limit([head.SerializeToString(), *self._seen(seat)])
+
+    def _seen(self, seat: int) -> list[bytes]:
+        return [_HISTORY[mover](move) for mover, move in self._state.seen[seat]]
+
+    def _view(self, seat: int) -> pb.GenericView:
+        text = json.dumps(self._state.view(seat), separators=(",", ":"))
+        return pb.GenericView(json=text)
+
+    def _within_limit(self, parts: list[bytes]) -> bytes:
+        data = b"".join(parts)
+        if len(data) > MAX_TURN_BYTES:
+            raise self._state.game.blaming.error(
+                f"a turn's view, history and legal moves take over {MAX_TURN_BYTES:,} bytes. "
+                "Make them shorter"
+            )
+        return data
+
+
+def scores(game: AnyGame, score: tuple[int, int], seat: int) -> dict[str, Any]:
+    """The fields of a `MatchResult` that give the score, for one seat."""
+    if type(game) in ENGINES:
+        return {"score": score[seat], "opponent_score": score[1 - seat]}
+    return _signed("score", score, seat)
+
+
+def _signed(field: str, figures: tuple[int, int], seat: int) -> dict[str, Any]:
+    """A message's four fields for the seats' `score` or `points`, which may be below 0."""
+    own, other = figures[seat], figures[1 - seat]
+    return {
+        field: max(own, 0),
+        f"opponent_{field}": max(other, 0),
+        f"signed_{field}": own,
+        f"signed_opponent_{field}": other,
+    }

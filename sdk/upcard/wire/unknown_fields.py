@@ -13,7 +13,8 @@ def future_turn(data: bytes) -> bytes:
     """The serialized turn, with unknown fields in it and in its parts."""
     turn = pb.Turn.FromString(data)
     view = getattr(turn, turn.WhichOneof("view") or "")
-    for message in (turn, view, view.rules, *turn.history, *turn.legal_moves):
+    rules = [] if turn.HasField("generic") else [view.rules]
+    for message in (turn, view, *rules, *turn.history, *turn.legal_moves):
         message.MergeFromString(_FIELDS)
     return turn.SerializeToString()
 

@@ -8,8 +8,7 @@ from functools import lru_cache, partial
 from google.protobuf.message import DecodeError
 
 from upcard import Match
-from upcard.games import GAMES
-from upcard.games.base import AnyState, IllegalMove
+from upcard.games.base import AnyGame, AnyState, IllegalMove
 from upcard.games.cards import Card, MalformedMove
 from upcard.v1 import referee_pb2 as pb
 from upcard_server.audit.claims import Found, MatchClaim
@@ -23,8 +22,8 @@ class _Differs(Exception):
 
 
 @lru_cache(maxsize=1024)
-def _deck(secret: bytes, game: str, round_: int, deal: int) -> tuple[Card, ...]:
-    return tuple(decks.deck(secret, GAMES[game], round_, deal))
+def _deck(secret: bytes, game: AnyGame, round_: int, deal: int) -> tuple[Card, ...]:
+    return tuple(decks.deck(secret, game, round_, deal))
 
 
 def _dealing(
@@ -33,7 +32,7 @@ def _dealing(
     """The true first dealer, and the true deck of each deal."""
     secret = decks.match_secret(terms.secret, number, terms.fresh_label)
     dealer = decks.first_dealer(terms.secret, terms.rules, match.round)
-    return dealer, partial(_deck, secret, match.game, match.round)
+    return dealer, partial(_deck, secret, terms.rules, match.round)
 
 
 def deck_problems(terms: Terms, number: int, match: MatchClaim) -> Iterator[str]:
@@ -50,7 +49,7 @@ def deck_problems(terms: Terms, number: int, match: MatchClaim) -> Iterator[str]
 def play_problem(terms: Terms, number: int, match: MatchClaim, found: Found) -> str | None:
     """The first thing wrong with the moves or the result, when played on the true decks."""
     dealer, deck = _dealing(terms, number, match)
-    true = Match(match.game, decks=deck, dealer=dealer)
+    true = Match(terms.rules, decks=deck, dealer=dealer)
     try:
         unfinished = _play_deals(match, true)
         _check_result(match, true, unfinished)

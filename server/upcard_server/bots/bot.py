@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
+from upcard.plugins.values import ANY
+from upcard_server.game_spec import GameSpec
 from upcard_server.limits import Limits
 
 
@@ -22,7 +24,7 @@ class Bot:
     """A shell command, run in `directory`."""
     directory: Path
     games: tuple[str, ...] | None = None
-    """The games that it plays; None for all."""
+    """The games that it plays, which may be "any"; None for the built-in ones."""
     folder: Path | None = None
     """A folder to copy to `directory` before it runs, and to build there."""
     build: str | None = None
@@ -48,6 +50,8 @@ class Bot:
         """What it gets of `watched`, in the sandbox or on another machine."""
         return [path for path in self.watched if not (self.sandbox and path in self.hidden)]
 
-    def plays(self, game: str) -> bool:
-        """Whether it takes part in this game."""
-        return self.games is None or game in self.games
+    def plays(self, game: GameSpec) -> bool:
+        """Whether it takes part in this game. Who plays a game plays its house rules too."""
+        if self.games is None:
+            return game.plugin is None
+        return not {ANY, game.base, game.name}.isdisjoint(self.games)

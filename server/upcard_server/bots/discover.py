@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from upcard.plugins.values import ANY
 from upcard_server.bots.blame import NoRoom, blaming
 from upcard_server.bots.bot import Bot
 from upcard_server.bots.downloads.entering import KEPT_APART, enter, name_for, stand_in
@@ -19,6 +20,7 @@ from upcard_server.bots.file_names import original
 from upcard_server.bots.resolve import SHIPPED, resolve
 from upcard_server.bots.typed_paths import expanded, located
 from upcard_server.errors import InputError
+from upcard_server.game_spec import GameSpec
 from upcard_server.text import MAX_NAME, printable
 
 
@@ -46,7 +48,7 @@ class Field:
         return {self.bots[place].name: student for place, student in pairs}
 
 
-def read_field(typed: Iterable[str], origin: Path, games: Sequence[str] = ()) -> Field:
+def read_field(typed: Iterable[str], origin: Path, games: Sequence[GameSpec] = ()) -> Field:
     """All that was typed.
 
     One stranger's entry must not keep the others from playing, so a member that is broken, or
@@ -70,7 +72,7 @@ def read_field(typed: Iterable[str], origin: Path, games: Sequence[str] = ()) ->
     return Field(_with_distinct_names(bots, labels), intakes)
 
 
-def resolve_field(typed: Iterable[str], origin: Path, games: Sequence[str] = ()) -> list[Bot]:
+def resolve_field(typed: Iterable[str], origin: Path, games: Sequence[GameSpec] = ()) -> list[Bot]:
     """Just the bots of `read_field`."""
     return read_field(typed, origin, games).bots
 
@@ -140,12 +142,12 @@ def resolve_or_stand_in(source: str, origin: Path, name: str) -> Bot:
     return Finder().find(source, origin, name)
 
 
-def forfeiting_if_unplayable(games: Sequence[str], bot: Bot) -> Bot:
+def forfeiting_if_unplayable(games: Sequence[GameSpec], bot: Bot) -> Bot:
     """The bot, made to forfeit these games if it plays none of them."""
     if not games or any(map(bot.plays, games)):
         return bot
     problem = f"it plays only {', '.join(bot.games or ())}. Change `games` in bot.toml."
-    return replace(bot, games=None, problem=problem)
+    return replace(bot, games=(ANY,), problem=problem)
 
 
 def _with_distinct_names(field: list[Bot], labels: dict[int, str]) -> list[Bot]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import shlex
 from pathlib import Path
 from typing import Annotated
@@ -9,13 +10,13 @@ from typing import Annotated
 from pydantic import AfterValidator, BaseModel, Field, ValidationInfo, field_validator
 from pydantic_core import PydanticKnownError
 
+from upcard.plugins.values import ANY
 from upcard_server.bots.files import find_manifest
 from upcard_server.bots.main_script import SOURCES, main_scripts
 from upcard_server.bots.script_data import script_data
 from upcard_server.bots.scripts import script_files
 from upcard_server.bots.typed_paths import command_with_slashes
 from upcard_server.errors import InputError
-from upcard_server.game_names import checked_games
 from upcard_server.text import checked_name
 from upcard_server.toml_files import Texts, read_toml
 
@@ -23,6 +24,14 @@ MAX_COMMAND = 10_000
 MAX_DOTS = 2000
 MAX_IGNORE = 10_000
 """Characters, in all the patterns together. Each pattern is tried on each file."""
+
+
+def _game_names(typed: tuple[str, ...]) -> tuple[str, ...]:
+    """They are only compared with a league's games, so none has to be installed here."""
+    names = re.findall(r"[^,;\s]+", ",".join(typed).lower())
+    if not names:
+        raise InputError(f'name at least one game, or "{ANY}".')
+    return tuple(dict.fromkeys(names))
 
 
 class Manifest(BaseModel, frozen=True):
@@ -33,7 +42,7 @@ class Manifest(BaseModel, frozen=True):
         description='Add the command that starts the bot, such as run = "python bot.py".'
     )
     build: str | None = None
-    games: Annotated[Texts, AfterValidator(checked_games)] | None = None
+    games: Annotated[Texts, AfterValidator(_game_names)] | None = None
     ignore: Texts = ()
 
     @field_validator("run", "build", mode="before")
@@ -79,7 +88,7 @@ def read_manifest(folder: Path, label: str) -> Manifest:
 def _implied(folder: Path, label: str) -> Manifest:
     scripts = main_scripts(folder)
     if len(scripts) == 1:
-        return Manifest.model_construct(run=_command_for(scripts[0], folder))
+        return Manifest.model_construct(run=_command_for(scripts[0], folder), games=(ANY,))
     names = [script.name for script in scripts]
     which = f" to say which is the bot: {', '.join(names[:3])}" if names else ""
     raise InputError(

@@ -11,6 +11,7 @@ from collections.abc import Container
 from dataclasses import replace
 from pathlib import Path
 
+from upcard.plugins.values import ANY
 from upcard_server.bots.archive import archive_stem, is_archive, unpacked
 from upcard_server.bots.bot import Bot
 from upcard_server.bots.cache import cache_folder
@@ -34,6 +35,8 @@ from upcard_server.shipped import shipped
 from upcard_server.text import checked_name
 
 SHIPPED = ("random", "greedy", "search")
+_RANDOM = "878405d871be5c4d324e9320119d5925b04af00936f22df11ae402a49ac50298"
+"""The version of the shipped `random`, which plays any game, but whose bot.toml is frozen."""
 
 # Python puts a script's folder first on the path. This runs the script with its folder last.
 _FOLDER_LAST = (
@@ -143,7 +146,7 @@ def from_folder(folder: Path, default_name: str, typed: str, origin: Path) -> Bo
         origin=origin,
         command=manifest.run,
         directory=cache_folder("bots") / (version[:32] + stamp),
-        games=manifest.games,
+        games=(ANY,) if version == _RANDOM else manifest.games,
         folder=folder,
         build=manifest.build,
         ignore=manifest.ignore,
@@ -175,6 +178,7 @@ def from_script(
         origin=origin,
         command=shlex.join(["python", *options, str(path)]),
         directory=path.parent,
+        games=(ANY,),
         watched=files,
         script=path,
         hidden=frozenset(hidden),
@@ -192,6 +196,7 @@ def _command(name: str, command: str, origin: Path) -> Bot:
         origin=origin,
         command=command,
         directory=origin,
+        games=(ANY,),
         watched=files,
         salt=command,
         own_python=False,

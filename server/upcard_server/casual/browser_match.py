@@ -20,6 +20,7 @@ from upcard.wire.games import move_message, read_move
 from upcard_server.bots.bot import Bot
 from upcard_server.casual.relay import NO_PROXY, hello
 from upcard_server.errors import InputError, RefereeError
+from upcard_server.game_spec import GameSpec
 from upcard_server.records import DealRecord, MatchRecord, unpack_deals
 from upcard_server.referee.decks import new_secret
 from upcard_server.referee.terms import Terms
@@ -116,7 +117,10 @@ class BrowserMatch:
 
     def _follow(self) -> None:
         terms = Terms(
-            game=self.game, secret=new_secret(), move_time_ms=_MOVE_TIME_MS, reserve_ms=_RESERVE_MS
+            game=GameSpec.built_in(self.game),
+            secret=new_secret(),
+            move_time_ms=_MOVE_TIME_MS,
+            reserve_ms=_RESERVE_MS,
         )
         job = SittingJob(terms, (GuestSeat(timed=False), self.bot), [(1, 1)])
         turns: Iterator[pb.Turn] = iter(())

@@ -14,6 +14,7 @@ from upcard_server.bots.bot import Bot
 from upcard_server.bots.resolve import resolve
 from upcard_server.casual.browser_match import BrowserMatch
 from upcard_server.errors import InputError
+from upcard_server.game_spec import GameSpec
 from upcard_server.store.browse import latest_entries
 from upcard_server.store.database import Database
 from upcard_server.store.models import Entry
@@ -43,13 +44,16 @@ class BrowserTables:
 
     def opponents(self) -> dict[str, list[str]]:
         """The games of each bot on offer. A browser gives its name, never a path or a command."""
-        given = {name: list(filter(bot.plays, GAMES)) for name, bot in self._bots.items()}
+        given = {
+            name: [g for g in GAMES if bot.plays(GameSpec.built_in(g))]
+            for name, bot in self._bots.items()
+        }
         return given | {name: entry.games for name, entry in self._entries().items()}
 
     def open(self, name: str, game: str) -> str:
         """Start a match. Gives the table's id, which nobody else can guess."""
         bot = self._bots.get(name) or self._stored_bot(name)
-        if game not in GAMES or not bot.plays(game):
+        if game not in GAMES or not bot.plays(GameSpec.built_in(game)):
             raise InputError(f"{bot.name} does not play that game. Choose another.")
         self._make_room()
         with self._lock:

@@ -82,7 +82,7 @@ class Listening:
 
     def __init__(self, db: Database, settings: Settings, opponent: str, watcher: Watcher) -> None:
         self._db, self._settings, self._typed, self._watcher = db, settings, opponent, watcher
-        (self._game,) = settings.games
+        (self._game,) = settings.specs
         self._proven: Bot | None = None
 
     def serve(self, port: int, stop: threading.Event) -> None:
@@ -168,12 +168,12 @@ class Listening:
 
     async def _sit(self, run: Run, block: schedule.Block, guest: DebugGuest, opponent: Bot) -> None:
         positions, numbers = block.pairing.bots, [number for number, _ in block.matches]
-        terms = terms_of(run.plan, self._game, numbers[0], positions)
+        terms = terms_of(run.plan, self._game.name, numbers[0], positions)
 
         def store(record: MatchRecord) -> None:
             if not run.played:
                 create_league(self._db, run.plan)
-            match = PlayedMatch(self._game, positions, record)
+            match = PlayedMatch(self._game.name, positions, record)
             record_matches(self._db, run.plan.league.id, [match])
             run.winners[None if record.winner is None else positions[record.winner]] += 1
             self._watcher.stored(run, match)

@@ -26,6 +26,7 @@ from upcard_server.casual.foreground import run_until_stopped
 from upcard_server.casual.practice_score import PracticeScore, Scorer, reason_of
 from upcard_server.casual.relay import hello, relay
 from upcard_server.errors import InputError
+from upcard_server.game_spec import GameSpec
 from upcard_server.records import Reason
 from upcard_server.referee.faults import Fault
 from upcard_server.referee.launch import EXIT_SECONDS, Launcher
@@ -75,8 +76,8 @@ class Practice:
         bot = self._bot
         if not games:
             offered = (await self._ask("", None))[practice_terms.GAMES].split(",")
-            games = [game for game in offered if bot.plays(game)] or offered
-        require_games(bot, games)
+            games = [game for game in offered if bot.plays(GameSpec.built_in(game))] or offered
+        require_games(bot, map(GameSpec.built_in, games))
         scores = [
             PracticeScore(game, (await self._ask(game, opponent))[practice_terms.OPPONENT])
             for game in games

@@ -8,6 +8,7 @@ from itertools import count
 from upcard.v1 import referee_pb2 as pb
 from upcard_server.bots.bot import Bot
 from upcard_server.check.tables import CheckTable
+from upcard_server.game_spec import GameSpec
 from upcard_server.records import Reason
 from upcard_server.referee.decks import new_secret
 from upcard_server.referee.faults import Fault
@@ -28,23 +29,23 @@ class Candidate:
         self.bot, self.move_time_ms, self.reserve_ms = bot, move_time_ms, reserve_ms
         self.new_id = count(1).__next__
         self.max_tables = 1
-        self.times: dict[str, list[float]] = defaultdict(list)
+        self.times: dict[GameSpec, list[float]] = defaultdict(list)
         """By game, the seconds of each move that was asked for on its own. In a batch, an answer
         may wait behind another, so no move's time is known."""
         self._player: Player | None = None
-        self._game = ""
+        self._game: GameSpec | None = None
 
-    def terms(self, game: str) -> Terms:
+    def terms(self, game: GameSpec) -> Terms:
         """The terms of the check's matches."""
         return Terms(
             game=game, secret=_SECRET, move_time_ms=self.move_time_ms, reserve_ms=self.reserve_ms
         )
 
-    def table(self, game: str, round_: int, seat: int = 0) -> CheckTable:
+    def table(self, game: GameSpec, round_: int, seat: int = 0) -> CheckTable:
         """A new match."""
         return CheckTable(self.terms(game), self.new_id(), round_, seat)
 
-    async def start(self, game: str, unix: bool = False) -> None:
+    async def start(self, game: GameSpec, unix: bool = False) -> None:
         """Start a new process, in place of any other."""
         await self.close()
         player = self._player = Player(self.bot, 0, self.terms(game), unix=unix)
@@ -53,7 +54,7 @@ class Candidate:
         self.max_tables = await player.start()
         player.welcome(min(self.max_tables, MOST_TABLES))
 
-    async def ready(self, game: str) -> None:
+    async def ready(self, game: GameSpec) -> None:
         """Start a process for this game, unless one is running."""
         if not (self._player and self._player.running and self._game == game):
             await self.start(game)
@@ -78,7 +79,7 @@ class Candidate:
                 fault.detail = f"{_place(tables[0])}: {fault.detail}"
             raise
         finally:
-            if len(tables) == 1 and clock.spent > spent:
+            if self._game and len(tables) == 1 and clock.spent > spent:
                 self.times[self._game].append(clock.spent - spent)
 
     def leave(self, *tables: CheckTable) -> None:

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 
-from upcard.games import GAMES
 from upcard_server.bots.advice import fix_for
 from upcard_server.bots.process import system
 from upcard_server.check import trials
 from upcard_server.check.candidate import Candidate
 from upcard_server.check.positions import MID_MATCH, rare_turns
 from upcard_server.check.step import CheckStep
+from upcard_server.game_spec import GameSpec
+from upcard_server.games.loading import rules_of
 from upcard_server.records import Reason
 from upcard_server.referee.faults import Fault, NeverCalled, NoHello, SlowStart
 from upcard_server.referee.launch import START_SECONDS
@@ -67,7 +68,7 @@ class Check:
     """Runs every step that can be run, and reports the rest as skipped."""
 
     def __init__(
-        self, candidate: Candidate, games: Sequence[str], emit: Callable[[CheckStep], None]
+        self, candidate: Candidate, games: Sequence[GameSpec], emit: Callable[[CheckStep], None]
     ) -> None:
         self._candidate, self._games, self._emit = candidate, games, emit
 
@@ -83,18 +84,20 @@ class Check:
         no_start = await self._start("build" if build_failure else None)
         playable, no_play = None, no_start
         for game in self._games:
-            failed = await self._try(game, partial(trials.matches, candidate, game), no_start)
+            failed = await self._try(game.name, partial(trials.matches, candidate, game), no_start)
             playable, no_play = (playable, failed) if failed else (game, no_play)
             restart = partial(trials.restart, candidate, game)
             # The rare positions come from the middle of a match too.
             failed = await self._try(f"{game}: restart", restart, failed, MID_MATCH.fix)
-            for kind in rare_turns(GAMES[game]):
+            for kind in rare_turns(rules_of(game)):
                 trial = partial(trials.position, candidate, game, kind)
                 await self._try(f"{game}: {kind.name}", trial, failed, kind.fix)
         blocker = None if playable else no_play
         for name, last, fix in _LAST_STEPS:
-            await self._try(name, partial(last, candidate, playable or ""), blocker, fix)
-        await self._unix_socket(playable or "", blocker)
+            await self._try(
+                name, partial(last, candidate, playable or self._games[0]), blocker, fix
+            )
+        await self._unix_socket(playable or self._games[0], blocker)
         await self._try("clock", partial(trials.clock, candidate), blocker)
 
     async def _start(self, blocker: str | None) -> str | None:
@@ -129,7 +132,7 @@ class Check:
             return name
         return None
 
-    async def _unix_socket(self, game: str, blocker: str | None) -> None:
+    async def _unix_socket(self, game: GameSpec, blocker: str | None) -> None:
         """Only the sandbox needs one, so it cannot fail where there is no sandbox.
 
         A library may have unix sockets on Linux alone, and then the bot is right as it is.

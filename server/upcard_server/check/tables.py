@@ -9,7 +9,7 @@ from upcard.games import Move
 from upcard.games.base import AnyState, Points
 from upcard.v1 import referee_pb2 as pb
 from upcard.wire.games import MOVE_BYTES
-from upcard.wire.turns import TurnWriter
+from upcard.wire.turns import TurnWriter, scores
 from upcard.wire.unknown_fields import future_result, future_turn
 from upcard_server.errors import RefereeError
 from upcard_server.referee import responses
@@ -56,8 +56,7 @@ class CheckTable(Table):
         result = pb.MatchResult(
             match_id=self.match_id,
             verdict=verdicts.get(winner, pb.VERDICT_LOSS),
-            score=score[self.seat],
-            opponent_score=score[1 - self.seat],
+            **scores(self.match.game, score, self.seat),
             forfeit=None if self.over else pb.FAULT_CRASH,
         )
         if self.from_the_future:

@@ -10,6 +10,7 @@ from upcard.games.positions import TurnKind
 from upcard_server.check.candidate import MOST_TABLES, Candidate
 from upcard_server.check.positions import MID_MATCH, table_at
 from upcard_server.check.tables import CheckTable
+from upcard_server.game_spec import GameSpec
 from upcard_server.records import Reason
 from upcard_server.referee.faults import Fault
 from upcard_server.text import count
@@ -20,7 +21,7 @@ _BATCH_SECONDS = 8
 _FEWEST_TABLES = 4
 
 
-async def matches(candidate: Candidate, game: str) -> str:
+async def matches(candidate: Candidate, game: GameSpec) -> str:
     """A match from each seat."""
     await candidate.ready(game)
     moves = finished = 0
@@ -35,14 +36,14 @@ async def matches(candidate: Candidate, game: str) -> str:
     return f"{count(moves, 'legal move')} in a match from each seat{cut}"
 
 
-async def restart(candidate: Candidate, game: str) -> str:
+async def restart(candidate: Candidate, game: GameSpec) -> str:
     """A new process, whose first turn is from the middle of a match."""
     await candidate.start(game)
     await position(candidate, game, MID_MATCH)
     return "a new process took over in the middle of a deal"
 
 
-async def position(candidate: Candidate, game: str, kind: TurnKind[AnyState]) -> str:
+async def position(candidate: Candidate, game: GameSpec, kind: TurnKind[AnyState]) -> str:
     """One move in each example of a position."""
     await candidate.ready(game)
     choices = []
@@ -54,7 +55,7 @@ async def position(candidate: Candidate, game: str, kind: TurnKind[AnyState]) ->
     return f"chose among {' and then '.join(choices)} legal moves"
 
 
-async def batches(candidate: Candidate, game: str) -> str:
+async def batches(candidate: Candidate, game: GameSpec) -> str:
     """Many turns in one response: enough that holding the answers back overruns the clock."""
     await candidate.ready(game)
     if candidate.max_tables == 1:
@@ -69,7 +70,7 @@ async def batches(candidate: Candidate, game: str) -> str:
     return f"answered {size} turns that were sent together"
 
 
-async def unknown_fields(candidate: Candidate, game: str) -> str:
+async def unknown_fields(candidate: Candidate, game: GameSpec) -> str:
     """Two matches, so that the strange result of the first comes with a turn to answer."""
     await candidate.ready(game)
     for strange in (True, False):
@@ -80,7 +81,7 @@ async def unknown_fields(candidate: Candidate, game: str) -> str:
     return "ignored fields and enum values that a later release might add"
 
 
-async def clean_exit(candidate: Candidate, game: str) -> str:
+async def clean_exit(candidate: Candidate, game: GameSpec) -> str:
     """A last move, and a dismissal."""
     await candidate.ready(game)
     await _one_move(candidate, game)
@@ -88,7 +89,7 @@ async def clean_exit(candidate: Candidate, game: str) -> str:
     return "exited with status 0 when dismissed"
 
 
-async def unix_socket(candidate: Candidate, game: str) -> str:
+async def unix_socket(candidate: Candidate, game: GameSpec) -> str:
     """A new process, which is given the address of a unix socket."""
     await candidate.start(game, unix=True)
     await _one_move(candidate, game)
@@ -114,19 +115,19 @@ async def clock(candidate: Candidate) -> str:
     return summary
 
 
-def _opening(candidate: Candidate, game: str, round_: int = 1) -> CheckTable:
+def _opening(candidate: Candidate, game: GameSpec, round_: int = 1) -> CheckTable:
     table = candidate.table(game, round_)
     table.reach_bot()
     return table
 
 
-async def _one_move(candidate: Candidate, game: str) -> None:
+async def _one_move(candidate: Candidate, game: GameSpec) -> None:
     table = _opening(candidate, game)
     await candidate.ask(table)
     candidate.leave(table)
 
 
-def _match_length(candidate: Candidate, game: str) -> int:
+def _match_length(candidate: Candidate, game: GameSpec) -> int:
     table, moves = candidate.table(game, 1), 0
     while table.reach_bot():
         table.play()

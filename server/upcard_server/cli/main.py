@@ -10,6 +10,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
+from upcard.games.base import GameError
 from upcard_server.cli.streams import set_up_streams
 from upcard_server.errors import InputError, RefereeError
 from upcard_server.locations import may_hold_password
@@ -98,7 +99,7 @@ def main() -> None:
         # Typer would take a seed, a name or a password for a wildcard or a variable.
         status = app(standalone_mode=False, prog_name="upcard", windows_expand_args=False)
         sys.stdout.flush()
-    except InputError as error:
+    except (InputError, GameError) as error:
         _fail(str(error), BAD_INPUT)
     except RefereeError as error:
         ours = (

@@ -95,7 +95,7 @@ class Checks(Source):
             except InputError as error:
                 self._record(entrant, submission, [CheckStep("files", False, str(error))])
                 continue
-            if games := tuple(filter(bot.plays, settings.games)):
+            if games := tuple(filter(bot.plays, settings.specs)):
                 submissions.mark_checking(self._db, submission.id)
                 job = CheckJob(bot, games, settings.move_time_ms, settings.reserve_ms)
                 self._running[job] = entrant, submission

@@ -19,7 +19,9 @@ from pydantic import (
 
 from upcard_server.bots.discover import resolve_field
 from upcard_server.errors import InputError, did_you_mean
-from upcard_server.league.settings import Duration, PlaySettings, TypedDecks
+from upcard_server.game_spec import GameSpec, from_stored, to_store
+from upcard_server.games.naming import named_games
+from upcard_server.league.settings import Duration, HouseRules, PlaySettings, TypedDecks
 from upcard_server.limits import MAX_BOTS, Limits, check_range
 from upcard_server.results.anchors import NamedAnchor, TypedAnchor
 from upcard_server.text import checked_name
@@ -77,6 +79,13 @@ class CompetitionSettings(_Terms, frozen=True):
 
     python_pins: tuple[str, ...] = ()
     """The versions that `set_up` has chosen for `python_packages`."""
+    rules: tuple[GameSpec, ...] = ()
+    """Those of `games`, which are names here, that are house rules or plug-ins."""
+
+    @property
+    def specs(self) -> tuple[GameSpec, ...]:
+        """What `games` stand for."""
+        return from_stored(self.games, self.rules)
 
     @property
     def limits(self) -> Limits:
@@ -96,6 +105,7 @@ class CompetitionSettings(_Terms, frozen=True):
 class _Keys(_Terms, frozen=True):
     """The keys of competition.toml, with times and zones as people write them."""
 
+    house_rules: HouseRules = Field(default_factory=dict)
     house_bots: Texts = ("random", "greedy")
     join_code: str | None = None
 
@@ -144,7 +154,9 @@ class CompetitionFile:
 def read_competition_file(path: Path, encoding: str | None = None) -> CompetitionFile:
     """The checked contents of the file."""
     keys = read_toml(path, _Keys, encoding=encoding)
-    settings = CompetitionSettings.model_validate(keys.model_dump(exclude_unset=True))
+    games = named_games(keys.games, f"{path}: games", path.parent.absolute(), keys.house_rules)
+    named = {"games": [game.name for game in games], "rules": to_store(games)}
+    settings = CompetitionSettings.model_validate(keys.model_dump(exclude_unset=True) | named)
     if settings.anchor:
         house = resolve_field(keys.house_bots, path.parent.absolute())
         try:

@@ -116,7 +116,11 @@ def new_league(settings: CompetitionSettings, stage: Literal["ladder", "final"])
         secret=secret,
         secret_hash=secret_hash(secret),
         options=LeagueOptions(
-            competition=stage, sandbox=settings.limits, decks=settings.decks, tables=settings.tables
+            rules=settings.rules,
+            competition=stage,
+            sandbox=settings.limits,
+            decks=settings.decks,
+            tables=settings.tables,
         ),
     )
 
@@ -136,7 +140,7 @@ def new_entries(league: League, bots: Mapping[int, Bot], first: int = 0) -> list
             position=position,
             name=bot.name,
             version=bot.version,
-            games=[game for game in league.games if bot.plays(game)],
+            games=[game.name for game in league.specs if bot.plays(game)],
             source=bot.source,
             origin="",
             submission_id=submission_id,
@@ -180,8 +184,8 @@ def _check_change(
         raise InputError(
             f'{db.label} holds the competition "{old.name}". Give this one its own --db.'
         )
-    if (old.games, old.move_time_ms, old.reserve_ms) != (
-        new.games,
+    if (old.specs, old.move_time_ms, old.reserve_ms) != (
+        new.specs,
         new.move_time_ms,
         new.reserve_ms,
     ):

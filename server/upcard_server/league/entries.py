@@ -14,6 +14,7 @@ from upcard_server.bots.former_version import is_same_bot
 from upcard_server.bots.resolve import SHIPPED, resolve
 from upcard_server.bots.sandbox import require_sandbox, sandboxed
 from upcard_server.errors import InputError
+from upcard_server.game_spec import to_store
 from upcard_server.league import schedule
 from upcard_server.league.settings import DEFAULT_MAX_MATCHES, Settings
 from upcard_server.limits import MAX_BOTS, MAX_LEAGUE_MATCHES
@@ -28,7 +29,7 @@ from upcard_server.store.rated import stand_in_problem
 def new_league(settings: Settings, location: str) -> tuple[Plan, list[Bot], Field]:
     """The league that the settings describe, not stored yet; its bots; and their origins."""
     check_machine(settings, location)
-    found = read_field(settings.bots or SHIPPED, settings.origin("bots"), settings.games)
+    found = read_field(settings.bots or SHIPPED, settings.origin("bots"), settings.specs)
     field, gauntlet = found.bots, None
     if settings.gauntlet is not None:
         field, gauntlet = _with_gauntlet(field, settings.gauntlet, settings.origin("gauntlet"))
@@ -59,12 +60,13 @@ def new_plan(bots: Sequence[Bot], settings: Settings, gauntlet: int | None = Non
     cap = settings.max_matches or max(DEFAULT_MAX_MATCHES, settings.matches)
     league = League(
         name=settings.name,
-        games=list(settings.games),
+        games=[game.name for game in settings.specs],
         move_time_ms=settings.move_time_ms,
         reserve_ms=settings.reserve_ms,
         secret=secret,
         secret_hash=secret_hash(secret),
         options=LeagueOptions(
+            rules=to_store(settings.specs),
             tables=settings.tables,
             decks=settings.decks,
             anchor=settings.anchor.among(positions) if settings.anchor else None,
@@ -121,7 +123,7 @@ def reopen(
         else None
         for entry in grown.entries
     ]
-    bots = [bot and forfeiting_if_unplayable(plan.league.games, bot) for bot in bots]
+    bots = [bot and forfeiting_if_unplayable(plan.league.specs, bot) for bot in bots]
     if limits := plan.league.options.sandbox:
         if any(bots):
             require_sandbox(db.label)
@@ -222,7 +224,7 @@ def _moved(db: Database, finder: Finder, entry: Entry, is_it: Callable[[Bot], bo
 
 
 def _entry(league: League, position: int, bot: Bot) -> Entry:
-    games = [game for game in league.games if bot.plays(game)]
+    games = [game.name for game in league.specs if bot.plays(game)]
     if not games:
         raise InputError(
             f"{bot.name} plays only {', '.join(bot.games or ())}, which this league does not. "

@@ -40,7 +40,7 @@ def prepare_resume(
     may_grow = league.options.precision is not None
     if league.options.duel:
         may_grow = Duel(db, plan).next_stage(Counter()) is not None
-    field = read_field(add, Path.cwd(), league.games)
+    field = read_field(add, Path.cwd(), league.specs)
     return reopen(db, plan, _not_entered_before(plan, field), may_grow, field.students()), field
 
 

@@ -25,7 +25,8 @@ from pydantic import (
 from upcard_server.bots.python.host_packages import checked_specs, pin_and_install
 from upcard_server.bots.typed_paths import located
 from upcard_server.errors import InputError, did_you_mean
-from upcard_server.game_names import checked_games
+from upcard_server.game_spec import GameSpec
+from upcard_server.games.naming import DEFAULT_GAMES, checked_house_rules, named_games, split_games
 from upcard_server.limits import MAX_TABLES, MAX_TIME_MS, Limits, check_range
 from upcard_server.locations import is_path
 from upcard_server.results.anchors import TypedAnchor
@@ -34,7 +35,6 @@ from upcard_server.text import Format, checked_name
 from upcard_server.toml_files import Texts, Whole, between, checked, read_toml, typed_name
 from upcard_server.workers.local_pool import MAX_JOBS
 
-DEFAULT_GAMES = ("66", "hurricane")
 DEFAULT_MATCHES = 100
 SHIPPED_LEAGUE_MATCHES = 20
 """The default for --matches when no BOT is given: few enough to end within a minute."""
@@ -65,7 +65,7 @@ def _milliseconds(value: object, info: ValidationInfo) -> int:
 
 
 def _games(typed: tuple[str, ...], info: ValidationInfo) -> tuple[str, ...]:
-    return checked_games(typed, "games" if "games" in (info.context or ()) else "--game")
+    return split_games(typed, "games" if "games" in (info.context or ()) else "--game")
 
 
 def _packages(typed: tuple[str, ...], info: ValidationInfo) -> tuple[str, ...]:
@@ -112,6 +112,8 @@ def _decks(value: object, info: ValidationInfo) -> str:
 
 
 TypedDecks = Annotated[Decks, BeforeValidator(_decks)]
+HouseRules = Annotated[dict[str, str], AfterValidator(checked_house_rules)]
+"""A host's own names for games, each with what `--game` would take."""
 Duration = Annotated[int, BeforeValidator(_milliseconds)]
 
 
@@ -119,6 +121,7 @@ class PlaySettings(BaseModel, frozen=True, populate_by_name=True):
     """The games, the clock, the tables and the sandbox's packages, which a competition has too."""
 
     games: Annotated[Texts, AfterValidator(_games)] = DEFAULT_GAMES
+    """As they are typed."""
     move_time_ms: Duration = Field(default=1000, validation_alias="move_time")
     reserve_ms: Duration = Field(default=2000, validation_alias="reserve")
     tables: Annotated[Whole, between(1, MAX_TABLES)] | None = None
@@ -138,6 +141,7 @@ class Settings(PlaySettings, frozen=True, extra="forbid"):
     games: Annotated[Texts, AfterValidator(_games)] = Field(
         default=DEFAULT_GAMES, validation_alias=AliasChoices("games", "game")
     )
+    house_rules: HouseRules = Field(default_factory=dict)
     bots: Texts = ()
     gauntlet: str | None = None
     precision: float | None = None
@@ -155,6 +159,12 @@ class Settings(PlaySettings, frozen=True, extra="forbid"):
     db: str | None = None
     format: Format = Format.TABLE
     _origins: dict[str, Path] = PrivateAttr(default_factory=dict)
+
+    @cached_property
+    def specs(self) -> tuple[GameSpec, ...]:
+        """What `games` stand for. The first look runs those that are files."""
+        where = "games" if "games" in self._origins else "--game"
+        return named_games(self.games, where, self.origin("games"), self.house_rules)
 
     @cached_property
     def limits(self) -> Limits:

@@ -16,7 +16,7 @@ def terms_of(plan: Plan, game: str, number: int, bots: tuple[int, int]) -> Terms
         stage = plan.stages[bisect_right(plan.stages, number, key=lambda s: s.first_number) - 1]
         label = fresh_label(stage.salt, [plan.entries[bot].version for bot in bots])
     return Terms(
-        game=game,
+        game=league.spec(game),
         secret=league.secret,
         move_time_ms=league.move_time_ms,
         reserve_ms=league.reserve_ms,

@@ -7,10 +7,11 @@ import hmac
 import secrets
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import chain, count
+from itertools import chain, count, islice
+from random import Random
+from typing import Any
 
 from upcard.games.base import AnyGame
-from upcard.games.cards import Card
 
 
 def new_secret(seed: str | None = None) -> bytes:
@@ -53,21 +54,42 @@ def first_dealer(secret: bytes, game: AnyGame, round_: int) -> int:
 
 
 @cache
-def _draws(cards: int) -> list[tuple[int, int, int]]:
-    """For each swap of a shuffle: the last position, their number, and the first byte to skip."""
-    # Bytes beyond the last whole multiple of `size` would favour the low positions.
-    return [(size - 1, size, 256 - 256 % size) for size in range(cards, 1, -1)]
+def _draws(cards: int, span: int) -> list[tuple[int, int, int]]:
+    """For each swap of a shuffle: the last position, their number, and the first draw to skip."""
+    # Draws beyond the last whole multiple of `size` would favour the low positions.
+    return [(size - 1, size, span - span % size) for size in range(cards, 1, -1)]
 
 
-def deck(secret: bytes, game: AnyGame, round_: int, deal: int) -> list[Card]:
-    """The deck of one deal, counted from 1: a Fisher-Yates shuffle of the sorted pack."""
-    cards = list(game.cards)
+class _KeyedRandom(Random):
+    """Python's generator, with all its bits taken from a keyed stream."""
+
+    def __init__(self, stream: Iterator[int]) -> None:
+        self._stream = stream
+        super().__init__(0)
+
+    def getrandbits(self, k: int, /) -> int:
+        return int.from_bytes(bytes(islice(self._stream, (k + 7) // 8))) >> (-k % 8)
+
+    def random(self) -> float:
+        return self.getrandbits(53) / 2**53
+
+
+def deck(secret: bytes, game: AnyGame, round_: int, deal: int) -> list[Any]:
+    """The deck of one deal, counted from 1: a Fisher-Yates shuffle of the pack.
+
+    A game with no pack draws its own.
+    """
+    cards, span = list(game.cards), 256
     stream = _stream(secret, f"deck/{game.name}/{round_}/{deal}")
-    for last, size, limit in _draws(len(cards)):
-        for byte in stream:
-            if byte < limit:
+    if not cards:
+        return game.chance(_KeyedRandom(stream))
+    if len(cards) > span:
+        stream, span = (256 * high + low for high, low in zip(stream, stream, strict=True)), 256**2
+    for last, size, limit in _draws(len(cards), span):
+        for draw in stream:
+            if draw < limit:
                 break
-        pick = byte % size
+        pick = draw % size
         cards[pick], cards[last] = cards[last], cards[pick]
     return cards
 
@@ -79,5 +101,4 @@ def turn_seeds(secret: bytes, game: AnyGame, round_: int, deal: int) -> bytes:
     cancels along with that of the cards.
     """
     key = hmac.digest(secret, f"seeds/{game.name}/{round_}/{deal}".encode(), "sha512")
-    # No deal has twice as many moves as cards.
-    return hashlib.shake_128(key).digest(8 * len(game.cards))
+    return hashlib.shake_128(key).digest(4 * game.max_moves)

@@ -89,7 +89,7 @@ class Player:
     def welcome(self, tables: int) -> None:
         """Answer the hello."""
         assert self._stream
-        self._stream.send([responses.welcome(self._terms.game, tables)])
+        self._stream.send([responses.welcome(self._terms.game.base, tables)])
 
     async def ask(self, tables: list[Table], on_answer: OnAnswer) -> None:
         """Send each table's turn, and pass on each answer that comes in time.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from upcard.games.base import AnyGame
 from upcard.v1 import referee_pb2 as pb
 from upcard.wire import turns
 from upcard.wire.raw_messages import PROTOCOL_VERSION
@@ -18,15 +19,14 @@ def welcome(game: str, tables: int) -> bytes:
     return pb.PlayResponse(welcome=message).SerializeToString()
 
 
-def match_result(match_id: int, seat: int, record: MatchRecord) -> bytes:
+def match_result(game: AnyGame, match_id: int, seat: int, record: MatchRecord) -> bytes:
     """How a match ended, for one seat."""
     verdicts = {seat: pb.VERDICT_WIN, None: pb.VERDICT_DRAW, 1 - seat: pb.VERDICT_LOSS}
     forfeit = record.forfeit
     result = pb.MatchResult(
         match_id=match_id,
         verdict=verdicts[record.winner],
-        score=record.score[seat],
-        opponent_score=record.score[1 - seat],
+        **turns.scores(game, record.score, seat),
         forfeit=_fault(forfeit.reason) if forfeit else None,
         # The detail may name cards in the offender's hand, or quote its log. Its fix is for the
         # author alone, since it may name files that the bot cannot see.

@@ -213,4 +213,5 @@ class Sitting:
         record = table.record()
         self._on_record(record)
         for player in self.players:
-            player.pending.append(responses.match_result(table.match_id, player.seat, record))
+            result = responses.match_result(table.match.game, table.match_id, player.seat, record)
+            player.pending.append(result)

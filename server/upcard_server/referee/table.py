@@ -8,7 +8,7 @@ from functools import partial
 from upcard import Match
 from upcard.games import Move
 from upcard.games.base import Points
-from upcard.games.cards import MalformedMove, write_cards
+from upcard.games.cards import MalformedMove
 from upcard.wire.games import answer_reader, notation
 from upcard.wire.turns import TurnWriter
 from upcard_server.errors import RefereeError
@@ -31,8 +31,8 @@ class Table:
     ) -> None:
         self.match_id, self.number = match_id, number
         self._terms, self._round, self._on_deal_end = terms, round_, on_deal_end
-        self._read_move = answer_reader(terms.game)
         game = terms.rules
+        self._read_move = answer_reader(game)
         self._secret = decks.match_secret(terms.secret, number, terms.fresh_label)
         self.match = Match(
             game,
@@ -91,8 +91,9 @@ class Table:
 
     def deals(self) -> list[DealRecord]:
         """The deals so far, the one in play included."""
+        write_deck = self.match.game.write_deck
         return [
-            DealRecord(dealer, write_cards(deck), seats[:], [*map(notation, moves)], points)
+            DealRecord(dealer, write_deck(deck), seats[:], [*map(notation, moves)], points)
             for dealer, deck, seats, moves, points in self.match.deals
         ]
 

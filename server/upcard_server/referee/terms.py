@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from upcard.games import GAMES
 from upcard.games.base import AnyGame
+from upcard_server.game_spec import GameSpec
+from upcard_server.games.loading import rules_of
 
 
 @dataclass(frozen=True, kw_only=True)
 class Terms:
     """Plain values, so that they can travel to a worker."""
 
-    game: str
+    game: GameSpec
     secret: bytes
     move_time_ms: int
     reserve_ms: int
@@ -21,5 +22,5 @@ class Terms:
 
     @property
     def rules(self) -> AnyGame:
-        """The game of that name."""
-        return GAMES[self.game]
+        """The game, ready to play. Raises `GameMissing`."""
+        return rules_of(self.game)

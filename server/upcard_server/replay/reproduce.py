@@ -14,7 +14,7 @@ from google.protobuf.json_format import MessageToJson, Parse, ParseError
 
 from upcard.games.cards import MalformedMove
 from upcard.v1 import referee_pb2 as pb
-from upcard.wire.games import ANSWERS, MOVE_BYTES
+from upcard.wire.games import MOVE_BYTES, answer_reader
 from upcard_server.bots.advice import fix_for
 from upcard_server.bots.blame import BuildFailed
 from upcard_server.bots.bot import Bot
@@ -133,7 +133,7 @@ def bot_to_ask(plan: Plan, entry: Entry, game: str, typed: str | None, database:
             f"{entry.name} is gone or unreadable ({entry.source} in {entry.origin}). "
             "Say where it is with --bot."
         )
-    if not bot.plays(game):
+    if not bot.plays(plan.league.spec(game)):
         raise InputError(f"{bot.name} does not play {game}. Give another --bot.")
     if limits := plan.league.options.sandbox:
         require_sandbox(database)
@@ -149,7 +149,7 @@ def ask_again(bot: Bot, turn: StoredTurn) -> NewAnswer:
         return NewAnswer(None, fault, not _same_fault(turn.forfeit, fault))
     objection = turn.table.answer(data)
     try:
-        move = str(ANSWERS[turn.game][data])
+        move = str(answer_reader(turn.table.match.game)(data))
     except MalformedMove:
         move = None
     then, illegal = turn.forfeit, Fault(Reason.ILLEGAL, objection) if objection else None
@@ -185,7 +185,7 @@ async def _ask(bot: Bot, turn: StoredTurn) -> tuple[bytes, float]:
             system.on_signal(signal.SIGINT, on_interrupt)
             process, stream = await launcher.start(math.inf, terminal=True)
             asked = pb.PlayResponse(turns=[turn.message]).SerializeToString()
-            stream.send([responses.welcome(turn.game, 1), asked])
+            stream.send([responses.welcome(turn.message.game, 1), asked])
             sent = time.perf_counter()
             try:
                 return await _move(process, stream), time.perf_counter() - sent

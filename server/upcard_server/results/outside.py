@@ -14,11 +14,10 @@ import numpy as np
 
 from upcard_server.csv_files import CsvFile
 from upcard_server.errors import InputError
-from upcard_server.limits import MAX_BOTS
+from upcard_server.limits import MAX_BOTS, MAX_GAMES
 from upcard_server.ratings.results import Results
 from upcard_server.results import matches_csv, pgn
 from upcard_server.results.anchors import NamedAnchor
-from upcard_server.results.rows import MAX_GAMES
 from upcard_server.results.standings import Standings, fixed_among, rate
 from upcard_server.text import checked_name
 from upcard_server.text_files import TextFile

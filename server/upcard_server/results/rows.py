@@ -11,11 +11,11 @@ from typing import Annotated, Any, Self, TypeVar
 from pydantic import BaseModel, ConfigDict, Field
 
 from upcard.games.match import MAX_DEALS
+from upcard_server.limits import MAX_GAMES
 from upcard_server.records import Reason
 from upcard_server.store import models
 from upcard_server.store.leagues import LeagueSummary
 
-MAX_GAMES = 32
 MAX_FIGURE = 1_000_000_000
 _MAX_CARDS = 52
 

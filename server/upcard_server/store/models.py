@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from sqlalchemy import JSON, BigInteger, Dialect, Index, TypeDecorator, UniqueConstraint, text
 from sqlmodel import Field, SQLModel
 
+from upcard_server.game_spec import GameSpec, from_stored
 from upcard_server.limits import Limits
 
 SQLModel.metadata.naming_convention = {
@@ -54,6 +55,8 @@ class LeagueOptions(BaseModel, frozen=True):
     competition: Literal["ladder", "final"] | None = None
     skip_unstarted: bool = False
     """Whether the matches of an entry that never started are left out of the fit."""
+    rules: tuple[GameSpec, ...] = ()
+    """Those of its games that are house rules or plug-ins."""
 
 
 class _StoredOptions(TypeDecorator[LeagueOptions]):
@@ -87,6 +90,15 @@ class League(SQLModel, table=True):
     finished_at: datetime | None = None
     abandoned: bool = False
     """Whether it was finished by hand, with matches unplayed."""
+
+    @property
+    def specs(self) -> tuple[GameSpec, ...]:
+        """What its `games` stand for."""
+        return from_stored(self.games, self.options.rules)
+
+    def spec(self, game: str) -> GameSpec:
+        """What one of them does."""
+        return from_stored([game], self.options.rules)[0]
 
 
 class Entry(SQLModel, table=True):

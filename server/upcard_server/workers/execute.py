@@ -7,6 +7,7 @@ import traceback
 from collections.abc import Callable
 from typing import assert_never
 
+from upcard.games.base import GameError
 from upcard_server.bots.blame import BotChanged, BuildFailed
 from upcard_server.bots.bot import Bot
 from upcard_server.bots.prepare import check_unchanged, prepare
@@ -75,7 +76,7 @@ async def execute(job: Job, emit: Emit, core: int) -> Done:
         return Done(Failure("input", str(error), error.name))
     except PackagesUnavailable as error:
         return Done(Failure("packages", str(error)))
-    except InputError as error:
+    except (InputError, GameError) as error:
         return Done(Failure("input", str(error)))
     except Exception:
         return Done(Failure("ours", traceback.format_exc()))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from upcard_server.bots.bot import Bot
+from upcard_server.game_spec import GameSpec
 from upcard_server.referee.terms import Terms
 
 
@@ -20,7 +21,7 @@ class CheckJob:
     """Check a bot. Emits a `CheckStep` for each step, and a `BuildFailure` if there is one."""
 
     bot: Bot
-    games: tuple[str, ...]
+    games: tuple[GameSpec, ...]
     move_time_ms: int
     reserve_ms: int
 

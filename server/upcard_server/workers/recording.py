@@ -19,11 +19,11 @@ def store_events(db: Database, events: Iterable[tuple[Job, Event]]) -> None:
     logs = []
     for job, event in events:
         if isinstance(job, SittingJob) and isinstance(event, MatchRecord):
-            matches[job.league_id].append(PlayedMatch(job.terms.game, job.positions, event))
+            matches[job.league_id].append(PlayedMatch(job.terms.game.name, job.positions, event))
         elif isinstance(job, SittingJob) and isinstance(event, SeatReport) and event.log:
             log = Log(
                 league_id=job.league_id,
-                game=job.terms.game,
+                game=job.terms.game.name,
                 bot=job.positions[event.seat],
                 opponent=job.positions[1 - event.seat],
                 seat=event.seat,

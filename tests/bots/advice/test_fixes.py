@@ -14,12 +14,13 @@ from upcard_server.bots.blame import BuildFailed
 from upcard_server.bots.prepare import prepare
 from upcard_server.bots.resolve import resolve
 from upcard_server.bots.sandbox import sandboxed
+from upcard_server.game_spec import GameSpec
 from upcard_server.limits import Limits
 from upcard_server.referee.faults import Fault
 from upcard_server.referee.player import Player
 from upcard_server.referee.terms import Terms
 
-TERMS = Terms(game="66", secret=b"", move_time_ms=1000, reserve_ms=0)
+TERMS = Terms(game=GameSpec.built_in("66"), secret=b"", move_time_ms=1000, reserve_ms=0)
 RUN = 'run = "python bot.py"\n'
 
 

@@ -12,6 +12,7 @@ from upcard_server.bots.prepare import prepare
 from upcard_server.bots.resolve import resolve
 from upcard_server.bots.sandbox import sandboxed
 from upcard_server.errors import RefereeError
+from upcard_server.game_spec import GameSpec
 from upcard_server.limits import Limits
 from upcard_server.records import Reason
 from upcard_server.referee.sitting import Sitting
@@ -53,7 +54,9 @@ def play(upcard, *names, limits=LIMITS, move_time_ms=20_000):
         bots = [confined(upcard, name, limits) for name in names]
         for bot in bots:
             await prepare(bot)
-        terms = Terms(game="66", secret=b"secret", move_time_ms=move_time_ms, reserve_ms=0)
+        terms = Terms(
+            game=GameSpec.built_in("66"), secret=b"secret", move_time_ms=move_time_ms, reserve_ms=0
+        )
         sitting = Sitting(terms, bots, [(1, 1)], None, records.append)
         await sitting.play()
         return [player.log.text() for player in sitting.players]

@@ -32,8 +32,12 @@ __all__ = [
 class Hurricane(Game[HurricaneView, HurricaneMove]):
     """The engine of Hurricane with one choice of options."""
 
+    cards: tuple[Card, ...]
+    target: int
+    rules: HurricaneRules
+
     def __init__(self, name: str, rules: HurricaneRules) -> None:
-        self.name, self.rules = name, rules
+        self.name, self.base, self.rules = name, name, rules
         self.cards, self.target, self.deciders = rules.cards, rules.target, rules.deciders
 
     def deal(self, deck: Sequence[Card], dealer: int) -> HurricaneState:
@@ -42,6 +46,9 @@ class Hurricane(Game[HurricaneView, HurricaneMove]):
     @staticmethod
     def sample(view: HurricaneView, seat: int, rng: Random) -> HurricaneState:
         return sample(view, seat, rng)
+
+    def with_rules(self, rules: HurricaneRules) -> Hurricane:
+        return Hurricane(self.name, rules)
 
     def parse_move(self, text: str) -> HurricaneMove:
         return HurricaneMove.parse(text)

@@ -57,6 +57,9 @@ class HurricaneState(State[HurricaneView, HurricaneMove]):
             opponent_won=self.won[other],
         )
 
+    def as_seen(self, move: HurricaneMove, seat: int) -> HurricaneMove:
+        return move
+
     def legal_moves(self) -> list[HurricaneMove]:
         if self.outcome:
             return []

@@ -36,8 +36,12 @@ __all__ = [
 class SixtySix(Game[SixtySixView, SixtySixMove]):
     """The engine of 66 with one choice of options."""
 
+    cards: tuple[Card, ...]
+    target: int
+    rules: SixtySixRules
+
     def __init__(self, name: str, rules: SixtySixRules) -> None:
-        self.name, self.rules = name, rules
+        self.name, self.base, self.rules = name, name, rules
         self.cards, self.target = rules.cards, rules.target
 
     def deal(self, deck: Sequence[Card], dealer: int) -> SixtySixState:
@@ -46,6 +50,9 @@ class SixtySix(Game[SixtySixView, SixtySixMove]):
     @staticmethod
     def sample(view: SixtySixView, seat: int, rng: Random) -> SixtySixState:
         return sample(view, seat, rng)
+
+    def with_rules(self, rules: SixtySixRules) -> SixtySix:
+        return SixtySix(self.name, rules)
 
     def parse_move(self, text: str) -> SixtySixMove:
         return SixtySixMove.parse(text)

@@ -94,6 +94,9 @@ class SixtySixState(State[SixtySixView, SixtySixMove]):
         """Whether cards are still being drawn."""
         return self.closing is None and bool(self.stock)
 
+    def as_seen(self, move: SixtySixMove, seat: int) -> SixtySixMove:
+        return move
+
     def legal_moves(self) -> list[SixtySixMove]:
         if self.outcome:
             return []

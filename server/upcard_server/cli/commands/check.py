@@ -9,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from upcard.plugins.values import ANY
 from upcard_server.bots.bundle import as_submitted
 from upcard_server.bots.games import require_games
 from upcard_server.bots.prepare import is_ready
@@ -19,7 +20,7 @@ from upcard_server.cli import options
 from upcard_server.cli.options import Format
 from upcard_server.cli.output import echo, print_data
 from upcard_server.cli.views.bot_files import print_remarks
-from upcard_server.game_names import checked_games
+from upcard_server.games.naming import named_games
 from upcard_server.league.settings import read_settings
 from upcard_server.text import count
 from upcard_server.workers.jobs import CheckJob
@@ -53,7 +54,9 @@ def check(
     if sandbox:
         require_sandbox()
         found = sandboxed(found, settings.limits)
-    games = checked_games(game, "--game") if game else found.games or settings.games
+    games = named_games(
+        game or [g for g in found.games or () if g != ANY] or settings.games, "--game"
+    )
     require_games(found, games)
     if remark := shadowing_warning(bot, Path.cwd()):
         echo(remark, stderr=True)

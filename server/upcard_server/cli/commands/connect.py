@@ -22,7 +22,7 @@ from upcard_server.cli.paths import with_home
 from upcard_server.cli.signals import stop_on_signals
 from upcard_server.cli.submit_client import Client
 from upcard_server.errors import InputError
-from upcard_server.game_names import checked_games
+from upcard_server.games.naming import split_games
 from upcard_server.limits import check_range
 
 _COUNTS = ("wins", "draws", "losses", "forfeits", "dropped")
@@ -68,7 +68,7 @@ def connect(
         raise InputError("your token is needed. Put it in UPCARD_TOKEN, or give --token.")
     matches = practice_terms.DEFAULT_MATCHES if matches is None else matches
     check_range("--matches", matches, 1, practice_terms.MAX_MATCHES)
-    games = checked_games(game, "--game") if game else ()
+    games = split_games(game, "--game") if game else ()
     remote = _remote(server, token, with_home(ca))
     practice = Practice(
         resolve(bot, Path.cwd()), remote, token, lambda line: echo(line, "dim", stderr=True)

@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from upcard.plugins.values import ANY
 from upcard.wire.listen import PORT, PORT_VARIABLE
 from upcard_server.bots.process import system
 from upcard_server.bots.resolve import resolve
@@ -17,7 +18,8 @@ from upcard_server.cli.options import DEFAULT_DB
 from upcard_server.cli.signals import stop_on_signals
 from upcard_server.cli.views.listen import ListenPrinter
 from upcard_server.errors import InputError
-from upcard_server.league.settings import DEFAULT_GAMES, read_settings
+from upcard_server.games.naming import DEFAULT_GAMES
+from upcard_server.league.settings import read_settings
 from upcard_server.limits import check_range
 from upcard_server.store.database import Database
 
@@ -45,7 +47,10 @@ def listen(
     """
     check_range("--port", port, 1, 65535)
     settings = read_settings(
-        games=game or (resolve(opponent, Path.cwd()).games or DEFAULT_GAMES)[:1],
+        games=game
+        or ([g for g in resolve(opponent, Path.cwd()).games or () if g != ANY] or DEFAULT_GAMES)[
+            :1
+        ],
         matches=matches,
         tables=tables,
         seed=secrets.token_hex(4) if seed is None else seed,

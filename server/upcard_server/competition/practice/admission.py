@@ -58,7 +58,8 @@ def admit(db: Database, token: str) -> int | None:
 def job_for(db: Database, asked: Mapping[str, str]) -> tuple[SittingJob, dict[str, str]]:
     """The sitting that the call's metadata ask for, and the metadata to answer with."""
     settings = state.required(db).settings
-    game = _choice(asked, practice_terms.GAME, "game", list(settings.games))
+    games = {game.name: game for game in settings.specs}
+    game = games[_choice(asked, practice_terms.GAME, "game", list(games))]
     seat = _number(asked, practice_terms.SEAT, 1, secrets.randbelow(2))
     matches = _number(
         asked, practice_terms.MATCHES, practice_terms.MAX_MATCHES, practice_terms.DEFAULT_MATCHES
@@ -76,7 +77,7 @@ def job_for(db: Database, asked: Mapping[str, str]) -> tuple[SittingJob, dict[st
     )
     guest, rounds = GuestSeat(timed=True), [(n, n) for n in range(1, matches + 1)]
     agreed = {
-        practice_terms.GAME: game,
+        practice_terms.GAME: game.name,
         practice_terms.GAMES: ",".join(settings.games),
         practice_terms.OPPONENT: bot.name,
         practice_terms.SEAT: str(seat),

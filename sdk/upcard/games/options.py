@@ -1,0 +1,104 @@
+"""House rules: a game with other options, and how those are written."""
+
+from __future__ import annotations
+
+import difflib
+import re
+from collections.abc import Iterable, Mapping
+from enum import Enum
+from typing import Any
+
+from upcard.games.base import AnyGame
+
+Value = bool | int | str
+"""An option's value as it is stored. An enum's is its name, in lower case."""
+
+_BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+
+def options_of(game: AnyGame) -> dict[str, Value]:
+    """Every option of the game, with its value."""
+    fields = game.rules._asdict() if game.rules is not None else {}
+    return {key: v.name.lower() if isinstance(v, Enum) else v for key, v in fields.items()}
+
+
+def choices_of(game: AnyGame, option: str) -> list[str]:
+    """The words that an option may be; none if it is a number or a free text."""
+    value = getattr(game.rules, option)
+    if isinstance(value, Enum):
+        return [name.lower() for name in type(value).__members__]
+    return ["true", "false"] if isinstance(value, bool) else []
+
+
+def parse_options(text: str) -> dict[str, str]:
+    """The options in a text such as "target=11,exchange=while_open"."""
+    options: dict[str, str] = {}
+    for part in re.sub(r"\s*=\s*", "=", text).replace(";", ",").replace(",", " ").split():
+        key, _, value = part.partition("=")
+        key = key.lower().replace("-", "_")
+        if not (key and value):
+            raise ValueError(f'"{part[:60]}" is no option. Write each as NAME=VALUE, as target=11')
+        if key in options:
+            raise ValueError(f'the option "{key[:60]}" is given twice. Keep one')
+        options[key] = value
+    return options
+
+
+def write_options(options: Mapping[str, Value]) -> str:
+    """The reverse of `parse_options`."""
+    return ",".join(f"{key}={write_value(value)}" for key, value in options.items())
+
+
+def write_value(value: Value) -> str:
+    """The value as it is typed."""
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def changed_options(game: AnyGame, base: AnyGame) -> dict[str, Value]:
+    """The options in which a house rule differs from its base game."""
+    usual = options_of(base)
+    return {key: value for key, value in options_of(game).items() if value != usual[key]}
+
+
+def house_rule(base: AnyGame, options: Mapping[str, Value], name: str | None = None) -> AnyGame:
+    """The game with these options. Raises `ValueError`, with the fix, if they make no game.
+
+    Without a name, it is called by the options that it changes, as "66:target=11".
+    """
+    if not options and name in (None, base.name):
+        return base
+    values = {key: _read(base, key, write_value(value)) for key, value in options.items()}
+    game = base.with_rules(base.rules._replace(**values) if values else base.rules)
+    changed = write_options(changed_options(game, base))
+    game.name, game.base = name or f"{base.name}:{changed}".rstrip(":"), base.name
+    return game
+
+
+def _read(game: AnyGame, key: str, text: str) -> Any:
+    known = options_of(game)
+    if key not in known:
+        fix = nearest(key, known) if known else "It has none"
+        raise ValueError(f'{game.name} has no option "{key[:60]}". {fix}')
+    usual, word = getattr(game.rules, key), text.lower().replace("-", "_")
+    choices = choices_of(game, key)
+    if isinstance(usual, bool) and word in _BOOLEANS:
+        return _BOOLEANS[word]
+    if choices and word not in choices:
+        raise ValueError(f'{key} cannot be "{text[:60]}". {nearest(word, choices)}')
+    if choices:
+        return [*type(usual).__members__.values()][choices.index(word)]
+    if isinstance(usual, int):
+        if not re.fullmatch("[-+]?[0-9]{1,9}", text):
+            raise ValueError(
+                f'{key} cannot be "{text[:60]}". Give a whole number, as {key}={usual}'
+            )
+        return int(text)
+    return text
+
+
+def nearest(word: str, choices: Iterable[str]) -> str:
+    """A sentence, but for its full stop, that names any choice near the word, and then all."""
+    known = list(choices)
+    near = difflib.get_close_matches(word, known, n=1)
+    listed = f"Choose from: {', '.join(known[:30])}"
+    return f'Did you mean "{near[0]}"? {listed}' if near else listed

@@ -1,0 +1,1 @@
+"""Games that a host adds: finding them, and holding them to the interface. Not public."""
