@@ -34,7 +34,7 @@ def file(tmp_path):
 )
 def test_a_bad_flag_is_named_as_a_flag(flags, words):
     with pytest.raises(InputError, match=words):
-        read_settings(**flags).specs
+        assert read_settings(**flags).specs
 
 
 @pytest.mark.parametrize(
