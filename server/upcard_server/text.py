@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from enum import StrEnum
 
 from upcard_server.errors import bad_value
@@ -47,3 +48,8 @@ def count(number: int, noun: str) -> str:
     """Such as "1 match" or "1,200 matches"."""
     ending = "" if number == 1 else "es" if noun.endswith("ch") else "s"
     return f"{number:,} {noun}{ending}"
+
+
+def score_text(pair: Sequence[int]) -> str:
+    """Such as "7-3", or "4 to -4" if a hyphen would run into a minus sign."""
+    return ("-" if min(pair) >= 0 else " to ").join(map(str, pair))

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Annotated, Any, NamedTuple, TypeVar
+from dataclasses import asdict, dataclass
+from typing import Annotated, Any, Literal, NamedTuple, Self, TypeVar
 
-from pydantic import Field, ValidationError
+from pydantic import Field, ValidationError, model_validator
 
-from upcard_server.limits import MAX_BOTS, MAX_LEAGUE_MATCHES, MAX_TIME_MS
+from upcard.games import GAMES
+from upcard.games.options import Value, write_options
+from upcard_server.game_spec import GameSpec, PluginVersion
+from upcard_server.limits import MAX_BOTS, MAX_GAMES, MAX_LEAGUE_MATCHES, MAX_TIME_MS
 from upcard_server.results import rows
 from upcard_server.results.anchors import MAX_ANCHOR_ELO
 from upcard_server.results.rows import MAX_FIGURE, Figure, Row, Standing
@@ -19,7 +22,6 @@ FORMAT = "upcard-league"
 VERSION = 2
 """An export says 1 where it can, so that a release which knows only that can verify it."""
 MAX_HEADER = 16_000_000
-MAX_LINE = 256_000
 MAX_STAGES = 100_000
 MAX_ENTRIES = 50_000
 """With those that are excluded, as a ladder's replaced versions are."""
@@ -31,6 +33,18 @@ Hex = Annotated[str, Field(pattern=r"^[0-9a-fA-F]{64}$")]
 Position = Annotated[int, Field(ge=0, lt=MAX_ENTRIES)]
 Round = Annotated[int, Field(ge=1, le=MAX_FIGURE)]
 Time = Annotated[int, Field(ge=0, le=MAX_TIME_MS)]
+
+
+class MatchLimits(NamedTuple):
+    """How large one match may be as JSON."""
+
+    characters: int
+    marks: int
+    """Commas and opening brackets: it is they that make it slow to parse."""
+
+
+BUILT_IN_MATCH = MatchLimits(256_000, 20_000)
+PLUGIN_MATCH = MatchLimits(32_000_000, 2_000_000)
 
 
 class Damaged(ValueError):
@@ -62,6 +76,32 @@ class AnchorClaim(Row):
     elo: Annotated[float, Field(ge=0, le=MAX_ANCHOR_ELO)]
 
 
+class PluginClaim(Row):
+    kind: Literal["file", "package"]
+    source: Annotated[str, Field(max_length=255)]
+    version: rows.Text
+
+
+class RulesClaim(Row):
+    """A `GameSpec`."""
+
+    name: rows.Text
+    base: rows.Text
+    options: Annotated[dict[rows.Text, Value], Field(max_length=100)]
+    plugin: PluginClaim | None
+
+    @model_validator(mode="after")
+    def _is_honestly_named(self) -> Self:
+        own = f"{self.base}:{write_options(self.options)}".removesuffix(":")
+        if self.name in GAMES or (":" in self.name and self.name != own):
+            raise ValueError("its name is that of other rules")
+        return self
+
+    def spec(self) -> GameSpec:
+        plugin = PluginVersion(**dict(self.plugin)) if self.plugin else None
+        return GameSpec(self.name, self.base, self.options, plugin)
+
+
 class Header(rows.LeagueHeading):
     """All but the matches."""
 
@@ -74,15 +114,31 @@ class Header(rows.LeagueHeading):
     abandoned: bool = False
     skip_unstarted: bool = False
     anchor: AnchorClaim | None = None
+    rules: Annotated[list[RulesClaim], Field(max_length=MAX_GAMES, fail_fast=True)] = []
     entries: Annotated[list[rows.Entry], Field(max_length=MAX_ENTRIES, fail_fast=True)]
     stages: Annotated[list[StageClaim], Field(max_length=MAX_STAGES, fail_fast=True)]
     standings: Annotated[list[Standing], Field(fail_fast=True)]
+
+    @property
+    def match_limits(self) -> MatchLimits:
+        """Those for this league's games."""
+        return PLUGIN_MATCH if any(game.plugin for game in self.rules) else BUILT_IN_MATCH
+
+    def unknown_game(self) -> str | None:
+        """A game that is neither built in nor described."""
+        known = {*GAMES, *(game.name for game in self.rules)}
+        return next((game for game in self.games if game not in known), None)
 
     def plan(self) -> Plan:
         """The plan that it describes."""
         settings = self.model_dump(include={"name", "games", "move_time_ms", "reserve_ms"})
         anchor = Anchor(**dict(self.anchor)) if self.anchor else None
-        options = LeagueOptions(decks=self.decks, anchor=anchor, skip_unstarted=self.skip_unstarted)
+        options = LeagueOptions(
+            decks=self.decks,
+            anchor=anchor,
+            skip_unstarted=self.skip_unstarted,
+            rules=tuple(game.spec() for game in self.rules),
+        )
         secret, key = bytes.fromhex(self.secret), int(self.id[1:])
         return Plan(
             League(
@@ -101,7 +157,7 @@ def header_fields(plan: Plan, standings: Iterable[Standing]) -> dict[str, Any]:
     league, listed, anchor = plan.league, list(standings), plan.league.options.anchor
     tied = len({(row.game, row.rank) for row in listed}) < len(listed)
     newer = league.options.decks == "fresh" or league.abandoned or anchor or tied
-    newer = newer or any(row.group == UNSTARTED for row in listed)
+    newer = newer or league.options.rules or any(row.group == UNSTARTED for row in listed)
     return {
         "format": FORMAT,
         "version": VERSION if newer else 1,
@@ -114,6 +170,7 @@ def header_fields(plan: Plan, standings: Iterable[Standing]) -> dict[str, Any]:
         "abandoned": league.abandoned,
         "skip_unstarted": league.options.skip_unstarted,
         "anchor": anchor and anchor.model_dump(),
+        "rules": [asdict(game) for game in league.options.rules],
         "entries": [_fields(entry, rows.Entry) for entry in plan.entries],
         "stages": [_fields(stage, StageClaim) for stage in plan.stages],
         "standings": listed,

@@ -6,9 +6,7 @@ import zlib
 from collections.abc import Iterator
 from typing import Any
 
-from upcard.games import GAMES
 from upcard_server.audit.claims import (
-    MAX_LINE,
     NONSENSE,
     Claims,
     Damaged,
@@ -37,15 +35,19 @@ def database_claims(db: Database, league: str | None) -> Claims:
     header = validated(Header, fields)
     if [entry.position for entry in plan.entries] != list(range(len(plan.entries))):
         raise Damaged("an entry is missing")
-    for game in header.games:
-        if game not in GAMES:
-            raise Damaged(f"this release has no game {game!r}")
+    if (game := header.unknown_game()) is not None:
+        raise Damaged(f"this release has no game {game!r}")
     rated, damage = None, None
     try:
         header.standings, rated = _standings(db, plan)
     except NONSENSE:
         damage = "a stored rating is damaged"
-    return Claims(header, _matches(db, plan), rated=rated, standings_damage=damage)
+    return Claims(
+        header,
+        _matches(db, plan, header.match_limits.characters),
+        rated=rated,
+        standings_damage=damage,
+    )
 
 
 def _standings(db: Database, plan: Plan) -> tuple[list[Standing], int | None]:
@@ -61,21 +63,21 @@ def _standings(db: Database, plan: Plan) -> tuple[list[Standing], int | None]:
     return rows, stored if any(rating.as_of == stored for rating in ratings) else None
 
 
-def _matches(db: Database, plan: Plan) -> Iterator[Found]:
+def _matches(db: Database, plan: Plan, limit: int) -> Iterator[Found]:
     # `read_matches` would stop at the first damaged row, and here each must be named.
     names = dict(enumerate(plan.names))
     for row in raw_matches(db, plan.league.id):
         label = match_id(plan, row.number)
         number = row.number if isinstance(row.number, int) else None
         try:
-            match = _claim(label, row, names)
+            match = _claim(label, row, names, limit)
         except Damaged as error:
             yield Found(label, number, error)
         else:
             yield Found(label, number, match, row.forfeit_turn or b"", (row.moves0, row.moves1))
 
 
-def _claim(label: str, row: Any, names: dict[int, str]) -> MatchClaim:
+def _claim(label: str, row: Any, names: dict[int, str], limit: int) -> MatchClaim:
     if row.bot0 not in names or row.bot1 not in names:
         raise Damaged("a bot of it is not in the league")
     seats = {0: names[row.bot0], 1: names[row.bot1]}
@@ -97,16 +99,16 @@ def _claim(label: str, row: Any, names: dict[int, str]) -> MatchClaim:
         "score": [row.score0, row.score1],
         "moves": row.moves0 + row.moves1,
         "forfeit": forfeit,
-        "deals": _deals(row.deals),
+        "deals": _deals(row.deals, limit),
     }
     return validated(MatchClaim, fields)
 
 
-def _deals(blob: bytes | None) -> list[Deal]:
+def _deals(blob: bytes | None, limit: int) -> list[Deal]:
     if blob is None:
         raise Damaged("the record of its deals is missing")
     try:
-        if len(zlib.decompressobj().decompress(blob, MAX_LINE)) < MAX_LINE:
+        if len(zlib.decompressobj().decompress(blob, limit)) < limit:
             return [deal_row(deal) for deal in unpack_deals(blob)]
     except (zlib.error, *NONSENSE):
         pass

@@ -11,17 +11,16 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from upcard.games import GAMES
 from upcard_server.audit.claims import (
     FORMAT,
     MAX_HEADER,
-    MAX_LINE,
     VERSION,
     Claims,
     Damaged,
     Found,
     Header,
     MatchClaim,
+    MatchLimits,
     validated,
 )
 from upcard_server.errors import InputError
@@ -29,8 +28,6 @@ from upcard_server.text_files import stream_as_text
 
 MAX_BLANK_LINES = 100
 """In a row."""
-MAX_MARKS = 20_000
-"""Commas and opening brackets in a match's line: it is they that make it slow to parse."""
 
 _BROKEN = (EOFError, zlib.error, gzip.BadGzipFile, UnicodeError)
 
@@ -46,7 +43,9 @@ def file_claims(path: Path) -> Iterator[Claims]:
         except (Damaged, *_BROKEN) as error:
             raise _no_export(path, str(error)) from None
         header = _header(path, first)
-        yield Claims(header, _matches(lines, header.id), file_size=path.stat().st_size)
+        yield Claims(
+            header, _matches(lines, header.id, header.match_limits), file_size=path.stat().st_size
+        )
 
 
 class _Lines:
@@ -107,21 +106,20 @@ def _header(path: Path, first: Any) -> Header:
         header = validated(Header, first)
     except Damaged as error:
         raise InputError(f"{path}: its header is unusable: {error}. Export it again.") from None
-    for game in header.games:
-        if game not in GAMES:
-            raise InputError(
-                f"{path} has the game {game!r}, which may be from a newer release. "
-                "Upgrade Upcard to verify it."
-            )
+    if (game := header.unknown_game()) is not None:
+        raise InputError(
+            f"{path} has the game {game!r}, which may be from a newer release. "
+            "Upgrade Upcard to verify it."
+        )
     return header
 
 
-def _matches(lines: _Lines, league: str) -> Iterator[Found]:
+def _matches(lines: _Lines, league: str, limits: MatchLimits) -> Iterator[Found]:
     own_id = re.compile(f"{league}-([1-9][0-9]{{0,11}})")
     try:
-        while line := lines.read(MAX_LINE):
-            if sum(map(line.count, ",[{")) > MAX_MARKS:
-                raise Damaged(f"a line has over {MAX_MARKS:,} commas and brackets")
+        while line := lines.read(limits.characters):
+            if sum(map(line.count, ",[{")) > limits.marks:
+                raise Damaged(f"a line has over {limits.marks:,} commas and brackets")
             label, number = f"line {lines.number}", None
             try:
                 row = _parse(line)

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 
 from google.protobuf.message import DecodeError
 
 from upcard import Match
 from upcard.games.base import AnyGame, AnyState, IllegalMove
-from upcard.games.cards import Card, MalformedMove
+from upcard.games.cards import MalformedMove
+from upcard.plugins.plugin import PluginState
 from upcard.v1 import referee_pb2 as pb
 from upcard_server.audit.claims import Found, MatchClaim
 from upcard_server.referee import decks
 from upcard_server.referee.terms import Terms
 from upcard_server.results.rows import Deal
+from upcard_server.text import score_text
 
 
 class _Differs(Exception):
@@ -22,13 +24,13 @@ class _Differs(Exception):
 
 
 @lru_cache(maxsize=1024)
-def _deck(secret: bytes, game: AnyGame, round_: int, deal: int) -> tuple[Card, ...]:
+def _deck(secret: bytes, game: AnyGame, round_: int, deal: int) -> tuple[object, ...]:
     return tuple(decks.deck(secret, game, round_, deal))
 
 
 def _dealing(
     terms: Terms, number: int, match: MatchClaim
-) -> tuple[int, Callable[[int], tuple[Card, ...]]]:
+) -> tuple[int, Callable[[int], tuple[object, ...]]]:
     """The true first dealer, and the true deck of each deal."""
     secret = decks.match_secret(terms.secret, number, terms.fresh_label)
     dealer = decks.first_dealer(terms.secret, terms.rules, match.round)
@@ -72,7 +74,9 @@ def _play_deals(match: MatchClaim, true: Match) -> AnyState | None:
             raise _Differs(f"deal {number} stops before its end")
         points = state.outcome.points if state.outcome else (0, 0)
         if deal.points != list(points):
-            raise _Differs(f"deal {number} scores {_pair(points)}, not {_pair(deal.points)}")
+            raise _Differs(
+                f"deal {number} scores {score_text(points)}, not {score_text(deal.points)}"
+            )
         if not state.outcome:
             return state
     return None
@@ -102,9 +106,9 @@ def _check_result(match: MatchClaim, true: Match, unfinished: AnyState | None) -
             raise _Differs(f"it is forfeited by {match.forfeit.bot}, who did not play in it")
         winner = 1 - match.bots.index(match.forfeit.bot)
     elif not true.outcome:
-        raise _Differs(f"it stops at {_pair(true.score)}, before its end")
+        raise _Differs(f"it stops at {score_text(true.score)}, before its end")
     if match.score != list(true.score):
-        raise _Differs(f"the score is {_pair(true.score)}, not {_pair(match.score)}")
+        raise _Differs(f"the score is {score_text(true.score)}, not {score_text(match.score)}")
     name = None if winner is None else match.bots[winner]
     if match.winner != name:
         raise _Differs(f"the winner is {name or 'nobody'}, not {match.winner or 'nobody'}")
@@ -116,7 +120,9 @@ def _check_counts(match: MatchClaim, found: Found) -> None:
         raise _Differs(f"it has {len(seats)} moves, not {match.moves}")
     counts = seats.count(0), seats.count(1)
     if found.moves_by_seat not in (None, counts):
-        raise _Differs(f"the seats made {_pair(counts)} moves, not {_pair(found.moves_by_seat)}")
+        raise _Differs(
+            f"the seats made {score_text(counts)} moves, not {score_text(found.moves_by_seat)}"
+        )
 
 
 def _check_turn(match: MatchClaim, data: bytes, unfinished: AnyState | None) -> None:
@@ -129,9 +135,6 @@ def _check_turn(match: MatchClaim, data: bytes, unfinished: AnyState | None) -> 
     seat = match.bots.index(match.forfeit.bot)
     if turn.seat != seat or unfinished.to_move != seat:
         raise _Differs(f"it is forfeited by {match.forfeit.bot}, whose turn it was not")
-    if (turn.deal, len(turn.history)) != (len(match.deals), len(match.deals[-1].moves)):
+    seen = unfinished.seen[seat] if isinstance(unfinished, PluginState) else match.deals[-1].moves
+    if (turn.deal, len(turn.history)) != (len(match.deals), len(seen)):
         raise _Differs("its moves do not end at the turn of its forfeit")
-
-
-def _pair(figures: Sequence[int]) -> str:
-    return "-".join(map(str, figures))

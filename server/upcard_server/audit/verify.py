@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
+from upcard.games.base import GameError
+from upcard.games.options import write_options
 from upcard_server.audit.claims import Claims, Damaged, Found, Header, MatchClaim
 from upcard_server.audit.from_database import database_claims
 from upcard_server.audit.from_file import file_claims
 from upcard_server.audit.ledger import Ledger
 from upcard_server.audit.rules_check import deck_problems, play_problem
+from upcard_server.game_spec import GameSpec
+from upcard_server.games.loading import rules_of
+from upcard_server.games.supplying import in_words, require_same
 from upcard_server.league.terms import terms_of
 from upcard_server.referee.decks import secret_hash
 from upcard_server.results.rows import Standing
@@ -62,6 +67,8 @@ class Report:
             AuditStep(name) for name in ("secret", "decks", "moves", "schedule", "ratings")
         ]
         self.secret, self.decks, self.moves, self.schedule, self.ratings = self.steps
+        self.rules: list[str] = []
+        """What each house rule and plug-in of the league stands for."""
         self.unplayed: int | None = None
         """How many matches `resume` has yet to play, if the league is unfinished."""
         self.abandoned = False
@@ -72,29 +79,45 @@ class Report:
 
 
 def verify_file(
-    path: Path, published: str | None = None, progress: Progress | None = None
+    path: Path,
+    published: str | None = None,
+    progress: Progress | None = None,
+    given: Sequence[GameSpec] = (),
 ) -> Report:
-    """Check an export. `published` is the secret's hash as given out at the start."""
+    """Check an export. `published` is the secret's hash as given out at the start.
+
+    Raises `InputError` if a game is missing here, or if one of `given` has other rules.
+    """
     with file_claims(path) as claims:
-        return _verify(claims, published, progress)
+        return _verify(claims, published, progress, given)
 
 
 def verify_database(
-    db: Database, league: str | None, published: str | None = None, progress: Progress | None = None
+    db: Database,
+    league: str | None,
+    published: str | None = None,
+    progress: Progress | None = None,
+    given: Sequence[GameSpec] = (),
 ) -> Report:
-    """Check a stored league. `published` is the secret's hash as given out at the start."""
+    """The same for a stored league."""
     try:
         claims = database_claims(db, league)
     except Damaged as error:
         report = Report()
         report.schedule.fail(f"the league is damaged: {error}")
         return report
-    return _verify(claims, published, progress)
+    return _verify(claims, published, progress, given)
 
 
-def _verify(claims: Claims, published: str | None, progress: Progress | None) -> Report:
+def _verify(
+    claims: Claims, published: str | None, progress: Progress | None, given: Sequence[GameSpec]
+) -> Report:
     header, plan = claims.header, claims.header.plan()
     report, size = Report(header.id, header.name), plan.size
+    require_same(given, plan.league.specs)
+    for game in plan.league.specs:
+        rules_of(game)
+    report.rules = [*map(_rules_in_words, plan.league.options.rules)]
     _check_secret(report.secret, header, published)
     try:
         if claims.file_size is not None and size > claims.file_size + SPARE_MATCHES:
@@ -135,6 +158,12 @@ def _verify(claims: Claims, published: str | None, progress: Progress | None) ->
     return report
 
 
+def _rules_in_words(game: GameSpec) -> str:
+    words = game.base + (f" from {in_words(game.plugin)}" if game.plugin else "")
+    options = f", with {write_options(game.options)}" if game.options else ""
+    return f"{game.name}: {words}{options}"
+
+
 def _check_secret(step: AuditStep, header: Header, published: str | None) -> None:
     actual = secret_hash(bytes.fromhex(header.secret))
     if actual != header.secret_hash.lower():
@@ -155,8 +184,11 @@ def _check_match(report: Report, ledger: Ledger, plan: Plan, found: Found) -> bo
         problems.append((report.moves, f"damaged: {found.match}"))
     elif match.game in plan.league.games and found.number and (bots := ledger.bots(found.number)):
         terms = terms_of(plan, match.game, found.number, bots)
-        problems.append((report.decks, next(deck_problems(terms, found.number, match), None)))
-        problems.append((report.moves, play_problem(terms, found.number, match, found)))
+        try:
+            problems.append((report.decks, next(deck_problems(terms, found.number, match), None)))
+            problems.append((report.moves, play_problem(terms, found.number, match, found)))
+        except GameError as error:
+            problems.append((report.moves, f"it cannot be played again: {error}"))
     for step, problem in problems:
         if problem:
             step.fail(f"{found.label}: {problem}")

@@ -38,7 +38,19 @@ MatchArgument = Annotated[
 ]
 Games = Annotated[
     list[str] | None,
-    typer.Option("--game", metavar="GAME", help="May be repeated. Default: 66 and hurricane."),
+    typer.Option(
+        "--game",
+        metavar="GAME",
+        help="Such as 66, 66:target=11 or ./mine.py. May be repeated. Default: 66 and hurricane.",
+    ),
+]
+GameFiles = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--game",
+        metavar="FILE.py",
+        help="A plug-in game's file, if this machine has not had it yet. May be repeated.",
+    ),
 ]
 MoveTime = Annotated[
     str | None, typer.Option(metavar="TIME", help="For each move, as 200ms or 1s. Default: 1s.")

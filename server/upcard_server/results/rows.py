@@ -10,14 +10,13 @@ from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from upcard.games.match import MAX_DEALS
+from upcard.plugins.values import MAX_DEALS, MAX_DECK, MAX_MOVES
 from upcard_server.limits import MAX_GAMES
 from upcard_server.records import Reason
 from upcard_server.store import models
 from upcard_server.store.leagues import LeagueSummary
 
 MAX_FIGURE = 1_000_000_000
-_MAX_CARDS = 52
 
 _T = TypeVar("_T")
 Text = Annotated[str, Field(max_length=200)]
@@ -144,8 +143,8 @@ class Deal(Row):
     """One shuffle, played out."""
 
     dealer: Seat
-    deck: list[Text] = Field(max_length=_MAX_CARDS)
-    moves: list[Move] = Field(max_length=2 * _MAX_CARDS, fail_fast=True)
+    deck: list[Text] = Field(max_length=MAX_DECK // 2, fail_fast=True)
+    moves: list[Move] = Field(max_length=MAX_MOVES, fail_fast=True)
     points: Pair[Figure]
 
 

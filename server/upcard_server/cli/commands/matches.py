@@ -16,7 +16,7 @@ from upcard_server.results.visibility import Audience
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import load_plan
 from upcard_server.store.matches import read_matches
-from upcard_server.text import printable
+from upcard_server.text import printable, score_text
 
 
 def matches(
@@ -46,7 +46,7 @@ def matches(
 
 def _cells(row: Match) -> list[object]:
     forfeit = f"{row.forfeit.bot}: {row.forfeit.reason}" if row.forfeit else ""
-    score = "-".join(map(str, row.score))
+    score = score_text(row.score)
     return [row.id, row.game, *row.bots, score, row.winner or "(drawn)", row.moves, forfeit]
 
 
@@ -54,7 +54,7 @@ def _print_deals(row: MatchDetail) -> None:
     lines = ["{}  {}  {} vs {}  {}  winner {}  {} moves  {}".format(*_cells(row)).rstrip()]
     for number, deal in enumerate(row.deals or (), 1):
         lines += [
-            "  deal {}: dealt by seat {}, {}-{}".format(number, deal.dealer, *deal.points),
+            f"  deal {number}: dealt by seat {deal.dealer}, {score_text(deal.points)}",
             "    deck   " + " ".join(deal.deck),
             "    moves  " + ", ".join(f"{move.seat}:{move.move}" for move in deal.moves),
         ]

@@ -9,6 +9,7 @@ import typer
 from upcard_server.cli import options
 from upcard_server.cli.options import DEFAULT_DB
 from upcard_server.cli.views.replay import next_command, replay_lines
+from upcard_server.games.supplying import require_same, supplied
 from upcard_server.results.matches import find_match, find_seat
 from upcard_server.store.database import Database
 from upcard_server.text import printable
@@ -21,10 +22,12 @@ def replay(
         typer.Option(metavar="0|1|BOT", help="Show only what this seat, or this bot, knew."),
     ] = None,
     deal: Annotated[int | None, typer.Option(metavar="N", help="Show only this deal.")] = None,
+    game: options.GameFiles = None,
     db: options.Db = DEFAULT_DB,
 ) -> None:
     with Database(db) as database:
         plan, found = find_match(database, match)
+        require_same(supplied(game), plan.league.specs)
     onlooker = None if seat is None else find_seat(plan, found, seat)
     lines = [*replay_lines(plan, found, onlooker, deal), *next_command(plan, found, onlooker, db)]
     print(printable("\n".join(lines)))

@@ -11,6 +11,7 @@ from upcard_server.cli import options
 from upcard_server.cli.options import DEFAULT_DB
 from upcard_server.cli.output import echo
 from upcard_server.cli.paths import with_home
+from upcard_server.games.supplying import require_same, supplied
 from upcard_server.results.visibility import why_withheld
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import load_plan
@@ -23,11 +24,13 @@ def report(
         Path, typer.Option(metavar="DIR", help="A new or empty folder, or an earlier report.")
     ],
     league: options.LeagueArgument = None,
+    game: options.GameFiles = None,
     db: options.Db = DEFAULT_DB,
 ) -> None:
     out = with_home(out)
     with Database(db) as database:
         plan = load_plan(database, league)
+        require_same(supplied(game), plan.league.specs)
         replays = write_report(database, plan, out)
         why = why_withheld(database, plan.league)
     name, matches = plan.league.name, count(plan.size, "match")

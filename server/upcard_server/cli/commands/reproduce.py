@@ -12,6 +12,7 @@ from upcard_server.cli.options import DEFAULT_DB
 from upcard_server.cli.output import echo
 from upcard_server.cli.paths import with_home
 from upcard_server.errors import InputError
+from upcard_server.games.supplying import require_same, supplied
 from upcard_server.replay.reproduce import (
     NewAnswer,
     StoredTurn,
@@ -39,6 +40,7 @@ def reproduce(
         typer.Option(metavar="FILE", help="Only write the turn, for upcard.load_turn in a test."),
     ] = None,
     force: options.Force = False,
+    game: options.GameFiles = None,
     db: options.Db = DEFAULT_DB,
 ) -> None:
     """There is no clock, and the bot has the terminal."""
@@ -49,6 +51,7 @@ def reproduce(
     save = with_home(save)
     with Database(db) as database:
         plan, found = find_match(database, match)
+        require_same(supplied(game), plan.league.specs)
         turn = stored_turn(plan, found, deal, move)
         where = f"deal {turn.message.deal}, move {len(turn.message.history) + 1}"
         if save:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -13,6 +14,8 @@ from upcard_server.cli.paths import with_wildcards
 from upcard_server.cli.running import run_league
 from upcard_server.cli.views.intake import print_intakes
 from upcard_server.cli.views.standings import print_standings
+from upcard_server.games.loading import rules_of
+from upcard_server.games.supplying import edited_files, require_same, supplied
 from upcard_server.league.resuming import prepare_resume
 from upcard_server.limits import MAX_TABLES, check_range
 from upcard_server.results.standings import standings
@@ -37,6 +40,7 @@ def resume(
         typer.Option(metavar="N", help="Matches at once in a sitting. Default: as before."),
     ] = None,
     workers: options.Workers = False,
+    game: options.GameFiles = None,
     db: options.Db = DEFAULT_DB,
     form: options.FormatOption = Format.TABLE,
 ) -> None:
@@ -47,6 +51,7 @@ def resume(
         require_postgres(db)
     with Database(db) as database:
         plan = load_plan(database, league)
+        require_same(supplied(game), plan.league.specs)
         name, had_finished = plan.league.name, plan.league.finished_at
         bots, added = prepare_resume(database, plan, with_wildcards(add or ()), tables)
         print_intakes(added)
@@ -59,5 +64,9 @@ def resume(
             log(f"{name} (L{plan.league.id}) has finished.")
             print_standings(database, plan, standings(database, plan), form, db)
             return
+        for spec in plan.league.specs:
+            rules_of(spec)
+        for file in edited_files(plan.league.specs, Path.cwd()):
+            log(f"{file} has changed since {name} began. It goes on with the rules that it had.")
         with open_pool(database, at_once, workers, log, bots) as pool:
             run_league(database, db, pool, plan, bots, form)

@@ -18,6 +18,7 @@ from upcard_server.cli.options import DEFAULT_DB
 from upcard_server.cli.output import command, console, echo
 from upcard_server.cli.paths import with_home
 from upcard_server.errors import InputError
+from upcard_server.games.supplying import supplied
 from upcard_server.store.database import Database
 
 
@@ -32,6 +33,7 @@ def verify(
         str | None,
         typer.Option("--hash", metavar="HEX", help="The hash that was published at the start."),
     ] = None,
+    game: options.GameFiles = None,
     db: options.Db = DEFAULT_DB,
 ) -> None:
     if published is not None:
@@ -39,13 +41,13 @@ def verify(
         if not re.fullmatch("[0-9a-fA-F]{64}", published):
             raise InputError("--hash takes all 64 hex digits that were published at the start.")
 
-    path = _export_path(league)
+    path, given = _export_path(league), supplied(game)
     with _progress() as progress:
         if path:
-            report = verify_file(path, published, progress)
+            report = verify_file(path, published, progress, given)
         else:
             with Database(db) as database:
-                report = verify_database(database, league, published, progress)
+                report = verify_database(database, league, published, progress, given)
     _print_report(report, db, published)
     if not report.passed:
         raise typer.Exit(1)
@@ -79,6 +81,8 @@ def _print_report(report: Report, db: str, published: str | None) -> None:
 
     if report.league:
         line(f"League {report.league}: {report.name}")
+    for rules in report.rules:
+        line(f"Rules of {rules}")
     for step in report.steps:
         if step.failures:
             line(f"FAILED   {step.name}", "red")

@@ -10,7 +10,7 @@ from upcard_server.cli.output import command, echo
 from upcard_server.league.settings import Settings
 from upcard_server.results.matches import match_id
 from upcard_server.store.matches import PlayedMatch
-from upcard_server.text import count
+from upcard_server.text import count, score_text
 
 
 class ListenPrinter:
@@ -56,7 +56,7 @@ class ListenPrinter:
         record, seat = match.record, match.bots.index(GUEST)
         result = {seat: "won", None: "drew"}.get(record.winner, "lost")
         line = f"{match_id(run.plan, record.number):<8} seat {seat}  {result:<4}  "
-        line += f"{record.score[seat]}-{record.score[1 - seat]}"
+        line += score_text((record.score[seat], record.score[1 - seat]))
         if forfeit := record.forfeit:
             who = "your bot" if forfeit.seat == seat else run.plan.names[match.bots[forfeit.seat]]
             line += f"  {who} forfeits: {forfeit.reason}: {forfeit.detail}"
