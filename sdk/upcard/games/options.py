@@ -6,14 +6,62 @@ import difflib
 import re
 from collections.abc import Iterable, Mapping
 from enum import Enum
-from typing import Any
+from typing import Any, NamedTuple
 
 from upcard.games.base import AnyGame
+from upcard.plugins.values import MAX_DEALS, MAX_POINTS
 
 Value = bool | int | str
 """An option's value as it is stored. An enum's is its name, in lower case."""
 
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+
+class OptionHelp(NamedTuple):
+    """What a game says of one of its options."""
+
+    meaning: str
+    allowed: str = ""
+    """In words, where its type does not say."""
+
+
+class OptionRow(NamedTuple):
+    """One option of a game, for a table. The values are as they are typed."""
+
+    name: str
+    value: str
+    base_value: str | None
+    """The base game's, if a house rule has changed it."""
+    allowed: str
+    meaning: str
+    """One sentence; empty for a plug-in's own option."""
+
+
+def describe_options(game: AnyGame) -> list[OptionRow]:
+    """Every option of a game or a house rule, as `load_game` gives it."""
+    helps: Mapping[str, OptionHelp] = (
+        game.option_help() if hasattr(game, "option_help") else _help()
+    )
+    usual, rows = options_of(getattr(game, "varies", game)), []
+    for key, value in options_of(game).items():
+        meaning, allowed = helps.get(key, OptionHelp(""))
+        kind = "a whole number" if isinstance(value, int) else "a word"
+        allowed = allowed or ", ".join(choices_of(game, key)) or kind
+        changed = None if usual[key] == value else write_value(usual[key])
+        rows.append(OptionRow(key, write_value(value), changed, allowed, meaning))
+    return rows
+
+
+def _help() -> dict[str, OptionHelp]:
+    return {
+        "deals": OptionHelp(
+            "The most deals in a match. After the last, the higher score wins.",
+            f"1 to {MAX_DEALS:,}",
+        ),
+        "target": OptionHelp(
+            "The match score that wins. With 0, every deal is played.", f"0 to {MAX_POINTS:,}"
+        ),
+    }
 
 
 def options_of(game: AnyGame) -> dict[str, Value]:
@@ -71,6 +119,7 @@ def house_rule(base: AnyGame, options: Mapping[str, Value], name: str | None = N
     game = base.with_rules(base.rules._replace(**values) if values else base.rules)
     changed = write_options(changed_options(game, base))
     game.name, game.base = name or f"{base.name}:{changed}".rstrip(":"), base.name
+    vars(game)["varies"] = getattr(base, "varies", base)
     return game
 
 

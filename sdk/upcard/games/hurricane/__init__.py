@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from random import Random
 from typing import TYPE_CHECKING
 
@@ -14,6 +14,7 @@ from upcard.games.hurricane.state import HurricaneState
 from upcard.games.hurricane.values import VALUES, HurricaneMove, HurricaneRules, HurricaneView
 
 if TYPE_CHECKING:
+    from upcard.games.options import OptionHelp
     from upcard.games.positions import Positions
     from upcard.games.words import Teller
 
@@ -49,6 +50,12 @@ class Hurricane(Game[HurricaneView, HurricaneMove]):
 
     def with_rules(self, rules: HurricaneRules) -> Hurricane:
         return Hurricane(self.name, rules)
+
+    def option_help(self) -> Mapping[str, OptionHelp]:
+        """What each option means."""
+        from upcard.games.hurricane.options import HELP
+
+        return HELP
 
     def parse_move(self, text: str) -> HurricaneMove:
         return HurricaneMove.parse(text)

@@ -60,6 +60,9 @@ class HurricaneState(State[HurricaneView, HurricaneMove]):
     def as_seen(self, move: HurricaneMove, seat: int) -> HurricaneMove:
         return move
 
+    def hidden(self, seat: int) -> list[Card]:
+        return self.hands[1 - seat] + self.stock
+
     def legal_moves(self) -> list[HurricaneMove]:
         if self.outcome:
             return []

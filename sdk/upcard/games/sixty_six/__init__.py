@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from random import Random
 from typing import TYPE_CHECKING
 
@@ -19,6 +19,7 @@ from upcard.games.sixty_six.values import (
 )
 
 if TYPE_CHECKING:
+    from upcard.games.options import OptionHelp
     from upcard.games.positions import Positions
     from upcard.games.words import Teller
 
@@ -53,6 +54,12 @@ class SixtySix(Game[SixtySixView, SixtySixMove]):
 
     def with_rules(self, rules: SixtySixRules) -> SixtySix:
         return SixtySix(self.name, rules)
+
+    def option_help(self) -> Mapping[str, OptionHelp]:
+        """What each option means."""
+        from upcard.games.sixty_six.options import HELP
+
+        return HELP
 
     def parse_move(self, text: str) -> SixtySixMove:
         return SixtySixMove.parse(text)

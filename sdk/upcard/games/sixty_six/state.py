@@ -97,6 +97,12 @@ class SixtySixState(State[SixtySixView, SixtySixMove]):
     def as_seen(self, move: SixtySixMove, seat: int) -> SixtySixMove:
         return move
 
+    def hidden(self, seat: int) -> list[Card]:
+        other = 1 - seat
+        held = [card for card in self.hands[other] if card not in self.shown[other]]
+        # An unseen card that the opponent is known to lack is known to be in the stock.
+        return held + [card for card in self.stock[1:] if card not in self.lacks[other]]
+
     def legal_moves(self) -> list[SixtySixMove]:
         if self.outcome:
             return []
