@@ -49,7 +49,7 @@ def words(deck: Iterable[object], what: str) -> list[str]:
     for word in found:
         if not 0 < len(word) <= MAX_NOTATION or " " in word or not word.isprintable():
             raise Broken(
-                f"{what} has {word!r:.60}. Each must be one word, of up to {MAX_NOTATION} characters"
+                f"{what} has {word!r:.60}. Each must be a word of up to {MAX_NOTATION} characters"
             )
     if sum(map(len, found)) + len(found) > MAX_DECK:
         raise Broken(f"{what} has over {MAX_DECK:,} characters. Use fewer words, or shorter ones")

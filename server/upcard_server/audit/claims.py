@@ -114,7 +114,9 @@ class Header(rows.LeagueHeading):
     abandoned: bool = False
     skip_unstarted: bool = False
     anchor: AnchorClaim | None = None
-    rules: Annotated[list[RulesClaim], Field(max_length=MAX_GAMES, fail_fast=True)] = []
+    rules: Annotated[list[RulesClaim], Field(max_length=MAX_GAMES, fail_fast=True)] = Field(
+        default_factory=list
+    )
     entries: Annotated[list[rows.Entry], Field(max_length=MAX_ENTRIES, fail_fast=True)]
     stages: Annotated[list[StageClaim], Field(max_length=MAX_STAGES, fail_fast=True)]
     standings: Annotated[list[Standing], Field(fail_fast=True)]
