@@ -14,7 +14,11 @@ func choose(turn *pb.Turn) *pb.Move {
 		if view := turn.GetSixtySix(); view != nil {
 			return sixtySix(view, move.GetSixtySix())
 		}
-		return hurricane(turn.GetHurricane(), move.GetHurricane())
+		if view := turn.GetHurricane(); view != nil {
+			return hurricane(view, move.GetHurricane())
+		}
+		// A plug-in game: its view is turn.GetGeneric().GetJson(), and a move is move.GetNotation().
+		return 0
 	}
 	// The seed settles ties, so that a league can be repeated.
 	start := turn.Seed % uint32(len(turn.LegalMoves))

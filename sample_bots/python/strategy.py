@@ -10,7 +10,11 @@ def choose(turn: upcard.Turn) -> upcard.Move:
         # Capture as many cards as possible.
         return max(turn.legal_moves, key=lambda move: len(move.takes))
 
-    assert isinstance(turn, upcard.SixtySixTurn)
+    if not isinstance(turn, upcard.SixtySixTurn):
+        # A plug-in game. turn.view is its JSON, as dicts and lists, and the moves are texts.
+        move: str = turn.rng.choice(turn.legal_moves)
+        return move
+
     view, moves = turn.view, turn.legal_moves
     if moves[0].stop or moves[0].marriage:
         return moves[0]

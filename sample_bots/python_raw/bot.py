@@ -15,6 +15,7 @@ with grpc.insecure_channel(os.environ["UPCARD_ADDRESS"]) as channel:
     referee = RefereeServiceStub(channel)  # type: ignore[no-untyped-call]
     for response in referee.Play(iter(requests.get, None)):
         for turn in response.turns:
+            # In a plug-in game, the view is json.loads(turn.generic.json).
             answer = pb.Answer(turn_id=turn.id, move=turn.legal_moves[0])
             requests.put(pb.PlayRequest(answers=[answer]))
     requests.put(None)

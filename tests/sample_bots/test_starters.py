@@ -87,10 +87,11 @@ def plain(projects, monkeypatch):
     return projects
 
 
-def play_every_language(upcard, *options):
+def play_every_language(upcard, *options, games=("66", "hurricane")):
     field = [*FOLDERS.values(), ROOT / "sample_bots/python_raw", "--gauntlet", "go"]
+    field += [word for game in games for word in ("--game", game)]
     standings = upcard.rows("league", *field, "--matches", 2, *options, timeout=400)
-    assert [match["forfeit"] for match in upcard.rows("matches")] == [None] * 24
+    assert [match["forfeit"] for match in upcard.rows("matches")] == [None] * 12 * len(games)
     assert set(NAMES.values()) < {row["bot"] for row in standings}
 
 
@@ -114,8 +115,8 @@ class TestEveryLanguage:
     def test_all_play_one_league_in_the_sandbox_with_no_forfeit(self, projects):
         play_every_language(projects, "--sandbox")
 
-    def test_all_play_one_league_outside_it_with_no_forfeit(self, plain):
-        play_every_language(plain)
+    def test_all_play_one_league_outside_it_with_no_forfeit_a_plug_in_game_included(self, plain):
+        play_every_language(plain, games=("66", "hurricane", ROOT / "tests/plugins/games/kuhn.py"))
 
     def test_a_sandboxed_build_cannot_alter_the_package_cache(self, projects):
         cache = shlex.quote(str(package_cache("go")))

@@ -47,6 +47,7 @@ int hurricane(const HurricaneView& view, const HurricaneMove& play) {
 int worth(const Turn& turn, const Move& move) {
   if (turn.has_sixty_six()) return sixty_six(turn.sixty_six(), move.sixty_six());
   if (turn.has_hurricane()) return hurricane(turn.hurricane(), move.hurricane());
+  // A plug-in game: its view is turn.generic().json(), and a move is move.notation().
   return 0;
 }
 

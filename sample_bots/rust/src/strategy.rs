@@ -8,6 +8,7 @@ pub fn choose(turn: &Turn) -> Move {
     let worth = |candidate: &&Move| match (&turn.view, &candidate.kind) {
         (Some(View::SixtySix(view)), Some(Kind::SixtySix(play))) => sixty_six(view, play),
         (Some(View::Hurricane(view)), Some(Kind::Hurricane(play))) => hurricane(view, play),
+        // A plug-in game: `View::Generic(view)` has `view.json`, and a move is `Kind::Notation`.
         _ => 0,
     };
     // The seed settles ties, so that a league can be repeated.

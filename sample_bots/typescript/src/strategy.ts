@@ -12,14 +12,17 @@ import type {
 
 /** Picks the legal move that rates highest. The seed breaks ties, so a league can be repeated. */
 export function choose(turn: Turn): Move {
-  const ratings = turn.legalMoves.map((move) =>
-    turn.sixtySix
-      ? rateSixtySix(move.sixtySix!, turn.sixtySix)
-      : rateHurricane(move.hurricane!, turn.hurricane!),
-  );
+  const ratings = turn.legalMoves.map((move) => rate(move, turn));
   const top = ratings.reduce((a, b) => Math.max(a, b));
   const best = turn.legalMoves.filter((_, index) => ratings[index] === top);
   return best[turn.seed % best.length];
+}
+
+function rate(move: Move, turn: Turn): number {
+  if (turn.sixtySix) return rateSixtySix(move.sixtySix!, turn.sixtySix);
+  if (turn.hurricane) return rateHurricane(move.hurricane!, turn.hurricane);
+  // A plug-in game: its view is JSON.parse(turn.generic!.json), and a move is move.notation.
+  return 0;
 }
 
 /** Takes what is free, never closes, wins a trick if it can, and else plays low. */

@@ -21,13 +21,14 @@ final class Strategy {
   static Move choose(Turn turn) {
     var moves = new ArrayList<>(turn.getLegalMovesList());
     Collections.shuffle(moves, new Random(turn.getSeed()));
-    return Collections.max(
-        moves,
-        Comparator.comparingInt(
-            move ->
-                turn.hasSixtySix()
-                    ? rate(move.getSixtySix(), turn.getSixtySix())
-                    : rate(move.getHurricane(), turn.getHurricane())));
+    return Collections.max(moves, Comparator.comparingInt(move -> rate(move, turn)));
+  }
+
+  private static int rate(Move move, Turn turn) {
+    if (turn.hasSixtySix()) return rate(move.getSixtySix(), turn.getSixtySix());
+    if (turn.hasHurricane()) return rate(move.getHurricane(), turn.getHurricane());
+    // A plug-in game: its view is turn.getGeneric().getJson(), and a move is move.getNotation().
+    return 0;
   }
 
   /** 66: takes what is free, never closes, wins a trick if it can, and else plays low. */
