@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -32,7 +34,7 @@ def stranger(host, tmp_path, monkeypatch):
     return Upcard(tmp_path)
 
 
-def edit_rules(upcard, name, **changes):
+def edit_rules(upcard, name, /, **changes):
     header, *matches = (upcard.folder / name).read_text().splitlines()
     fields = json.loads(header)
     fields["rules"][0] |= changes
@@ -101,3 +103,17 @@ def test_a_league_goes_on_with_its_own_rules_once_the_file_is_edited(host, upcar
     done = upcard.run("resume", "plugin", "--add", "third=random", "--jobs", 1)
     assert "sealed.py has changed since plugin began" in done.stderr
     assert "6 matches, each there once" in upcard.run("verify", "plugin").stdout
+
+
+def test_a_database_cannot_make_a_file_run(stranger):
+    stranger.write("trap.py", "open('ran', 'w').close()")
+    with closing(sqlite3.connect(stranger.folder / "upcard.db")) as db, db:
+        db.execute("""UPDATE league SET games = '["trap.py"]', options = '{}'""")
+        db.execute("""UPDATE entry SET games = '["trap.py"]'""")
+        db.execute("UPDATE match SET game = 'trap.py'")
+        db.execute("UPDATE rating SET game = 'trap.py'")
+    commands = ["replay L2-1", "reproduce L2-1 --move 1", "verify", "resume --add third=random"]
+    for command in commands:
+        assert stranger.run(*command.split(), status=None).returncode in (1, 2), command
+    stranger.run("report", "--out", "site")
+    assert not (stranger.folder / "ran").exists()

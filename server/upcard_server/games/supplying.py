@@ -24,12 +24,17 @@ def require_same(given: Iterable[GameSpec], stored: Sequence[GameSpec]) -> None:
         if not alike:
             names = ", ".join(other.name for other in stored)
             raise InputError(f"--game: this league has no {game.base}, only {names}. Leave it out.")
-        if all(other.plugin != game.plugin for other in alike):
+        if all(_version(other) != _version(game) for other in alike):
             raise InputError(
                 f"--game: this league has other rules for {game.base}: those of "
                 f"{in_words(alike[0].plugin)}, and not of {in_words(game.plugin)}. "
                 "Give the game as it was then."
             )
+
+
+def _version(game: GameSpec) -> str | None:
+    """A file may have been renamed."""
+    return game.plugin and game.plugin.version
 
 
 def in_words(plugin: PluginVersion | None) -> str:
