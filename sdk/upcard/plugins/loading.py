@@ -30,6 +30,8 @@ MAX_FILE_BYTES = 1_000_000
 _FILE = re.compile(r"(.*\.py)(?::(.*))?", re.IGNORECASE | re.DOTALL)
 _NAMED = re.compile(rf"((?:{OPENSPIEL})?[^:]*):?(.*)", re.IGNORECASE | re.DOTALL)
 
+_SPIEL_STYLE = re.compile(rf"({OPENSPIEL}\w+)\((.*)\)", re.IGNORECASE | re.DOTALL)
+
 
 class UnknownGame(ValueError):
     """No game of that name is built in or installed."""
@@ -59,7 +61,7 @@ def names_a_file(text: str) -> bool:
 def parse_game(text: str) -> Typed:
     """The parts. Raises `ValueError` if the options cannot be read."""
     file = _FILE.fullmatch(text.strip())
-    found = file or _NAMED.fullmatch(text.strip())
+    found = file or _SPIEL_STYLE.fullmatch(text.strip()) or _NAMED.fullmatch(text.strip())
     assert found
     base = found[1] if file else found[1].strip().lower()
     return Typed(base, bool(file), parse_options(found[2] or ""))
@@ -151,6 +153,10 @@ def installed(name: str) -> Installed:
         return openspiel.installed(name.removeprefix(OPENSPIEL))
     points = entry_points_by_name()
     if name not in points:
+        from upcard.plugins import openspiel
+
+        if openspiel.has_game(name.partition("(")[0]):
+            raise UnknownGame(f'no game is called "{name[:60]}". Write {OPENSPIEL} before it')
         raise UnknownGame(f'no game is called "{name[:60]}". {nearest(name, [*GAMES, *points])}')
     point, blaming = points[name], Blaming(name)
     with blaming:
