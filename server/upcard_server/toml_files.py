@@ -5,11 +5,12 @@ A model's own validators raise `InputError`. The description of a required field
 
 from __future__ import annotations
 
+import difflib
 import re
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from pathlib import Path
-from typing import Annotated, TypeVar, get_args
+from typing import Annotated, TypeVar, get_args, get_origin
 
 from pydantic import (
     AfterValidator,
@@ -33,6 +34,8 @@ Texts = Annotated[tuple[str, ...], BeforeValidator(lambda v: [v] if isinstance(v
 Whole = Annotated[int, BeforeValidator(lambda value: str(value))]
 """By way of text, or `true` would pass for 1."""
 
+_SECTION_KEYS = {"game"}
+"""Keys of a file that also mean something within a section."""
 _TEXT = 'text, such as {} = "..."'
 _EXPECTED = {"int": "a whole number, such as {} = 10", "bool": "true or false, without quotes"}
 """By the first word of pydantic's type of error."""
@@ -111,12 +114,18 @@ def _values(text: str, model: type[BaseModel]) -> dict[str, object]:
         alias = field.validation_alias or name
         for spelling in alias.choices if isinstance(alias, AliasChoices) else [alias]:
             fields[str(spelling)] = name
+    sections = [k for k, f in model.model_fields.items() if get_origin(f.annotation) is dict]
     values: dict[str, object] = {}
     written: dict[str, object] = {}
     for typed, value in _parse(text).items():
-        key = re.sub(r"[-\s]", "_", typed.strip().lower())
+        key = _key(typed)
         if key not in fields and isinstance(value, dict):
-            raise InputError(f"there are no sections. Remove the line [{typed[:60]}].")
+            if near := difflib.get_close_matches(key, sections, n=1):
+                raise InputError(f"there is no section [{typed[:60]}]. Write [{near[0]}].")
+            but = "".join(f" but [{section}]" for section in sections)
+            raise InputError(f"there are no sections{but}. Remove the line [{typed[:60]}].")
+        if key in sections and isinstance(value, dict):
+            _check_not_swallowed(typed, value, fields.keys() - _SECTION_KEYS)
         if key not in fields:
             raise InputError(f'unknown key "{typed[:60]}". {did_you_mean(key, fields)}')
         if key in values:
@@ -135,6 +144,21 @@ def _values(text: str, model: type[BaseModel]) -> dict[str, object]:
             _check_unchanged(key, written[typed], texts)
         values[key] = texts if items is value else texts[0]
     return values
+
+
+def _key(typed: str) -> str:
+    return re.sub(r"[-\s]", "_", typed.strip().lower())
+
+
+def _check_not_swallowed(header: str, section: dict[str, object], keys: Set[str]) -> None:
+    """Refuse a key of the file itself that stands below a section's line, and so in the section."""
+    parts = [part for part in section.values() if isinstance(part, dict)]
+    for typed in (typed for part in (section, *parts) for typed in part):
+        if _key(typed) in keys:
+            raise InputError(
+                f'"{typed[:60]}" is read as part of [{header[:60]}]. '
+                "Move its line to the top of the file."
+            )
 
 
 def _takes_text(annotation: object) -> bool:

@@ -6,6 +6,14 @@ from upcard.games.base import AnyGame, Points
 
 MAX_DEALS = 40
 """In a race to a target, unless the game says otherwise."""
+LONG_TARGET = 17
+LONG_DEALS = 100
+"""In a house rule of a built-in game whose target is `LONG_TARGET` or more."""
+
+
+def deals_for(target: int) -> int:
+    """The most deals for a built-in game's target: enough that matches end by reaching it."""
+    return LONG_DEALS if target >= LONG_TARGET else MAX_DEALS
 
 
 def most_deals(game: AnyGame) -> int:

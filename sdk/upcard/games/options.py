@@ -6,6 +6,7 @@ import difflib
 import re
 from collections.abc import Iterable, Mapping
 from enum import Enum
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from upcard.games.base import AnyGame
@@ -14,7 +15,11 @@ from upcard.plugins.values import MAX_DEALS, MAX_POINTS
 Value = bool | int | str
 """An option's value as it is stored. An enum's is its name, in lower case."""
 
-_BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+MAX_TEXT = 100
+"""Characters, in an option that is a free text."""
+
+_BOOLEANS = dict.fromkeys(("true", "yes", "on", "1"), True)
+_BOOLEANS |= dict.fromkeys(("false", "no", "off", "0"), False)
 
 
 class OptionHelp(NamedTuple):
@@ -83,7 +88,7 @@ def parse_options(text: str) -> dict[str, str]:
     options: dict[str, str] = {}
     for part in re.sub(r"\s*=\s*", "=", text).replace(";", ",").replace(",", " ").split():
         key, _, value = part.partition("=")
-        key = key.lower().replace("-", "_")
+        key, value = key.lower().replace("-", "_"), value.strip("\"'")
         if not (key and value):
             raise ValueError(f'"{part[:60]}" is no option. Write each as NAME=VALUE, as target=11')
         if key in options:
@@ -115,7 +120,13 @@ def house_rule(base: AnyGame, options: Mapping[str, Value], name: str | None = N
     """
     if not options and name in (None, base.name):
         return base
-    values = {key: _read(base, key, write_value(value)) for key, value in options.items()}
+    return _varied(base, tuple((key, write_value(value)) for key, value in options.items()), name)
+
+
+# One object for many matches, since what is known of a game's moves is kept by the game.
+@lru_cache(64)
+def _varied(base: AnyGame, options: tuple[tuple[str, str], ...], name: str | None) -> AnyGame:
+    values = {key: _read(base, key, text) for key, text in options}
     game = base.with_rules(base.rules._replace(**values) if values else base.rules)
     changed = write_options(changed_options(game, base))
     game.name, game.base = name or f"{base.name}:{changed}".rstrip(":"), base.name
@@ -142,6 +153,8 @@ def _read(game: AnyGame, key: str, text: str) -> Any:
                 f'{key} cannot be "{text[:60]}". Give a whole number, as {key}={usual}'
             )
         return int(text)
+    if len(text) > MAX_TEXT or not text.isprintable():
+        raise ValueError(f"{key} cannot be {text[:60]!r}. Give up to {MAX_TEXT} plain characters")
     return text
 
 

@@ -20,8 +20,9 @@ from pydantic import (
 from upcard_server.bots.discover import resolve_field
 from upcard_server.errors import InputError, did_you_mean
 from upcard_server.game_spec import GameSpec, from_stored, to_store
-from upcard_server.games.naming import named_games
-from upcard_server.league.settings import Duration, HouseRules, PlaySettings, TypedDecks
+from upcard_server.games.house_rules_table import HouseRulesTable
+from upcard_server.games.naming import HouseRules, named_games
+from upcard_server.league.settings import Duration, PlaySettings, TypedDecks
 from upcard_server.limits import MAX_BOTS, Limits, check_range
 from upcard_server.results.anchors import NamedAnchor, TypedAnchor
 from upcard_server.text import checked_name
@@ -105,7 +106,7 @@ class CompetitionSettings(_Terms, frozen=True):
 class _Keys(_Terms, frozen=True):
     """The keys of competition.toml, with times and zones as people write them."""
 
-    house_rules: HouseRules = Field(default_factory=dict)
+    house_rules: HouseRulesTable = Field(default_factory=dict)
     house_bots: Texts = ("random", "greedy")
     join_code: str | None = None
 
@@ -154,7 +155,9 @@ class CompetitionFile:
 def read_competition_file(path: Path, encoding: str | None = None) -> CompetitionFile:
     """The checked contents of the file."""
     keys = read_toml(path, _Keys, encoding=encoding)
-    games = named_games(keys.games, f"{path}: games", path.parent.absolute(), keys.house_rules)
+    house_rules = HouseRules(keys.house_rules, path)
+    games = named_games(keys.games, f"{path}: games", path.parent.absolute(), house_rules)
+    house_rules.check(games)
     named = {"games": [game.name for game in games], "rules": to_store(games)}
     settings = CompetitionSettings.model_validate(keys.model_dump(exclude_unset=True) | named)
     if settings.anchor:

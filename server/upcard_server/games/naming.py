@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from upcard.games import GAMES
 from upcard.games.base import AnyGame
 from upcard.games.options import changed_options, house_rule
-from upcard.plugins import loading, values
-from upcard_server.bots.typed_paths import located
+from upcard.plugins import loading
+from upcard_server.bots.typed_paths import located, with_slashes
 from upcard_server.errors import InputError, bad_value, did_you_mean
 from upcard_server.game_spec import GameSpec, PluginVersion
 from upcard_server.games.kept import keep
@@ -20,24 +21,24 @@ DEFAULT_GAMES = tuple(GAMES)[:2]
 MAX_TYPED = 2000
 """Characters, for one game with its options."""
 
-_OPTION = re.compile(r"[^:]*=.*")
+_PART = re.compile(
+    r"""  (?P<option> [\w-]+ \s*=\s* [^,;\s]* )
+        | [\w:-]*? \s*: (?= \s* [\w-]+ \s*= )
+        | (?P<file> (?: [^,;/\\\s] [^,;/\\]*? | (?: [^,;/\\\s] [^,;/\\]*+ )? [/\\] .*? )
+            \.py (?= [\s:,;] | $ ) )
+        | [^,;\s]+
+    """,
+    re.VERBOSE | re.IGNORECASE | re.DOTALL,
+)
+"""An option, a name before its options, a file, or any other word.
+
+A file's path may have spaces, and after its first slash commas too.
+"""
 
 
 def split_games(typed: Iterable[str], where: str = "") -> tuple[str, ...]:
-    """One text for each game. Commas or spaces may separate games, but for a file's path."""
-    games: list[str] = []
-    for text in typed:
-        if len(text) > MAX_TYPED:
-            raise bad_value(where, f"a game has over {MAX_TYPED:,} characters. Shorten it.")
-        if loading.names_a_file(text) and not _opens_with_a_game(text):
-            games.append(text.strip())
-            continue
-        first = len(games)
-        for part in re.findall(r"[^,;\s]+", re.sub(r"\s*([:=])\s*", r"\1", text)):
-            if _OPTION.fullmatch(part) and len(games) > first:
-                games[-1] += ("," if ":" in games[-1] else ":") + part
-            else:
-                games.append(part if ":" in part or loading.names_a_file(part) else part.lower())
+    """One text for each game. Commas or spaces may separate games, and the options of each."""
+    games = [game for text in typed for game in _split(text, where)]
     if not games:
         raise bad_value(where, f"name at least one game, from: {', '.join(GAMES)}.")
     if len(set(games)) > MAX_GAMES:
@@ -45,56 +46,115 @@ def split_games(typed: Iterable[str], where: str = "") -> tuple[str, ...]:
     return tuple(dict.fromkeys(games))
 
 
-def _opens_with_a_game(text: str) -> bool:
-    first = re.match(r"\s*(.*?)(?::[^,;]*)?[,;]", text)
-    return bool(first and (first[1].lower() in GAMES or loading.names_a_file(first[1])))
+def _split(text: str, where: str) -> list[str]:
+    if len(text) > MAX_TYPED:
+        raise bad_value(where, f"a game has over {MAX_TYPED:,} characters. Shorten it.")
+    # Windows's cmd hands single quotes over.
+    text = re.sub(r"^'(.*)'$", r"\1", text.strip())
+    games: list[tuple[str, list[str]]] = []
+    for part in _PART.finditer(text):
+        word = part[0] if part["file"] else "".join(part[0].split())
+        if part["option"] and not games:
+            fix = 'Write the game first, as "66:target=11".'
+            raise bad_value(where, f'"{word[:60]}" has no game. {fix}')
+        if part["option"] or (games and word.startswith(":") and word != ":"):
+            games[-1][1].append(word.lstrip(":"))
+        elif word != ":":
+            games.append((word if part["file"] or "=" in word else word.lower().rstrip(":"), []))
+    return [f"{game}:{','.join(options)}" if options else game for game, options in games]
+
+
+@dataclass(frozen=True)
+class HouseRules:
+    """A host's own names for games, each with what `--game` would take."""
+
+    typed: Mapping[str, str] = field(default_factory=dict)
+    file: Path = Path()
+    """Where they are written. Their paths start at its folder."""
+
+    def check(self, played: Iterable[GameSpec] | None) -> None:
+        """Refuse a wrong one even if it is not played, and a list of games with none of them."""
+        for name in self.typed:
+            # A spare plug-in is not run, and need not be on this machine.
+            if self.spelled_out(name).base in GAMES:
+                self.spec(name)
+        if self.typed and played is not None and not any(g.name in self.typed for g in played):
+            raise InputError(
+                f"{self.file}: no house rule is played. Name one in games, above [house_rules], "
+                f'as games = ["{next(iter(self.typed))}"].'
+            )
+
+    def spec(self, name: str) -> GameSpec:
+        """The game that one of the names stands for."""
+        try:
+            return _spec(self.spelled_out(name), self.file.parent.absolute(), self, name)
+        except ValueError as error:
+            raise _refusal(self._key(name), error) from None
+
+    def spelled_out(self, name: str) -> loading.Typed:
+        """Its base game and its options, which add to those of any house rule that it names."""
+        chain, options = [name], dict[str, str]()
+        while True:
+            try:
+                typed = loading.parse_game(self.typed[chain[-1]])
+            except ValueError as error:
+                raise _refusal(self._key(chain[-1]), error) from None
+            options = typed.options | options
+            # By its own name, a house rule means the installed game that it stands in for.
+            if typed.base not in self.typed or typed.base == chain[-1]:
+                return typed._replace(options=options)
+            if typed.base in chain:
+                circle = f"{typed.base} and {chain[-1]} are based on each other"
+                raise bad_value(self._key(name), f"{circle}. Base one of them on a game.")
+            chain.append(typed.base)
+
+    def _key(self, name: str) -> str:
+        return f"{self.file}: house_rules.{name}"
 
 
 def named_games(
     typed: Iterable[str],
     where: str = "",
     origin: Path | None = None,
-    house_rules: Mapping[str, str] | None = None,
+    house_rules: HouseRules | None = None,
 ) -> tuple[GameSpec, ...]:
-    """The games named, each once. Paths start at `origin`. `house_rules` are a host's names."""
+    """The games named, each once. Paths start at `origin`."""
     games: dict[str, GameSpec] = {}
     for text in split_games(typed, where):
         try:
-            game = _named(text, origin or Path.cwd(), house_rules or {})
+            game = _named(text, origin or Path.cwd(), house_rules or HouseRules())
         except ValueError as error:
-            raise bad_value(
-                where, str(error) + ("" if str(error).endswith((".", "?")) else ".")
-            ) from None
+            raise _refusal(where, error) from None
         if games.setdefault(game.name, game) != game:
             raise bad_value(where, f'two different games are called "{game.name}". Rename one.')
     return tuple(games.values())
 
 
-def checked_house_rules(typed: Mapping[str, str]) -> dict[str, str]:
-    """A host's names for games, in lower case."""
-    named = {name.strip().lower(): text for name, text in typed.items()}
-    if len(named) < len(typed):
-        raise InputError("house_rules has one name twice. Keep one.")
-    for name in named:
-        if not values.NAME.fullmatch(name) or name in (*GAMES, values.ANY):
-            raise InputError(
-                f'a house rule cannot be called "{name[:60]}". '
-                f"Give it a name that no built-in game has, in {values.NAME_RULE}."
-            )
-    return named
+def _refusal(where: str, error: ValueError) -> InputError:
+    return bad_value(where, str(error) + ("" if str(error).endswith((".", "?")) else "."))
 
 
-def _named(text: str, origin: Path, house_rules: Mapping[str, str]) -> GameSpec:
-    typed, name = loading.parse_game(text), None
-    if typed.base in house_rules:
-        if typed.options:
-            raise ValueError(f"{typed.base} is a house rule. Give its options under house_rules")
-        typed, name = loading.parse_game(house_rules[typed.base]), typed.base
+def _named(text: str, origin: Path, house_rules: HouseRules) -> GameSpec:
+    typed = loading.parse_game(text)
+    if typed.base not in house_rules.typed:
+        return _spec(typed, origin, house_rules, None)
+    if typed.options:
+        raise ValueError(f"{typed.base} is a house rule. Give its options under house_rules")
+    return house_rules.spec(typed.base)
+
+
+def _spec(
+    typed: loading.Typed, origin: Path, house_rules: HouseRules, name: str | None
+) -> GameSpec:
     try:
         base, plugin = _base(typed, origin)
     except loading.UnknownGame:
-        if house_rules and not name and not typed.base.startswith(loading.OPENSPIEL):
-            fix = did_you_mean(typed.base, [*GAMES, *house_rules])
+        if any(game.rules and typed.base in game.rules._fields for game in GAMES.values()):
+            fix = f"Give it a value after its game, as GAME:{typed.base}=VALUE"
+            raise ValueError(f"{typed.base} is an option, and no game. {fix}") from None
+        if house_rules.typed and not typed.base.startswith(loading.OPENSPIEL):
+            others = [other for other in house_rules.typed if other != name]
+            fix = did_you_mean(typed.base, [*GAMES, *others, *loading.entry_points_by_name()])
             raise ValueError(f'no game is called "{typed.base[:60]}". {fix}') from None
         raise
     game = house_rule(base, typed.options, name)
@@ -103,7 +163,7 @@ def _named(text: str, origin: Path, house_rules: Mapping[str, str]) -> GameSpec:
 
 def _base(typed: loading.Typed, origin: Path) -> tuple[AnyGame, PluginVersion | None]:
     if typed.is_file:
-        path = located(typed.base, origin)
+        path = located(with_slashes(typed.base, origin), origin)
         source = loading.read_source(path)
         # By its name alone, as every other process will load it.
         game = loading.from_source(source, path.name)

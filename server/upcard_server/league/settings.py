@@ -26,7 +26,8 @@ from upcard_server.bots.python.host_packages import checked_specs, pin_and_insta
 from upcard_server.bots.typed_paths import located
 from upcard_server.errors import InputError, did_you_mean
 from upcard_server.game_spec import GameSpec
-from upcard_server.games.naming import DEFAULT_GAMES, checked_house_rules, named_games, split_games
+from upcard_server.games.house_rules_table import HouseRulesTable
+from upcard_server.games.naming import DEFAULT_GAMES, HouseRules, named_games, split_games
 from upcard_server.limits import MAX_TABLES, MAX_TIME_MS, Limits, check_range
 from upcard_server.locations import is_path
 from upcard_server.results.anchors import TypedAnchor
@@ -112,8 +113,6 @@ def _decks(value: object, info: ValidationInfo) -> str:
 
 
 TypedDecks = Annotated[Decks, BeforeValidator(_decks)]
-HouseRules = Annotated[dict[str, str], AfterValidator(checked_house_rules)]
-"""A host's own names for games, each with what `--game` would take."""
 Duration = Annotated[int, BeforeValidator(_milliseconds)]
 
 
@@ -141,7 +140,7 @@ class Settings(PlaySettings, frozen=True, extra="forbid"):
     games: Annotated[Texts, AfterValidator(_games)] = Field(
         default=DEFAULT_GAMES, validation_alias=AliasChoices("games", "game")
     )
-    house_rules: HouseRules = Field(default_factory=dict)
+    house_rules: HouseRulesTable = Field(default_factory=dict)
     bots: Texts = ()
     gauntlet: str | None = None
     precision: float | None = None
@@ -158,13 +157,18 @@ class Settings(PlaySettings, frozen=True, extra="forbid"):
     anchor: TypedAnchor | None = None
     db: str | None = None
     format: Format = Format.TABLE
-    _origins: dict[str, Path] = PrivateAttr(default_factory=dict)
+    _files: dict[str, Path] = PrivateAttr(default_factory=dict)
+    """The file, under each field that no flag gave."""
 
     @cached_property
     def specs(self) -> tuple[GameSpec, ...]:
         """What `games` stand for. The first look runs those that are files."""
-        where = "games" if "games" in self._origins else "--game"
-        return named_games(self.games, where, self.origin("games"), self.house_rules)
+        house_rules = HouseRules(self.house_rules, self._files.get("house_rules", Path()))
+        file = self._files.get("games")
+        where = f"{file}: games" if file else "--game"
+        games = named_games(self.games, where, self.origin("games"), house_rules)
+        house_rules.check(games if file else None)
+        return games
 
     @cached_property
     def limits(self) -> Limits:
@@ -177,7 +181,7 @@ class Settings(PlaySettings, frozen=True, extra="forbid"):
 
     def origin(self, field: str) -> Path:
         """Where a field's paths start: at the file's folder, unless a flag gave it."""
-        return self._origins.get(field) or Path.cwd()
+        return self._files.get(field, Path()).parent.absolute()
 
     @field_validator("format", mode="before")
     @classmethod
@@ -241,9 +245,13 @@ def read_settings(
     fields = {field.removesuffix("_ms"): field for field in Settings.model_fields}
     given = {fields[k]: v for k, v in flags.items() if v is not False and v not in (None, (), [])}
     if config is None:
-        return Settings.model_validate(given)
-    file = read_league_file(Path(config), encoding).model_dump(exclude_unset=True, exclude={*given})
-    settings = Settings.model_validate(file | given, context=file)
-    left = Settings.model_fields.keys() - given.keys()
-    settings._origins.update(dict.fromkeys(left, Path(config).parent.absolute()))
+        settings = Settings.model_validate(given)
+    else:
+        path = Path(config)
+        file = read_league_file(path, encoding).model_dump(exclude_unset=True, exclude={*given})
+        settings = Settings.model_validate(file | given, context=file)
+        left = Settings.model_fields.keys() - given.keys()
+        settings._files.update(dict.fromkeys(left, path))
+    # A wrong game is refused now, before any command has made a database or built a bot.
+    _ = settings.specs
     return settings

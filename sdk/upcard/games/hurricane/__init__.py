@@ -12,6 +12,7 @@ from upcard.games.hurricane.sampling import sample
 from upcard.games.hurricane.scoring import PRIORITY, priority
 from upcard.games.hurricane.state import HurricaneState
 from upcard.games.hurricane.values import VALUES, HurricaneMove, HurricaneRules, HurricaneView
+from upcard.games.match import deals_for
 
 if TYPE_CHECKING:
     from upcard.games.options import OptionHelp
@@ -49,7 +50,12 @@ class Hurricane(Game[HurricaneView, HurricaneMove]):
         return sample(view, seat, rng)
 
     def with_rules(self, rules: HurricaneRules) -> Hurricane:
-        return Hurricane(self.name, rules)
+        from upcard.games.hurricane.options import check
+
+        check(rules)
+        game = Hurricane(self.name, rules)
+        game.deals = deals_for(rules.target)
+        return game
 
     def option_help(self) -> Mapping[str, OptionHelp]:
         """What each option means."""

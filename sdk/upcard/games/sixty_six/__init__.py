@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from upcard.games.base import Game
 from upcard.games.cards import Card
+from upcard.games.match import deals_for
 from upcard.games.sixty_six.sampling import sample
 from upcard.games.sixty_six.state import SixtySixState
 from upcard.games.sixty_six.values import (
@@ -53,7 +54,12 @@ class SixtySix(Game[SixtySixView, SixtySixMove]):
         return sample(view, seat, rng)
 
     def with_rules(self, rules: SixtySixRules) -> SixtySix:
-        return SixtySix(self.name, rules)
+        from upcard.games.sixty_six.options import check
+
+        check(rules)
+        game = SixtySix(self.name, rules)
+        game.deals = deals_for(rules.target)
+        return game
 
     def option_help(self) -> Mapping[str, OptionHelp]:
         """What each option means."""
@@ -70,6 +76,6 @@ class SixtySix(Game[SixtySixView, SixtySixMove]):
         return SixtySixTeller(names)
 
     def positions(self) -> Positions[SixtySixState]:
-        from upcard.games.sixty_six.positions import POSITIONS
+        from upcard.games.sixty_six.positions import positions
 
-        return POSITIONS
+        return positions(self.rules)
