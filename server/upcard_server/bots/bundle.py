@@ -13,6 +13,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
+from upcard.plugins.values import ANY
 from upcard_server.bots.archive import unpacked
 from upcard_server.bots.blame import blaming
 from upcard_server.bots.bot import Bot
@@ -35,6 +36,9 @@ from upcard_server.errors import InputError
 
 _LABEL = "bot.zip"
 _UNIX = 3
+_PLAYS_ANY = b"upcard: plays any game"
+"""A zip's comment. In a script's bot.toml, `games` would change its version, and the first release
+would refuse it."""
 _ODD_NAME = re.compile(r"^-|[\\\x7f\ud800-\udfff]")
 """What Python would take for an option, or a zip or TOML would not keep as it is."""
 
@@ -63,6 +67,7 @@ def pack(bot: Bot) -> bytes:
         )
     data = io.BytesIO()
     with zipfile.ZipFile(data, "w") as archive:
+        archive.comment = _PLAYS_ANY if bot.games == (ANY,) else b""
         for path in in_order(files):
             archive.writestr(_header(path.as_posix()), files[path], zipfile.ZIP_DEFLATED)
         for path in folders:
@@ -126,4 +131,6 @@ def unpack(data: bytes, name: str, max_bytes: int = MAX_BYTES) -> Bot:
             file.write_bytes(data)
         folder = unpacked(file, _LABEL, max_bytes=max_bytes)
         bot = from_folder(folder, "bot", _LABEL, Path("/"))
+    if bot.games is None and data.endswith(_PLAYS_ANY):
+        bot = replace(bot, games=(ANY,))
     return replace(bot, name=name, source=f"bundle {hashlib.sha256(data).hexdigest()}")

@@ -17,6 +17,7 @@ from upcard_server.bots.downloads.layouts import is_handed_in
 from upcard_server.bots.downloads.reading import Download, read_download
 from upcard_server.bots.downloads.submission import LeftOut
 from upcard_server.bots.file_names import original
+from upcard_server.bots.games import why_not_played
 from upcard_server.bots.resolve import SHIPPED, resolve
 from upcard_server.bots.typed_paths import expanded, located
 from upcard_server.errors import InputError
@@ -146,8 +147,7 @@ def forfeiting_if_unplayable(games: Sequence[GameSpec], bot: Bot) -> Bot:
     """The bot, made to forfeit these games if it plays none of them."""
     if not games or any(map(bot.plays, games)):
         return bot
-    problem = f"it plays only {', '.join(bot.games or ())}. Change `games` in bot.toml."
-    return replace(bot, games=(ANY,), problem=problem)
+    return replace(bot, games=(ANY,), problem=f"it {why_not_played(bot, games)}")
 
 
 def _with_distinct_names(field: list[Bot], labels: dict[int, str]) -> list[Bot]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import shlex
 from pathlib import Path
 from typing import Annotated
@@ -12,6 +11,7 @@ from pydantic_core import PydanticKnownError
 
 from upcard.plugins.values import ANY
 from upcard_server.bots.files import find_manifest
+from upcard_server.bots.games import game_names
 from upcard_server.bots.main_script import SOURCES, main_scripts
 from upcard_server.bots.script_data import script_data
 from upcard_server.bots.scripts import script_files
@@ -26,14 +26,6 @@ MAX_IGNORE = 10_000
 """Characters, in all the patterns together. Each pattern is tried on each file."""
 
 
-def _game_names(typed: tuple[str, ...]) -> tuple[str, ...]:
-    """They are only compared with a league's games, so none has to be installed here."""
-    names = re.findall(r"[^,;\s]+", ",".join(typed).lower())
-    if not names:
-        raise InputError(f'name at least one game, or "{ANY}".')
-    return tuple(dict.fromkeys(names))
-
-
 class Manifest(BaseModel, frozen=True):
     """The keys of bot.toml."""
 
@@ -42,7 +34,7 @@ class Manifest(BaseModel, frozen=True):
         description='Add the command that starts the bot, such as run = "python bot.py".'
     )
     build: str | None = None
-    games: Annotated[Texts, AfterValidator(_game_names)] | None = None
+    games: Annotated[Texts, AfterValidator(game_names)] | None = None
     ignore: Texts = ()
 
     @field_validator("run", "build", mode="before")
