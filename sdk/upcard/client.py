@@ -16,7 +16,7 @@ from typing import Any, NoReturn
 from upcard.games import Move
 from upcard.outbox import Outbox
 from upcard.results import DealResult, MatchResult, deal_result, match_result
-from upcard.turn import TURN_TYPES, Turn
+from upcard.turn import GenericTurn, Turn, turn_type
 from upcard.v1 import referee_pb2 as pb
 from upcard.wire import listen, raw_messages
 from upcard.wire.answers import answer_request
@@ -144,7 +144,9 @@ def _play(
 
 
 def _answer(turns: Any, outbox: Outbox, choose: Choose) -> None:
-    kind = TURN_TYPES[turns[0].WhichOneof("view")]
+    kind = turn_type(turns[0])
+    if kind is GenericTurn:
+        choose = _in_words(choose)
     send_by = perf_counter() + _HOLD_SECONDS
     for message in turns:
         if perf_counter() > send_by:
@@ -165,6 +167,11 @@ def _answer(turns: Any, outbox: Outbox, choose: Choose) -> None:
         outbox.flush_and_wait()
     else:
         outbox.flush()
+
+
+def _in_words(choose: Choose) -> Choose:
+    """Answers are remembered by equality, and a plug-in's own move may equal a built-in game's."""
+    return lambda turn: str(choose(turn))
 
 
 def _exit_unless(finished: threading.Event) -> None:

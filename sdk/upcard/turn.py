@@ -7,6 +7,7 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
+from upcard._version import __version__
 from upcard.games import PlayedMove
 from upcard.games.base import AnyState
 from upcard.games.hurricane import Hurricane, HurricaneMove, HurricaneState, HurricaneView
@@ -155,19 +156,37 @@ class GenericTurn(Turn):
         return self._view
 
     def sample(self, rng: Random | None = None) -> AnyState:
-        """As `Turn.sample`, if the game has a `sample`, and the bot has imported the game."""
+        """As `Turn.sample`, if the game has a `sample`, and the bot has imported the game.
+
+        The game knows only the view, and so the options of a house rule only if they are in it.
+        """
         from upcard.plugins.loading import imported
 
         return imported(self.game).sample_from(self.view, self.seat, rng or self.rng)
 
 
+class _UnknownTurn(Turn):
+    """What a turn with no view that this SDK knows would be."""
+
+    def __init__(self, message: Any) -> None:
+        raise ValueError(
+            f'this turn of "{message.game[:60]}" has no view that Upcard {__version__} knows. '
+            "Upgrade the SDK, or list the games that the bot plays in its bot.toml"
+        )
+
+
 TURN_TYPES = {kind._field: kind for kind in (SixtySixTurn, HurricaneTurn, GenericTurn)}
+
+
+def turn_type(message: Any) -> type[Turn]:
+    """The class for a `Turn` message. If its view is unknown, calling that raises `ValueError`."""
+    return TURN_TYPES.get(message.WhichOneof("view"), _UnknownTurn)
 
 
 def parse_turn(data: bytes) -> Turn:
     """The turn in a serialized `Turn` message."""
     message = raw_messages.Turn.FromString(data)
-    return TURN_TYPES[message.WhichOneof("view")](message)
+    return turn_type(message)(message)
 
 
 def load_turn(path: str | PathLike[str]) -> Turn:
@@ -177,8 +196,8 @@ def load_turn(path: str | PathLike[str]) -> Turn:
     text = Path(path).read_text(encoding="utf-8-sig")
     try:
         message = json_format.Parse(text, pb.Turn(), ignore_unknown_fields=True)
-        return parse_turn(message.SerializeToString())
-    except (json_format.ParseError, KeyError):
-        raise ValueError(
-            f"{path} is not a turn. Write one with `upcard reproduce --save`."
-        ) from None
+    except json_format.ParseError:
+        message = pb.Turn()
+    if not (message.legal_moves or message.WhichOneof("view")):
+        raise ValueError(f"{path} is not a turn. Write one with `upcard reproduce --save`.")
+    return parse_turn(message.SerializeToString())
