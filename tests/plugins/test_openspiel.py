@@ -1,6 +1,7 @@
 import importlib.util
 import json
 import math
+import re
 from collections import Counter
 from fractions import Fraction
 from itertools import islice, permutations
@@ -10,6 +11,7 @@ import pytest
 
 import upcard as sdk
 from tests.harness import ROOT, Upcard, unavailable
+from upcard.plugins import openspiel
 from upcard.plugins.loading import load_game
 from upcard.plugins.plugin import PluginState
 

@@ -30,9 +30,6 @@ class Seeded(NamedTuple):
         bounds = list(accumulate(probability for _, probability in outcomes))
         return outcomes[bisect(bounds, fraction * bounds[-1])][0]
 
-    def __str__(self) -> str:
-        return self.seed
-
 
 class Action(NamedTuple):
     """One of OpenSpiel's actions, with the text that is its move."""
@@ -81,8 +78,9 @@ class SpielState(State[dict[str, Any], Action]):
         return move if self._shown.open_actions or seat == self.to_move else None
 
     def hidden(self, seat: int) -> list[object]:
+        # Not the seed, which also decides what the seat does see.
         sealed = () if self._shown.open_actions else self._made
-        return [str(self._luck), *(move for mover, move in sealed if mover != seat)]
+        return [move for mover, move in sealed if mover != seat]
 
     def copy(self) -> SpielState:
         other = copy(self)
