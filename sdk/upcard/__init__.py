@@ -11,7 +11,7 @@ upcard.run(choose)
 from upcard._version import __version__
 from upcard.client import run
 from upcard.games import Move, PlayedMove
-from upcard.games.base import Game, GameError, IllegalMove, Outcome, State
+from upcard.games.base import CardTable, Game, GameError, IllegalMove, Outcome, State
 from upcard.games.cards import Card, MalformedMove, Rank, Suit
 from upcard.games.hurricane import HurricaneMove, HurricaneState, HurricaneView
 from upcard.games.sixty_six import SixtySixMove, SixtySixState, SixtySixView
@@ -22,6 +22,7 @@ from upcard.turn import GenericTurn, HurricaneTurn, SixtySixTurn, Turn, load_tur
 
 __all__ = [
     "Card",
+    "CardTable",
     "DealResult",
     "Game",
     "GameError",

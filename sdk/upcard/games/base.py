@@ -8,7 +8,7 @@ from copy import copy, deepcopy
 from random import Random
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
-from upcard.games.cards import Card, parse_cards, write_cards
+from upcard.games.cards import Card, Suit, parse_cards, write_cards
 
 if TYPE_CHECKING:
     from upcard.games.positions import Positions
@@ -41,6 +41,26 @@ class Outcome(NamedTuple):
     """What the deal adds to each seat's match score."""
     reasons: tuple[tuple[int | None, str], ...] = ()
     """How it was scored: phrases, each with the seat that it is about, or None."""
+
+
+class CardTable(NamedTuple):
+    """What one seat sees of a card game, for Upcard to draw. A card is a `Card`, or as "TH"."""
+
+    hand: Sequence[Card | str]
+    opponent_hand_size: int = 0
+    middle: Sequence[Card | str] = ()
+    """The cards that lie face up between the players."""
+    won: Sequence[Card | str] = ()
+    opponent_won: Sequence[Card | str] = ()
+    stock_size: int = 0
+    """The cards left to draw, with `turned` among them."""
+    turned: Card | str | None = None
+    """The card that lies face up under the stock."""
+    trump: Suit | str | None = None
+    """A `Suit`, or its letter."""
+    tally: int | str = ""
+    """How the seat stands in this deal: its points, or a few words."""
+    opponent_tally: int | str = ""
 
 
 class State(ABC, Generic[ViewT, MoveT]):
@@ -142,6 +162,21 @@ class Game(ABC, Generic[ViewT, MoveT]):
     def sample(view: ViewT, seat: int, rng: Random) -> State[ViewT, MoveT]:
         """A state, with `seat` to move, in which the hidden cards lie as they might."""
         raise NotImplementedError("this game has no sample(view, seat, rng)")
+
+    def card_table(self, view: Any) -> CardTable | None:
+        """A seat's view, as a bot gets it, as cards to draw. With None, it is shown as text.
+
+        A person makes a move whose first word is a card in the hand by clicking that card.
+        Other moves are buttons.
+        """
+        return None
+
+    def describe_move(self, move: str, before: Any, after: Any) -> str | None:
+        """Words to follow the mover's name, such as "bids 3". With None, the move is quoted.
+
+        It is given only what one seat knows: the move from `as_seen`, and its views around it.
+        """
+        return None
 
     def with_rules(self, rules: Any) -> Game[ViewT, MoveT]:
         """The game with other options. Raises `ValueError`, with the fix, if they make no game."""

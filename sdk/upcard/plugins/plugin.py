@@ -13,10 +13,10 @@ from random import Random
 from typing import Any
 
 from upcard.games import PlayedMove
-from upcard.games.base import AnyGame, AnyState, Game, State
+from upcard.games.base import AnyGame, AnyState, CardTable, Game, State
 from upcard.games.cards import MalformedMove
 from upcard.games.match import most_deals
-from upcard.plugins import values
+from upcard.plugins import tables, values
 from upcard.plugins.faults import Blaming, Broken
 
 _LISTED_MOVES = 10
@@ -71,6 +71,16 @@ class Plugin(Game[Any, str]):
         """The author's `sample`, as a state whose moves are texts like a turn's."""
         with self.blaming:
             return PluginState(self, self.own.sample(view, seat, rng))
+
+    def card_table(self, view: Any) -> CardTable | None:
+        with self.blaming:
+            table = self.own.card_table(values.as_json(view))
+            return None if table is None else tables.checked(table)
+
+    def describe_move(self, move: str, before: Any, after: Any) -> str | None:
+        with self.blaming:
+            words = self.own.describe_move(move, values.as_json(before), values.as_json(after))
+            return None if words is None else tables.phrase(words, "what describe_move returned")
 
     def with_rules(self, rules: Any) -> Plugin:
         if not 1 <= rules.deals <= values.MAX_DEALS:
