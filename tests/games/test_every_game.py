@@ -1,4 +1,4 @@
-"""What holds in every registered game, checked over seeded random deals."""
+"""What holds in every built-in game and in house rules, checked over seeded random deals."""
 
 from copy import deepcopy
 from itertools import combinations, product
@@ -6,17 +6,29 @@ from random import Random
 
 import pytest
 
+from tests.games.house_rules import EXTREMES, random_house_rules
 from tests.games.positions import random_deal, shuffled, turn_bytes
 from upcard import Card, HurricaneMove, IllegalMove, Rank, SixtySixMove
 from upcard.games import GAMES
 from upcard.games.sixty_six import SixtySix
+from upcard.plugins.loading import load_game
 
-pytestmark = pytest.mark.parametrize("game", GAMES.values(), ids=GAMES)
+HOUSE_RULES = [*EXTREMES, *random_house_rules(10, seed=0)]
+
+
+@pytest.fixture(params=[*GAMES, *HOUSE_RULES])
+def game(request):
+    return load_game(request.param)
+
+
+def share(game, count):
+    """The house rules are many, so each gets a tenth of the deals."""
+    return count if game.name in GAMES else count // 10
 
 
 def positions(game, deals):
     rng = Random(1)
-    for number in range(deals):
+    for number in range(max(2, share(game, deals))):
         deck, dealer = shuffled(game, rng), number % 2
         for state, history in random_deal(game, deck, dealer, rng):
             yield state, history, deck, dealer
@@ -129,9 +141,39 @@ def reshuffled_turns(game, deals):
 
 def test_reshuffling_the_hidden_cards_leaves_the_wire_bytes_unchanged(game):
     pairs = list(reshuffled_turns(game, 150))
-    assert len(pairs) > 1500
+    assert len(pairs) > share(game, 1500)
     for real, reshuffled in pairs:
         assert real == reshuffled
+
+
+def test_a_sample_gives_the_view_and_the_moves_that_it_came_from(game):
+    rng = Random(5)
+    for state, *_ in positions(game, 20):
+        if not state.outcome:
+            seat = state.to_move
+            world = game.sample(state.view(seat), seat, rng)
+            assert world.view(seat) == state.view(seat)
+            assert world.legal_moves() == state.legal_moves()
+
+
+def test_the_hidden_cards_are_those_that_the_view_does_not_place(game):
+    for state, *_ in positions(game, 20):
+        for seat in (0, 1):
+            view = state.view(seat)
+            in_the_stock = getattr(view, "opponent_lacks", ())
+            assert sorted(state.hidden(seat)) == [c for c in view.unseen if c not in in_the_stock]
+
+
+def test_every_move_can_be_told_and_has_a_seed(game):
+    rng, teller = Random(6), game.teller(["Ada", "Bo"])
+    for _ in range(3):
+        before = None
+        for state, history in random_deal(game, shuffled(game, rng), 0, rng):
+            views = {0: state.view(0)}
+            if history:
+                assert teller.move(*history[-1], before, views).words
+            before = views
+        assert len(history) <= game.max_moves
 
 
 LEAKS = {
@@ -140,6 +182,7 @@ LEAKS = {
 }
 
 
+@pytest.mark.parametrize("game", GAMES, indirect=True)
 @pytest.mark.parametrize("leak", LEAKS.values(), ids=LEAKS)
 def test_the_reshuffle_catches_a_leaky_view(game, leak, monkeypatch):
     kind = type(game.deal(game.cards, 0))

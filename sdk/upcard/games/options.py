@@ -8,8 +8,11 @@ from collections.abc import Iterable, Mapping
 from enum import Enum
 from functools import lru_cache
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 from upcard.games.base import AnyGame
+from upcard.games.hurricane import Hurricane
+from upcard.games.sixty_six import SixtySix
 from upcard.plugins.values import MAX_DEALS, MAX_POINTS
 
 Value = bool | int | str
@@ -18,6 +21,8 @@ Value = bool | int | str
 MAX_TEXT = 100
 """Characters, in an option that is a free text."""
 
+_BASES: WeakKeyDictionary[AnyGame, AnyGame] = WeakKeyDictionary()
+"""For each house rule, the game that it varies."""
 _BOOLEANS = dict.fromkeys(("true", "yes", "on", "1"), True)
 _BOOLEANS |= dict.fromkeys(("false", "no", "off", "0"), False)
 
@@ -28,6 +33,17 @@ class OptionHelp(NamedTuple):
     meaning: str
     allowed: str = ""
     """In words, where its type does not say."""
+
+
+_PLUGIN_HELP = {
+    "deals": OptionHelp(
+        "The most deals in a match. After the last, the higher score wins.",
+        f"1 to {MAX_DEALS:,}",
+    ),
+    "target": OptionHelp(
+        "The match score that wins. With 0, every deal is played.", f"0 to {MAX_POINTS:,}"
+    ),
+}
 
 
 class OptionRow(NamedTuple):
@@ -44,10 +60,8 @@ class OptionRow(NamedTuple):
 
 def describe_options(game: AnyGame) -> list[OptionRow]:
     """Every option of a game or a house rule, as `load_game` gives it."""
-    helps: Mapping[str, OptionHelp] = (
-        game.option_help() if hasattr(game, "option_help") else _help()
-    )
-    usual, rows = options_of(getattr(game, "varies", game)), []
+    helps = game.option_help() if isinstance(game, SixtySix | Hurricane) else _PLUGIN_HELP
+    usual, rows = options_of(_BASES.get(game, game)), []
     for key, value in options_of(game).items():
         meaning, allowed = helps.get(key, OptionHelp(""))
         kind = "a whole number" if isinstance(value, int) else "a word"
@@ -55,18 +69,6 @@ def describe_options(game: AnyGame) -> list[OptionRow]:
         changed = None if usual[key] == value else write_value(usual[key])
         rows.append(OptionRow(key, write_value(value), changed, allowed, meaning))
     return rows
-
-
-def _help() -> dict[str, OptionHelp]:
-    return {
-        "deals": OptionHelp(
-            "The most deals in a match. After the last, the higher score wins.",
-            f"1 to {MAX_DEALS:,}",
-        ),
-        "target": OptionHelp(
-            "The match score that wins. With 0, every deal is played.", f"0 to {MAX_POINTS:,}"
-        ),
-    }
 
 
 def options_of(game: AnyGame) -> dict[str, Value]:
@@ -130,7 +132,7 @@ def _varied(base: AnyGame, options: tuple[tuple[str, str], ...], name: str | Non
     game = base.with_rules(base.rules._replace(**values) if values else base.rules)
     changed = write_options(changed_options(game, base))
     game.name, game.base = name or f"{base.name}:{changed}".rstrip(":"), base.name
-    vars(game)["varies"] = getattr(base, "varies", base)
+    _BASES[game] = base
     return game
 
 

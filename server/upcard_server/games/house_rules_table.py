@@ -80,7 +80,7 @@ def _joined(table: Mapping[str, object], where: str) -> str:
         else:
             fix = "Give one word, with _ for a space."
             raise InputError(f'{where}: {key[:60]} cannot be "{str(value)[:60]}". {fix}')
-    if len(bases) != 1:
+    if len(bases) != 1 or not bases[0].strip():
         raise InputError(f'{where} must say once which game it varies, as game = "66".')
     return ",".join(bases + options)
 
