@@ -23,6 +23,7 @@ MAX_TYPED = 2000
 
 _PART = re.compile(
     r"""  (?P<option> [\w-]+ \s*=\s* [^,;\s]* )
+        | openspiel: \w+ \( [^)]* \)
         | [\w:-]*? \s*: (?= \s* [\w-]+ \s*= )
         | (?P<file> (?: [^,;/\\\s] [^,;/\\]*? | (?: [^,;/\\\s] [^,;/\\]*+ )? [/\\] .*? )
             \.py (?= [\s:,;] | $ ) )
@@ -30,7 +31,7 @@ _PART = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE | re.DOTALL,
 )
-"""An option, a name before its options, a file, or any other word.
+"""An option, OpenSpiel's name(options), a name before its options, a file, or any other word.
 
 A file's path may have spaces, and after its first slash commas too.
 """
