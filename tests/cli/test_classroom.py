@@ -111,9 +111,10 @@ def test_long_alike_borrowed_and_undecodable_names_are_told_apart(tmp_path):
 
 def test_an_entry_that_plays_none_of_the_games_stays_in_the_field(tmp_path):
     write(tmp_path, {"all/a.zip": zipped({"bot.toml": 'games = ["66"]\n' + RUN})})
-    (bot,) = resolve_field(["all"], tmp_path, ["hurricane"])
-    assert bot.plays(GameSpec.built_in("hurricane")) and "plays only 66" in bot.problem
-    assert resolve_field(["all"], tmp_path, ["66", "hurricane"])[0].problem is None
+    games = [GameSpec.built_in(name) for name in ("66", "hurricane")]
+    (bot,) = resolve_field(["all"], tmp_path, games[1:])
+    assert bot.plays(games[1]) and "plays only 66" in bot.problem
+    assert resolve_field(["all"], tmp_path, games)[0].problem is None
 
 
 @pytest.mark.slow

@@ -10,7 +10,7 @@ import sys
 from collections import namedtuple
 from collections.abc import Sequence
 from copy import copy
-from functools import lru_cache
+from functools import lru_cache, partial
 from random import Random
 from typing import Any
 
@@ -19,7 +19,7 @@ import pyspiel
 from upcard.games.base import Game
 from upcard.plugins.loading import OPENSPIEL
 from upcard.plugins.openspiel.secrecy import CHECKED, Shown
-from upcard.plugins.openspiel.state import Action, Luck, Seeded, SpielState
+from upcard.plugins.openspiel.state import Action, Luck, SpielState, seeded
 
 Parameters = dict[str, bool | int | float | str]
 
@@ -58,7 +58,7 @@ class SpielGame(Game[dict[str, Any], Action]):
     def __init__(self, name: str) -> None:
         self.name, self._name, kind = OPENSPIEL + name, name, TYPES[name]
         specified: Parameters = kind.parameter_specification
-        self._two = {key: 2 for key in _PLAYERS if key in specified}
+        self._two: Parameters = {key: 2 for key in _PLAYERS if key in specified}
         # No option names a file, since a league's options come with its export.
         self._usual = {
             key: self._two.get(key, value)
@@ -71,8 +71,9 @@ class SpielGame(Game[dict[str, Any], Action]):
         }
         self.rules = namedtuple("Rules", options)(**options)
         self.load(self._two)
-        lucky = kind.chance_mode != _Type.ChanceMode.DETERMINISTIC
-        self.deals = 2 if not lucky else 20 if self.spiel.max_game_length() <= _SHORT_DEAL else 4
+        self._lucky = kind.chance_mode != _Type.ChanceMode.DETERMINISTIC
+        short = self.spiel.max_game_length() <= _SHORT_DEAL
+        self.deals = 2 if not self._lucky else 20 if short else 4
         self.__doc__ = (
             f"{kind.long_name}, by the rules of OpenSpiel's `{name}`. A deal is one game of it, in "
             "which the seat that did not deal is player 0, and each seat scores its return."
@@ -83,16 +84,18 @@ class SpielGame(Game[dict[str, Any], Action]):
         self.spiel = pyspiel.load_game(self._name, parameters)
 
     def chance(self, rng: Random) -> list[str]:
-        return [f"{rng.getrandbits(128):032x}"]
+        return [f"{rng.getrandbits(128):032x}"] if self._lucky else []
 
     def deal(self, deck: Sequence[str], dealer: int) -> SpielState:
-        return self.begin(Seeded(" ".join(deck)), dealer)
+        state = self.begin(partial(seeded, " ".join(deck)), dealer)
+        state.deck = deck
+        return state
 
     def begin(self, luck: Luck, dealer: int) -> SpielState:
         """A deal with this luck."""
         perfect = _is_perfect(self._name)
         observed = TYPES[self._name].provides_observation_string
-        shown = Shown(False, observed, open_actions=True) if perfect else CHECKED[self._name]
+        shown = Shown(False, observed, open_moves=".*") if perfect else CHECKED[self._name]
         return SpielState(self.spiel.new_initial_state(), shown, perfect, luck, dealer)
 
     def with_rules(self, rules: Any) -> SpielGame:

@@ -11,23 +11,24 @@ from typing import NamedTuple
 
 
 class Shown(NamedTuple):
-    """Which of a game's texts are safe to show, and whether both players see every action."""
+    """Which of a game's texts are safe to show, and which actions both players see."""
 
     information_state: bool
     observation: bool
-    open_actions: bool
+    open_moves: str
+    """A regular expression for the whole text of such an action."""
 
 
-_OPEN = Shown(information_state=True, observation=True, open_actions=True)
-_SEALED = _OPEN._replace(open_actions=False)
+_OPEN = Shown(information_state=True, observation=True, open_moves=".*")
+_SEALED = _OPEN._replace(open_moves="")
 
 CHECKED = {
     "bargaining": _OPEN,
-    "battleship": _SEALED,
+    "battleship": _OPEN._replace(open_moves=r"Pl\d: shoot .*"),
     "coin_game": _OPEN._replace(information_state=False),
     "crazy_eights": _OPEN._replace(information_state=False),
-    # Its information state lists actions by their phase, with no regard to who may see them.
-    "cribbage": _SEALED._replace(information_state=False),
+    # The two cards for the crib are sealed. The history has all that its information state adds.
+    "cribbage": _OPEN._replace(information_state=False, open_moves=r"Pass|Choose \S+"),
     # Its information state counts the opponent's failed tries, which the rules hide.
     "dark_hex": _SEALED._replace(information_state=False),
     "first_sealed_auction": _SEALED,
@@ -39,6 +40,6 @@ CHECKED = {
     "leduc_poker": _OPEN,
     "liars_dice": _OPEN._replace(observation=False),
     "phantom_ttt": _SEALED,
-    "sheriff": _SEALED._replace(observation=False),
+    "sheriff": _OPEN._replace(observation=False, open_moves=r"(Bribe|InspectionFeedback)\(.*"),
     "universal_poker": _OPEN,
 }

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import hashlib
+import re
 from bisect import bisect
 from collections import Counter
 from collections.abc import Callable, Sequence
 from copy import copy
-from itertools import accumulate
+from itertools import accumulate, takewhile
 from typing import Any, NamedTuple
 
 from upcard.games.base import MAX_NOTATION, Outcome, State
@@ -19,16 +20,12 @@ Luck = Callable[[int, Sequence[tuple[int, float]]], int]
 """Picks one of a chance node's outcomes. The number is how many such nodes came before."""
 
 
-class Seeded(NamedTuple):
-    """The `Luck` of one deal. It uses a hash, since `random` may change with Python's version."""
-
-    seed: str
-
-    def __call__(self, number: int, outcomes: Sequence[tuple[int, float]]) -> int:
-        digest = hashlib.sha256(f"{self.seed} {number}".encode()).digest()
-        fraction = int.from_bytes(digest[:6], "big") / 2**48
-        bounds = list(accumulate(probability for _, probability in outcomes))
-        return outcomes[bisect(bounds, fraction * bounds[-1])][0]
+def seeded(seed: str, number: int, outcomes: Sequence[tuple[int, float]]) -> int:
+    """With its seed, a deal's `Luck`. By a hash, since `random` may differ between Pythons."""
+    digest = hashlib.sha256(f"{seed} {number}".encode()).digest()
+    fraction = int.from_bytes(digest[:6], "big") / 2**48
+    bounds = list(accumulate(probability for _, probability in outcomes))
+    return outcomes[bisect(bounds, fraction * bounds[-1])][0]
 
 
 class Action(NamedTuple):
@@ -43,6 +40,8 @@ class Action(NamedTuple):
 
 class SpielState(State[dict[str, Any], Action]):
     """Wraps a `pyspiel.State`. OpenSpiel's player 0 is the seat that did not deal."""
+
+    deck: Sequence[str] = ()
 
     def __init__(self, spiel: Any, shown: Shown, perfect: bool, luck: Luck, dealer: int) -> None:
         self.spiel, self._game = spiel, str(spiel.get_game())
@@ -75,17 +74,21 @@ class SpielState(State[dict[str, Any], Action]):
 
     def as_seen(self, move: Action, seat: int) -> Action | None:
         # Not even a mask, since the number of the opponent's actions may be a secret too.
-        return move if self._shown.open_actions or seat == self.to_move else None
+        return move if seat == self.to_move or self._is_open(move) else None
 
     def hidden(self, seat: int) -> list[object]:
-        # Not the seed, which also decides what the seat does see.
-        sealed = () if self._shown.open_actions else self._made
-        return [move for mover, move in sealed if mover != seat]
+        """Only what is sure to be wholly secret, since OpenSpiel does not say what it reveals."""
+        since = takewhile(lambda made: made[0] != seat, reversed(self._made))
+        sealed = [move for _, move in since if not self._is_open(move)]
+        return [*(() if self._draws else self.deck), *sealed]
 
     def copy(self) -> SpielState:
         other = copy(self)
         other.spiel, other._made = self.spiel.clone(), self._made[:]
         return other
+
+    def _is_open(self, move: Action) -> bool:
+        return bool(re.fullmatch(self._shown.open_moves, move.text))
 
     def _settle(self) -> None:
         spiel = self.spiel
