@@ -14,6 +14,7 @@ from tests.harness import ROOT, Upcard, unavailable
 from upcard.plugins import openspiel
 from upcard.plugins.loading import load_game
 from upcard.plugins.plugin import PluginState
+from upcard.testing import check_game
 
 # Kuhn's equilibrium, with the first player never bluffing: the chance of "Bet", which also calls.
 # A key is OpenSpiel's information state: the card (0 is the jack), then p for pass and b for bet.
@@ -86,6 +87,12 @@ def test_a_league_of_three_games_verifies_from_its_export(upcard, tmp_path_facto
     forged = export.replace('"Call"', '"Fold"').replace(" Call", " Fold")
     assert forged != export
     elsewhere.run("verify", elsewhere.write("forged.jsonl", forged), status=1)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["first_sealed_auction", "sheriff"])
+def test_a_game_with_sealed_moves_passes_the_check_for_every_game(name):
+    assert check_game(f"openspiel:{name}", moves=300).comparisons
 
 
 def test_a_seed_gives_the_same_deal_in_every_python():
