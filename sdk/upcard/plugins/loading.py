@@ -7,6 +7,7 @@ import inspect
 import os
 import re
 import sys
+from contextlib import redirect_stdout
 from functools import cache, lru_cache
 from importlib.util import decode_source
 from pathlib import Path
@@ -109,7 +110,8 @@ def from_source(source: str, path: str) -> Plugin:
     module.__file__ = path
     # Dataclasses, `copy` and `pickle` look a class's module up here.
     sys.modules[module.__name__] = module
-    with Blaming(Path(path).name):
+    # What it prints must not end up among a command's JSON.
+    with Blaming(Path(path).name), redirect_stdout(sys.stderr):
         exec(compile(source, path, "exec", dont_inherit=True), vars(module))
         found = {
             kind
@@ -124,7 +126,7 @@ def from_source(source: str, path: str) -> Plugin:
 
 
 def _plugin(game: Any) -> Plugin:
-    with Blaming(name_of(game)):
+    with Blaming(name_of(game)), redirect_stdout(sys.stderr):
         if inspect.isabstract(game):
             raise Broken("add deal(self, deck, dealer), which returns the state")
         own = game() if isinstance(game, type) else game
@@ -159,7 +161,7 @@ def installed(name: str) -> Installed:
             raise UnknownGame(f'no game is called "{name[:60]}". Write {OPENSPIEL} before it')
         raise UnknownGame(f'no game is called "{name[:60]}". {nearest(name, [*GAMES, *points])}')
     point, blaming = points[name], Blaming(name)
-    with blaming:
+    with blaming, redirect_stdout(sys.stderr):
         own = point.load()
     game = _plugin(own)
     if game.name != name:
