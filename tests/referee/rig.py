@@ -39,7 +39,7 @@ def match_of(forfeit):
 
 class Rig:
     def __init__(self, pool, folder):
-        self._pool, self.folder, self._files = pool, folder, Upcard(folder)
+        self.pool, self.folder, self._files = pool, folder, Upcard(folder)
 
     @contextmanager
     def beside(self):
@@ -65,13 +65,13 @@ class Rig:
         terms = Terms(
             game=GameSpec.built_in(game), secret=SECRET, move_time_ms=move, reserve_ms=reserve
         )
-        self._pool.submit(SittingJob(terms, bots, self._matches, tables or matches))
+        self.pool.submit(SittingJob(terms, bots, self._matches, tables or matches))
 
     def finish(self):
         """What the sitting gave, which must be one record of each match."""
         events = []
         while not (events and isinstance(events[-1], Done)):
-            events += [item for _, item in self._pool.events(1)]
+            events += [item for _, item in self.pool.events(1)]
         assert events[-1].failure is None, events[-1].failure
         played = Played(events)
         assert [(record.number, record.round) for record in played.records] == self._matches

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from upcard_server.bots.resolve import resolve
 from upcard_server.check.step import CheckStep
-from upcard_server.game_spec import GameSpec
+from upcard_server.game_spec import GameSpec, PluginVersion
 from upcard_server.referee.terms import Terms
 from upcard_server.store.database import Database
 from upcard_server.workers.events import BuildFailure, Done, Failure, SeatReport
@@ -75,3 +75,23 @@ def test_a_bot_whose_files_cannot_be_sent_arrives_with_that_as_its_problem(upcar
     with Database(str(upcard.folder / "upcard.db"), create=True) as db:
         got = Receiver(db).receive(**Sender(db).send(BuildJob(resolve("ada", upcard.folder))))
     assert got.bot.problem.startswith("it cannot be sent to a worker")
+
+
+def test_a_games_options_keep_their_types(upcard):
+    options = {"on": True, "off": False, "one": 1, "none": 0, "word": "true", "digits": "1"}
+    game = GameSpec("mine:on=true", "mine", options, PluginVersion("file", "mine.py", "0" * 64))
+    job = CheckJob(resolve(upcard.bot("ada"), upcard.folder), (game,), 1, 2)
+    with Database(str(upcard.folder / "upcard.db"), create=True) as db:
+        got = Receiver(db).receive(**json.loads(json.dumps(Sender(db).send(job))))
+    assert repr(got.games) == repr(job.games)
+
+
+def test_the_first_releases_jobs_give_a_game_by_its_name(upcard):
+    ada, game = resolve(upcard.bot("ada"), upcard.folder), GameSpec.built_in("66")
+    terms = Terms(game=game, secret=b"", move_time_ms=1, reserve_ms=2)
+    with Database(str(upcard.folder / "upcard.db"), create=True) as db:
+        check = Sender(db).send(CheckJob(ada, (game,), 1, 2))
+        sitting = Sender(db).send(SittingJob(terms, (ada, ada), [(1, 1)]))
+        check["job"]["games"], sitting["job"]["terms"]["game"] = ["66"], "66"
+        assert Receiver(db).receive(**check).games == (game,)
+        assert Receiver(db).receive(**sitting).terms == terms

@@ -28,6 +28,7 @@ from upcard_server.league.terms import terms_of
 from upcard_server.records import Explanation, MatchRecord
 from upcard_server.referee.debug_seat import DebugGuest, DebugListener, Disconnected
 from upcard_server.referee.faults import Fault
+from upcard_server.referee.game_fault import GameFault
 from upcard_server.referee.player import Player
 from upcard_server.referee.sitting import Sitting
 from upcard_server.referee.stream import Stream
@@ -166,6 +167,9 @@ class Listening:
             self._watcher.ended(run, stopping=stopping)
         return run.played == run.plan.size
 
+    def _drop(self, fault: GameFault) -> None:
+        self._watcher.log(f"A match is dropped, since {fault}")
+
     async def _sit(self, run: Run, block: schedule.Block, guest: DebugGuest, opponent: Bot) -> None:
         positions, numbers = block.pairing.bots, [number for number, _ in block.matches]
         terms = terms_of(run.plan, self._game.name, numbers[0], positions)
@@ -182,9 +186,8 @@ class Listening:
         rival = Player(opponent, 1 - guest.seat, terms)
         players = sorted([guest, rival], key=lambda player: player.seat)
         try:
-            await Sitting(
-                terms, players, block.matches, self._settings.tables, store, numbers
-            ).play()
+            tables = self._settings.tables
+            await Sitting(terms, players, block.matches, tables, store, numbers, self._drop).play()
         finally:
             if run.played:
                 seat = GuestSeat(timed=False)

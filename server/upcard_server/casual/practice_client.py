@@ -26,7 +26,6 @@ from upcard_server.casual.foreground import run_until_stopped
 from upcard_server.casual.practice_score import PracticeScore, Scorer, reason_of
 from upcard_server.casual.relay import hello, relay
 from upcard_server.errors import InputError
-from upcard_server.game_spec import GameSpec
 from upcard_server.records import Reason
 from upcard_server.referee.faults import Fault
 from upcard_server.referee.launch import EXIT_SECONDS, Launcher
@@ -75,13 +74,14 @@ class Practice:
     async def _play(self, games: Sequence[str], opponent: str | None, matches: int) -> None:
         bot = self._bot
         if not games:
-            offered = (await self._ask("", None))[practice_terms.GAMES].split(",")
-            games = [game for game in offered if bot.plays(GameSpec.built_in(game))] or offered
-        require_games(bot, map(GameSpec.built_in, games))
-        scores = [
-            PracticeScore(game, (await self._ask(game, opponent))[practice_terms.OPPONENT])
-            for game in games
-        ]
+            offered = practice_terms.offered(await self._ask("", None))
+            games = [game.name for game in [*filter(bot.plays, offered)] or offered]
+        scores = []
+        for game in games:
+            terms = await self._ask(game, opponent)
+            name = terms.get(practice_terms.GAME, game)
+            require_games(bot, [g for g in practice_terms.offered(terms) if g.name == name])
+            scores.append(PracticeScore(name, terms[practice_terms.OPPONENT]))
         try:
             await prepare(bot)
         except BuildFailed as failure:

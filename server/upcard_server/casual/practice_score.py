@@ -19,7 +19,7 @@ class PracticeScore:
     draws: int = 0
     losses: int = 0
     dropped: int = 0
-    """Matches that were open when a stream ended, and so have no result."""
+    """Matches with no result: they were open when a stream ended, or the game raised in them."""
     forfeits: Counter[str] = field(default_factory=Counter)
     """The losses that the bot forfeited, by reason."""
     details: dict[str, str] = field(default_factory=dict)
@@ -72,6 +72,8 @@ class Scorer:
                 self.score.wins += 1
             elif result.verdict == pb.VERDICT_DRAW:
                 self.score.draws += 1
+            elif result.verdict != pb.VERDICT_LOSS:
+                self.score.dropped += 1
             elif result.forfeit:
                 self.score.forfeit(reason_of(result.forfeit), result.detail)
             else:

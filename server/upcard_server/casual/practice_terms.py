@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 import ssl
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote, urlsplit
 
 import grpc
 from grpc import StatusCode
+from pydantic import TypeAdapter, ValidationError
 
+from upcard.games import GAMES as BUILT_IN
 from upcard_server.errors import InputError
+from upcard_server.game_spec import GameSpec, PluginVersion
 from upcard_server.network import host_and_port, is_loopback
 
 PORT = 8067
@@ -22,9 +27,15 @@ KEEPALIVE_MS = 10_000
 # Call metadata. Values are percent-encoded, since gRPC allows only ASCII.
 GAME = "upcard-game"
 GAMES = "upcard-games"
+BASES = "upcard-bases"
 MATCHES = "upcard-matches"
 OPPONENT = "upcard-opponent"
 SEAT = "upcard-seat"
+
+_MAX_WORD = 100
+_MAX_VALUE = 2000
+_BASES = TypeAdapter(dict[str, str])
+_AT_THE_SERVER = PluginVersion("package", "", "")
 
 _REFUSALS = (
     StatusCode.UNAUTHENTICATED,
@@ -38,7 +49,40 @@ _REFUSALS = (
 def metadata(game: str, opponent: str | None, matches: int) -> list[tuple[str, str]]:
     """The terms that a call asks for. What is left out is up to the server."""
     asked = {GAME: game, OPPONENT: opponent, MATCHES: str(matches)}
-    return [(key, quote(value[:100], errors="replace")) for key, value in asked.items() if value]
+    return [
+        (key, quote(value[:_MAX_VALUE], errors="replace")) for key, value in asked.items() if value
+    ]
+
+
+def by_word(games: Sequence[GameSpec]) -> dict[str, GameSpec]:
+    """The games by the words of `GAMES`, which are short and have no comma.
+
+    A game goes by its base's name if no other has that base, so that a client which knows nothing
+    of house rules takes it for a game that its bot plays.
+    """
+    bases, words = Counter(game.base for game in games), {}
+    for number, game in enumerate(games, 1):
+        word = game.base if bases[game.base] == 1 else game.name.replace(",", ";")
+        words[word if len(word) <= _MAX_WORD else f"{word[: _MAX_WORD - 4]}#{number}"] = game
+    return words
+
+
+def offer(games: Sequence[GameSpec]) -> dict[str, str]:
+    """The metadata that list a server's games."""
+    bases = _BASES.dump_json({game.name: game.base for game in games}).decode()
+    return {GAMES: ",".join(by_word(games)), BASES: bases}
+
+
+def offered(terms: Mapping[str, str]) -> list[GameSpec]:
+    """The reverse, as far as it takes to tell which a bot plays. The rules stay at the server."""
+    try:
+        bases = _BASES.validate_json(terms.get(BASES, ""))
+    except ValidationError:
+        return [GameSpec.built_in(name) for name in terms[GAMES].split(",")]
+    return [
+        GameSpec(name, base, plugin=None if base in BUILT_IN else _AT_THE_SERVER)
+        for name, base in bases.items()
+    ]
 
 
 def keepalive() -> list[tuple[str, int]]:

@@ -5,16 +5,18 @@ from __future__ import annotations
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 
+from upcard.games.base import GameError
 from upcard_server.bots.advice import fix_for
 from upcard_server.bots.process import system
 from upcard_server.check import trials
 from upcard_server.check.candidate import Candidate
-from upcard_server.check.positions import MID_MATCH, rare_turns
+from upcard_server.check.positions import MID_MATCH, DoesNotApply, rare_turns
 from upcard_server.check.step import CheckStep
 from upcard_server.game_spec import GameSpec
 from upcard_server.games.loading import rules_of
 from upcard_server.records import Reason
 from upcard_server.referee.faults import Fault, NeverCalled, NoHello, SlowStart
+from upcard_server.referee.game_fault import GameFault
 from upcard_server.referee.launch import START_SECONDS
 from upcard_server.text import count
 
@@ -37,6 +39,7 @@ _PLAY_FIXES = {
     Reason.PROTOCOL: "Send one hello, and then exactly one answer to each turn, with its id.",
 }
 _CRASH_FIX = "Correct the error. To watch it happen in a debugger, use `upcard listen`."
+_GAME_FAULT = "the game raised an error, which is no fault of this bot's"
 _UNIX_SOCKET = "unix socket"
 _UNIX_FIX = (
     'UPCARD_ADDRESS may be "unix:/PATH". Give it to your gRPC library as the whole target, '
@@ -68,7 +71,10 @@ class Check:
     """Runs every step that can be run, and reports the rest as skipped."""
 
     def __init__(
-        self, candidate: Candidate, games: Sequence[GameSpec], emit: Callable[[CheckStep], None]
+        self,
+        candidate: Candidate,
+        games: Sequence[GameSpec],
+        emit: Callable[[CheckStep | GameFault], None],
     ) -> None:
         self._candidate, self._games, self._emit = candidate, games, emit
 
@@ -130,7 +136,18 @@ class Check:
             fix = fault.fix or fix or _PLAY_FIXES.get(fault.reason, _CRASH_FIX)
             self._emit(CheckStep(name, False, fault.detail, fix))
             return name
+        except DoesNotApply as reason:
+            self._emit(CheckStep(name, None, str(reason)))
+        except GameError as error:
+            await self._excuse(name, error)
+            return name
         return None
+
+    async def _excuse(self, name: str, error: GameError) -> None:
+        """An entrant reads the steps, so the error goes apart from them."""
+        await self._candidate.close()
+        self._emit(CheckStep(name, None, _GAME_FAULT))
+        self._emit(GameFault(str(error)))
 
     async def _unix_socket(self, game: GameSpec, blocker: str | None) -> None:
         """Only the sandbox needs one, so it cannot fail where there is no sandbox.
@@ -146,6 +163,9 @@ class Check:
             return
         try:
             step = CheckStep(_UNIX_SOCKET, True, await trials.unix_socket(self._candidate, game))
+        except GameError as error:
+            await self._excuse(_UNIX_SOCKET, error)
+            return
         except Fault as fault:
             if system.CAN_HOST:
                 # Not the fault's own fix: a path that is taken for a host looks like other errors.

@@ -8,7 +8,7 @@ from time import monotonic
 from upcard.games.base import AnyState
 from upcard.games.positions import TurnKind
 from upcard_server.check.candidate import MOST_TABLES, Candidate
-from upcard_server.check.positions import MID_MATCH, table_at
+from upcard_server.check.positions import table_at, table_under_way
 from upcard_server.check.tables import CheckTable
 from upcard_server.game_spec import GameSpec
 from upcard_server.records import Reason
@@ -39,8 +39,11 @@ async def matches(candidate: Candidate, game: GameSpec) -> str:
 async def restart(candidate: Candidate, game: GameSpec) -> str:
     """A new process, whose first turn is from the middle of a match."""
     await candidate.start(game)
-    await position(candidate, game, MID_MATCH)
-    return "a new process took over in the middle of a deal"
+    table = table_under_way(candidate.terms(game), candidate.new_id())
+    middle = "deal" if table.match.deals[-1].moves else "match"
+    await candidate.ask(table)
+    candidate.leave(table)
+    return f"a new process took over in the middle of a {middle}"
 
 
 async def position(candidate: Candidate, game: GameSpec, kind: TurnKind[AnyState]) -> str:
@@ -117,7 +120,9 @@ async def clock(candidate: Candidate) -> str:
 
 def _opening(candidate: Candidate, game: GameSpec, round_: int = 1) -> CheckTable:
     table = candidate.table(game, round_)
-    table.reach_bot()
+    if not table.reach_bot():
+        # In this match, only the other seat ever moves.
+        table = candidate.table(game, round_, 1)
     return table
 
 

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 
 import typer
 
+from upcard.games.base import GameError
 from upcard_server.bots.bot import Bot
 from upcard_server.bots.discover import Field
 from upcard_server.bots.remarks import script_warnings
@@ -65,14 +66,24 @@ def run_league(
         move_time_ms=league.move_time_ms, reserve_ms=league.reserve_ms
     ):
         echo(warning, "yellow", stderr=True)
+    for game in league.games:
+        if sum(game in entry.games for entry in plan.entries) < 2:
+            echo(f"Fewer than two of these bots play {game}, so it has no matches.", "yellow", True)
     for bot in filter(None, bots):
         for warning in script_warnings(bot, sent=not isinstance(pool, LocalPool)):
             echo(warning, "yellow", stderr=True)
 
     growth = ToPrecision(db, plan, goal, StagePrinter()) if goal else duel
     with _stoppable(plan, location) as stop, DuelBar(duel) if duel else ProgressBar() as bar:
-        play(db, pool, plan, bots, growth, bar, stop)
+        dropped = play(db, pool, plan, bots, growth, bar, stop)
     standings = final_standings(db, plan)
+    if dropped.total:
+        print_standings(db, plan, standings, form, location)
+        close = command(location, "abandon", f"L{league.id}")
+        raise GameError(
+            f"{dropped.first}\n{dropped.tally}\nMend the game and start a new "
+            f"{'duel' if duel else 'league'}, or close this one as it stands: {close}"
+        )
     if goal:
         print_ending(goal, plan, standings)
     # Another command may have added matches meanwhile, and then the secret must wait for those.

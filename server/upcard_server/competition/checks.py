@@ -10,9 +10,11 @@ from upcard_server.check.step import CheckStep
 from upcard_server.competition import submissions
 from upcard_server.competition.state import CompetitionState
 from upcard_server.errors import InputError
+from upcard_server.referee.game_fault import GameFault
 from upcard_server.store.database import Database
 from upcard_server.store.failures import DatabaseFailure
 from upcard_server.store.models import Entrant, Submission
+from upcard_server.text import printable
 from upcard_server.workers.dispatcher import Source
 from upcard_server.workers.events import Event, Failure
 from upcard_server.workers.jobs import CheckJob, Job
@@ -101,7 +103,8 @@ class Checks(Source):
                 self._running[job] = entrant, submission
                 self._slow_at[job] = time.monotonic() + SLOW_SECONDS
                 return job
-            fix = f"List one of {', '.join(settings.games)} under `games` in bot.toml."
+            bases = ", ".join(dict.fromkeys(game.base for game in settings.specs))
+            fix = f"List one of {bases} under `games` in bot.toml."
             words = "the bot plays none of this competition's games"
             self._record(entrant, submission, [CheckStep("files", False, words, fix)])
         return None
@@ -124,6 +127,11 @@ class Checks(Source):
         self._began.pop(job, None)
         self._making_way.discard(job)
         self._record(*self._running.pop(job), steps)
+
+    def game_raised(self, job: Job, fault: GameFault) -> None:
+        name = submissions.ladder_name(*self._running[job])
+        words = printable(fault.error).replace("\n", "\n    ")
+        self._log(f"A step in the check of {name} is skipped, since {words}")
 
     def give_up(self, job: Job, failure: Failure) -> None:
         name = submissions.ladder_name(*self._running[job])

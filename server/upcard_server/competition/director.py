@@ -18,9 +18,11 @@ from upcard_server.competition.final import finalists, schedule_final
 from upcard_server.competition.ladder import Ladder
 from upcard_server.competition.state import CompetitionState
 from upcard_server.errors import InputError
+from upcard_server.league.dropped import DroppedMatches
 from upcard_server.results.standings import finalize
 from upcard_server.store.database import Database
-from upcard_server.store.leagues import Plan, plan_by_id, set_excluded
+from upcard_server.store.leagues import Plan, abandon_league, plan_by_id, set_excluded
+from upcard_server.text import count
 from upcard_server.workers.dispatcher import Dispatcher, Stopped
 from upcard_server.workers.pool import Pool, open_pool
 
@@ -71,13 +73,11 @@ class Director:
         if competition.final_id is None:
             with self._pool(max(self._jobs, _LEAST_CHECKS + 1)) as pool:
                 ladder = self._play_ladder(pool, competition, loader)
-            finalize(self._db, ladder.plan)
             schedule_final(self._db, finalists(self._db, competition, ladder.best()))
         plan = plan_by_id(self._db, state.required(self._db).final_id or 0)
         self._log(f"The final is under way: {len(plan.entries)} bots, {plan.size:,} matches.")
         with self._pool(self._jobs) as pool:
             self._play_final(pool, plan, loader)
-        finalize(self._db, plan)
         self._log("The final is over. `upcard host results` gives a row for every entrant.")
 
     def _pool(self, size: int) -> Pool:
@@ -88,7 +88,7 @@ class Director:
         dispatcher = Dispatcher(self._db, pool, self._stop, self._log)
         ladder = Ladder(self._db, competition.ladder_id, competition.settings.ladder_matches)
         checks = Checks(self._db, competition, self._log)
-        sittings = EntrySittings(self._db, ladder.plan, loader, dispatcher, 1)
+        sittings = EntrySittings(self._db, ladder.plan, loader, dispatcher, 1, self._log)
         # A ladder runs for weeks, so one bad minute must not cost a bot all its later matches.
         sittings.max_slow_starts = None
         field = Field(self._db, loader, self._log)
@@ -115,13 +115,14 @@ class Director:
                 self._stop.wait(_POLL_SECONDS)
             elif sittings.closing:
                 checks.close()
+                self._finish(ladder.plan, sittings.dropped)
                 return ladder
             else:
                 sittings.closing, refresh_at = True, 0.0
 
     def _play_final(self, pool: Pool, plan: Plan, loader: Loader) -> None:
         dispatcher = Dispatcher(self._db, pool, self._stop, self._log)
-        sittings = EntrySittings(self._db, plan, loader, dispatcher, pool.size)
+        sittings = EntrySittings(self._db, plan, loader, dispatcher, pool.size, self._log)
         sittings.refresh()
         # Somebody may have been disqualified while the finalists were being chosen.
         out = {e.position for e in plan.entries if not e.excluded and sittings.is_out(e.position)}
@@ -135,6 +136,18 @@ class Director:
                     sittings.refresh()
                     refresh_at = time.monotonic() + _REFRESH_SECONDS
             sittings.refresh()
+        self._finish(plan, sittings.dropped)
+
+    def _finish(self, plan: Plan, dropped: DroppedMatches) -> None:
+        """Matches that the game has dropped can never be played, so it ends without them."""
+        played = finalize(self._db, plan).played
+        if dropped.total:
+            self._log(
+                f"{plan.league.name} ends with {played:,} of {count(plan.size, 'match')}, since "
+                f"the game has a fault. {dropped.tally} If an entrant has done that on purpose: "
+                "upcard host disqualify ENTRANT"
+            )
+            abandon_league(self._db, plan.league.id)
 
     def _has_closed(self) -> bool:
         if not state.required(self._db).sealed:

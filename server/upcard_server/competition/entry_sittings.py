@@ -4,17 +4,21 @@ from __future__ import annotations
 
 import math
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 
 from upcard_server.bots.bot import Bot
 from upcard_server.competition import submissions
 from upcard_server.competition.field import Loader, unloaded
+from upcard_server.league.dropped import DroppedMatches
 from upcard_server.league.sittings import Sittings
+from upcard_server.referee.game_fault import GameFault
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan
 from upcard_server.store.models import Entrant, Submission
+from upcard_server.text import printable
 from upcard_server.workers.dispatcher import Dispatcher
-from upcard_server.workers.events import Failure
+from upcard_server.workers.events import Event, Failure
 from upcard_server.workers.jobs import Job, SittingJob, bots_of
 
 _DISQUALIFIED = "its entrant was disqualified before this match was played"
@@ -27,10 +31,18 @@ class EntrySittings(Sittings):
     patience = math.inf
 
     def __init__(
-        self, db: Database, plan: Plan, loader: Loader, dispatcher: Dispatcher, jobs: int
+        self,
+        db: Database,
+        plan: Plan,
+        loader: Loader,
+        dispatcher: Dispatcher,
+        jobs: int,
+        log: Callable[[str], None],
     ) -> None:
         super().__init__(db, plan, unloaded, jobs)
-        self._loader, self._dispatcher = loader, dispatcher
+        self._loader, self._dispatcher, self._log = loader, dispatcher, log
+        self._dropped_in: dict[int, DroppedMatches] = {}
+        """By the first match of each sitting that is under way."""
         self._origins: dict[int, tuple[Entrant, Submission]] = {}
         self._disqualified: set[int] = set()
         self.closing = False
@@ -45,10 +57,30 @@ class EntrySittings(Sittings):
         return bool(self._disqualified) and self._origin(position)[0].id in self._disqualified
 
     def next_job(self) -> Job | None:
+        if self._plan.league.finished_at:
+            return None
         # A sitting that only waits must not keep the opponent in it from getting others.
         running = (job for job in self._dispatcher.running(self) if isinstance(job, SittingJob))
         self._busy = Counter(position for job in running for position in job.positions)
         return super().next_job()
+
+    def game_raised(self, job: Job, fault: GameFault) -> None:
+        """An entrant may be bringing it about, so it stops no other match."""
+        assert isinstance(job, SittingJob)
+        self.dropped.add(job, fault)
+        dropped = self._dropped_in.setdefault(job.matches[0][0], DroppedMatches())
+        dropped.add(job, fault)
+        if dropped.total == 1:
+            # Indented, so that no move can pass for a line of ours.
+            words = printable(dropped.first).replace("\n", "\n    ")
+            self._log(f"A match of {self._plan.league.name} is dropped, since {words}")
+
+    def done(self, job: Job, events: list[Event]) -> None:
+        assert isinstance(job, SittingJob)
+        super().done(job, events)
+        if dropped := self._dropped_in.pop(job.matches[0][0], None):
+            names = " against ".join(bot.name for bot in bots_of(job))
+            self._log(f"The game raised in a sitting of {names}. {dropped.tally}")
 
     def holds(self, job: Job) -> bool:
         assert isinstance(job, SittingJob)

@@ -10,6 +10,7 @@ from pathlib import Path
 from upcard_server.bots.bundle import pack
 from upcard_server.bots.discover import resolve_field
 from upcard_server.bots.process import system
+from upcard_server.bots.resolve import SHIPPED
 from upcard_server.bots.sandbox import require_sandbox
 from upcard_server.bots.sandbox.warm import warm_languages
 from upcard_server.competition import intake, state
@@ -34,7 +35,11 @@ class Hosting:
             )
         self._file = read_competition_file(path, encoding)
         self._path, self._jobs, self._remote = path, jobs, remote
-        self._house = resolve_field(self._file.house_bots, self._file.origin)
+        games = self._file.settings.specs
+        house = resolve_field(self._file.house_bots, self._file.origin)
+        # The default has greedy, which plays no plug-in game.
+        self._left_out = [b for b in house if b.source in SHIPPED and not any(map(b.plays, games))]
+        self._house = [bot for bot in house if bot not in self._left_out]
         for bot in self._house:
             pack(bot)
         self.practice_port: int | None = None
@@ -67,6 +72,8 @@ class Hosting:
             log(f"{settings.name}: the deadline is {settings.in_words(settings.deadline)}.")
             for warning in _warnings(db, settings):
                 log(warning)
+            for bot in self._left_out:
+                log(f"{bot.name} plays only the built-in games, so it is no house bot here.")
             log(f"Practice with `upcard connect` is on port {practice.port}.")
             if not self._remote:
                 log(f"Languages ready: {', '.join(warm_languages())}. See `upcard sandbox`.")

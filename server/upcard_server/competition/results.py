@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from upcard_server.competition import entrants, overview, places
 from upcard_server.competition.state import required
+from upcard_server.league.schedule import blocks
 from upcard_server.results.cache import current_standings
 from upcard_server.results.standings import Standings, standings
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan, plan_by_id
+from upcard_server.store.matches import stored_numbers
 
 
 class _Figures(BaseModel):
@@ -82,11 +85,17 @@ def host_results(
     overall = places.overall_places(ladder, final)
     place = {game: places.game_places(game, ladder, final) for game in competition.settings.games}
 
+    dropped = _dropped(db, final_id) if final_id else Counter()
     rows, games, versions = [], competition.settings.games, overview.versions(db)
     for entrant in everyone:
         theirs = versions[entrant.id]
         latest = theirs[0] if theirs else None
+        failure = latest and latest.problem and f"version {latest.number}, {latest.problem}"
         for game in games:
+            problems = [failure] if failure else []
+            if lost := dropped[entrant.id, game]:
+                why = "since the game raised an error. The server's log says whose moves led to it"
+                problems.insert(0, f"{lost:,} of its matches in the final were dropped, {why}")
             unrated = {"game": game, "status": _status(entrant.disqualified, theirs)}
             result = HostResult(
                 entrant=entrant.name,
@@ -95,11 +104,21 @@ def host_results(
                 place=place[game].get(entrant.id),
                 overall_place=overall.get(entrant.id),
                 email=entrant.email,
-                problem=latest and latest.problem and f"version {latest.number}, {latest.problem}",
+                problem="\n".join(problems) or None,
                 **rated.get((entrant.id, game), unrated),
             )
             rows.append(result)
     return sorted(rows, key=lambda r: (games.index(r.game), not r.rank, r.status, r.rank or 0))
+
+
+def _dropped(db: Database, final_id: int) -> Counter[tuple[int, str]]:
+    """By entrant and game, the matches that a final has ended without."""
+    plan, missing = plan_by_id(db, final_id), Counter[tuple[int, str]]()
+    if plan.league.abandoned:
+        owners = entrants.owners(db, final_id)
+        for (game, bots), matches in blocks(plan, stored_numbers(db, final_id, plan.size), 1):
+            missing.update({(owners[bot], game): len(matches) for bot in bots})
+    return missing
 
 
 def _status(disqualified: bool, newest_first: list[overview.Version]) -> str:

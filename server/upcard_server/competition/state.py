@@ -10,14 +10,18 @@ from typing import Literal
 from sqlmodel import Session
 
 from upcard_server.bots.bot import Bot
+from upcard_server.bots.cache import cache_folder
 from upcard_server.competition.arrivals import any_unstored
 from upcard_server.competition.packages import check_kept, with_pins
 from upcard_server.competition.refusal import Refused
 from upcard_server.competition.settings import DEFAULT_ANCHOR, CompetitionFile, CompetitionSettings
 from upcard_server.competition.tokens import code_hash, new_token, token_hash
 from upcard_server.errors import InputError
+from upcard_server.game_spec import PluginVersion
+from upcard_server.league.entries import default_opponent
 from upcard_server.league.schedule import next_stage
 from upcard_server.referee.decks import new_salt, new_secret, secret_hash
+from upcard_server.results.anchors import NamedAnchor
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan
 from upcard_server.store.models import Competition, Entry, League, LeagueOptions, Stage, now
@@ -78,7 +82,7 @@ def set_up(db: Database, file: CompetitionFile) -> str | None:
         if "decks" not in settings.model_fields_set:
             settings = settings.model_copy(update={"decks": stored.decks if stored else "fresh"})
         if settings.anchor is None:
-            anchor = stored.anchor if stored else DEFAULT_ANCHOR
+            anchor = stored.anchor if stored else _default_anchor(settings)
             settings = settings.model_copy(update={"anchor": anchor})
         if row is None:
             if settings.deadline <= now():
@@ -103,6 +107,11 @@ def set_up(db: Database, file: CompetitionFile) -> str | None:
         row.settings = settings.model_dump(mode="json")
         row.join_code_hash = file.join_code and code_hash(file.join_code)
     return token
+
+
+def _default_anchor(settings: CompetitionSettings) -> NamedAnchor:
+    """A bot that plays every game, so that all the ratings have one scale."""
+    return NamedAnchor(default_opponent(settings.specs), DEFAULT_ANCHOR.elo)
 
 
 def new_league(settings: CompetitionSettings, stage: Literal["ladder", "final"]) -> League:
@@ -176,6 +185,22 @@ def _state(session: Session, row: Competition) -> CompetitionState:
     return CompetitionState(settings, phase, row.ladder_id, row.final_id, can_join, sealed)
 
 
+def _other_rules(game: str, old: PluginVersion, new: PluginVersion) -> str:
+    if old.kind == "package":
+        what = f"{game} now comes from {new.source} {new.version[:12]}"
+        fix = f"Install {old.source} {old.version}"
+    elif old.version == new.version:
+        what, fix = f"{old.source} has been renamed", "Give it that name again"
+    else:
+        what = f"{old.source} has been edited"
+        copy = cache_folder("games") / f"{old.version}.py"
+        fix = f"Put back the old file, which is kept as {copy}" if copy.is_file() else "Put it back"
+    return (
+        f"{what}, and a game's rules cannot change once a competition has been set up. "
+        f"{fix}, or start again with another --db."
+    )
+
+
 def _check_change(
     db: Database, session: Session, row: Competition, new: CompetitionSettings
 ) -> None:
@@ -184,6 +209,9 @@ def _check_change(
         raise InputError(
             f'{db.label} holds the competition "{old.name}". Give this one its own --db.'
         )
+    for was, is_now in zip(old.specs, new.specs, strict=False):
+        if was.plugin and is_now.plugin and was.name == is_now.name and was.plugin != is_now.plugin:
+            raise InputError(_other_rules(was.base, was.plugin, is_now.plugin))
     if (old.specs, old.move_time_ms, old.reserve_ms) != (
         new.specs,
         new.move_time_ms,

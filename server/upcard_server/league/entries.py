@@ -14,7 +14,7 @@ from upcard_server.bots.former_version import is_same_bot
 from upcard_server.bots.resolve import SHIPPED, resolve
 from upcard_server.bots.sandbox import require_sandbox, sandboxed
 from upcard_server.errors import InputError
-from upcard_server.game_spec import to_store
+from upcard_server.game_spec import GameSpec, to_store
 from upcard_server.league import schedule
 from upcard_server.league.settings import DEFAULT_MAX_MATCHES, Settings
 from upcard_server.limits import MAX_BOTS, MAX_LEAGUE_MATCHES
@@ -29,7 +29,8 @@ from upcard_server.store.rated import stand_in_problem
 def new_league(settings: Settings, location: str) -> tuple[Plan, list[Bot], Field]:
     """The league that the settings describe, not stored yet; its bots; and their origins."""
     check_machine(settings, location)
-    found = read_field(settings.bots or SHIPPED, settings.origin("bots"), settings.specs)
+    typed = settings.bots or _shipped_for(settings.specs)
+    found = read_field(typed, settings.origin("bots"), settings.specs)
     field, gauntlet = found.bots, None
     if settings.gauntlet is not None:
         field, gauntlet = _with_gauntlet(field, settings.gauntlet, settings.origin("gauntlet"))
@@ -42,6 +43,14 @@ def new_league(settings: Settings, location: str) -> tuple[Plan, list[Bot], Fiel
     return plan, field, found
 
 
+def _shipped_for(games: Sequence[GameSpec]) -> list[str]:
+    """The shipped bots that play any of the games. If one is alone at a game, it gets a twin."""
+    bots = [resolve(name, Path.cwd()) for name in SHIPPED]
+    names = [bot.name for bot in bots if any(map(bot.plays, games))]
+    lonely = any(sum(bot.plays(game) for bot in bots) < 2 for game in games)
+    return [*names, "random2=random"] if lonely else names
+
+
 def check_machine(settings: Settings, location: str) -> None:
     """Refuse a sandbox or workers that cannot be had here, with the database at `location`."""
     if settings.sandbox:
@@ -50,10 +59,16 @@ def check_machine(settings: Settings, location: str) -> None:
         require_postgres(location)
 
 
+def default_opponent(games: Sequence[GameSpec]) -> str:
+    """The shipped bot to try one's own against."""
+    return "random" if any(game.plugin for game in games) else "greedy"
+
+
 def new_plan(bots: Sequence[Bot], settings: Settings, gauntlet: int | None = None) -> Plan:
     """A round robin, not stored yet. With `gauntlet`, a position, only that bot's pairings."""
     if len(bots) < 2:
-        raise InputError("a league needs two bots or more. Add an opponent, such as greedy.")
+        rival = default_opponent(settings.specs)
+        raise InputError(f"a league needs two bots or more. Add an opponent, such as {rival}.")
     _check_field([bot.name for bot in bots])
     positions = {bot.name: position for position, bot in enumerate(bots)}
     secret = new_secret(settings.seed)
@@ -225,6 +240,12 @@ def _moved(db: Database, finder: Finder, entry: Entry, is_it: Callable[[Bot], bo
 
 def _entry(league: League, position: int, bot: Bot) -> Entry:
     games = [game.name for game in league.specs if bot.plays(game)]
+    if not games and bot.games is None:
+        bases = ", ".join(dict.fromkeys(game.base for game in league.specs))
+        fix = 'If it does play it, add games = ["any"] to its bot.toml.'
+        if bot.source.rpartition("=")[2] in SHIPPED:
+            fix = "Put random in its place, which plays any."
+        raise InputError(f"{bot.name} plays only the built-in games, and not {bases}. {fix}")
     if not games:
         raise InputError(
             f"{bot.name} plays only {', '.join(bot.games or ())}, which this league does not. "

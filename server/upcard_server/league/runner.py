@@ -9,6 +9,7 @@ from typing import Protocol
 
 from upcard_server.bots.bot import Bot
 from upcard_server.bots.prepare import is_ready
+from upcard_server.league.dropped import DroppedMatches
 from upcard_server.league.sittings import Growth, Sittings
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan
@@ -62,8 +63,11 @@ def play(
     growth: Growth | None,
     watcher: Watcher,
     stop: threading.Event,
-) -> None:
-    """Play every match that is missing. An entry with nothing left to play needs no bot."""
+) -> DroppedMatches:
+    """Play every match that is missing, and give those that the game dropped.
+
+    An entry with nothing left to play needs no bot.
+    """
     dispatcher, builds = Dispatcher(db, pool, stop, watcher.log), _Builds(bots, watcher)
     dispatcher.run(builds)
     sittings = Sittings(
@@ -75,3 +79,4 @@ def play(
         sittings.jobs = pool.size
     for failure in sittings.changed.values():
         raise failure.error()
+    return sittings.dropped

@@ -10,7 +10,9 @@ from typing import Protocol
 from upcard_server.bots.bot import Bot
 from upcard_server.errors import InputError
 from upcard_server.league import schedule
+from upcard_server.league.dropped import DroppedMatches
 from upcard_server.league.terms import terms_of
+from upcard_server.referee.game_fault import GameFault
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan, extend_league, is_abandoned
 from upcard_server.store.matches import stored_numbers
@@ -18,6 +20,9 @@ from upcard_server.store.models import Entry, Stage
 from upcard_server.workers.dispatcher import Source
 from upcard_server.workers.events import Event, Failure
 from upcard_server.workers.jobs import Job, SittingJob
+
+MAX_DROPPED_IN_A_ROW = 100
+"""A game that drops this many matches, with no result in between, gets no more sittings."""
 
 
 class Growth(Protocol):
@@ -50,10 +55,17 @@ class Sittings(Source):
         self._busy: Counter[int] = Counter()
         self.changed: dict[str | None, Failure] = {}
         """By name, the bots that were edited in mid-play. The others play on without them."""
+        self.dropped = DroppedMatches()
+        self._in_a_row: Counter[str] = Counter()
+        self._hopeless: set[str] = set()
 
     def next_job(self) -> Job | None:
         league = self._plan.league
         for (game, positions), matches in self._blocks:
+            if self._in_a_row[game] >= MAX_DROPPED_IN_A_ROW:
+                self._hopeless.add(game)
+            if game in self._hopeless:
+                continue
             first, second = (self._bot_of(self._plan.entries[bot]) for bot in positions)
             if first.name not in self.changed and second.name not in self.changed:
                 self._busy.update(positions)
@@ -70,7 +82,15 @@ class Sittings(Source):
         if is_abandoned(self._db, self._plan.league.id):
             raise InputError(f"{self._plan.league.name} has been abandoned, so play has stopped.")
         self._played += matches
+        self._in_a_row.clear()
         self._progress(self._played, len(self._stored_before) - 1)
+
+    def game_raised(self, job: Job, fault: GameFault) -> None:
+        assert isinstance(job, SittingJob)
+        self.dropped.add(job, fault)
+        self._in_a_row[job.terms.game.name] += 1
+        # A precision and a duel each wait for every match that is scheduled.
+        self.growth = None
 
     def give_up(self, job: Job, failure: Failure) -> None:
         if failure.kind != "changed":

@@ -37,6 +37,13 @@ def match_result(game: AnyGame, match_id: int, seat: int, record: MatchRecord) -
     return pb.PlayResponse(match_results=[result]).SerializeToString()
 
 
+def match_dropped(match_id: int) -> bytes:
+    """A match is over with no verdict. The game's error may name hidden cards, so it stays out."""
+    detail = "the match was dropped, since the game has a fault. The host has been told"
+    result = pb.MatchResult(match_id=match_id, detail=detail)
+    return pb.PlayResponse(match_results=[result]).SerializeToString()
+
+
 def dismissal(fault: Fault) -> bytes:
     """The last word to a process that is at fault."""
     return _dismissal(pb.DISMISSAL_REASON_FAULT, fault.detail, _fault(fault.reason))

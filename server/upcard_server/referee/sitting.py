@@ -8,27 +8,36 @@ from collections.abc import Callable, Sequence
 from itertools import count
 from time import perf_counter
 
-from upcard.games.base import Points
+from upcard.games.base import GameError, Points
 from upcard.wire.turns import TurnWriter
 from upcard_server.bots.bot import Bot
 from upcard_server.records import Forfeit, MatchRecord, Reason
 from upcard_server.referee import responses
 from upcard_server.referee.faults import Fault
+from upcard_server.referee.game_fault import GameFault
+from upcard_server.referee.guarded_table import GuardedTable
 from upcard_server.referee.player import OnAnswer, Player
 from upcard_server.referee.table import Table
 from upcard_server.referee.terms import Terms
 
 MAX_STRIKES = 3
+MAX_DROPPED = 20
+"""Once the game has dropped this many matches, no more are begun unless one has a result."""
 _AUTO_TABLES = range(4, 513)
 _BATCH_SECONDS = 0.05
 """Unless told otherwise, open as many tables as make a batch this long. More would save nothing,
 and would keep slow bots' results waiting."""
 
 
+def _raise(fault: GameFault) -> None:
+    raise GameError(str(fault))
+
+
 class Sitting:
     """Plays `matches`, each a number and a round, with each bot in the same seat throughout.
 
-    The bots know the matches by `match_ids`, or else as 1, 2, 3 and so on.
+    The bots know the matches by `match_ids`, or else as 1, 2, 3 and so on. A match in which a
+    plug-in game raises goes to `on_drop`, and has no record.
     """
 
     def __init__(
@@ -39,6 +48,7 @@ class Sitting:
         tables: int | None,
         on_record: Callable[[MatchRecord], None],
         match_ids: Sequence[int] | None = None,
+        on_drop: Callable[[GameFault], None] = _raise,
     ) -> None:
         self.players = [
             bot if isinstance(bot, Player) else Player(bot, seat, terms)
@@ -46,7 +56,9 @@ class Sitting:
         ]
         self.players[0].rival, self.players[1].rival = self.players[::-1]
         self.start_faults: list[Fault | None] = [None, None]
-        self._terms, self._on_record = terms, on_record
+        self._terms, self._on_record, self._on_drop = terms, on_record, on_drop
+        self._table = GuardedTable if terms.game.plugin else Table
+        self._dropped, self._has_result = 0, False
         self._unopened = deque(zip(match_ids or count(1), matches, strict=False))
         self._open: list[Table] = []
         self._automatic = tables is None
@@ -57,7 +69,7 @@ class Sitting:
         """Play every match, whatever the bots do, and end both processes."""
         try:
             await self._start()
-            while self._unopened or self._open:
+            while self._open or self._may_open():
                 for player in self.players:
                     await self._serve(player)
             await asyncio.gather(*(player.finish() for player in self.players))
@@ -92,8 +104,9 @@ class Sitting:
 
     async def _serve(self, player: Player) -> None:
         """Give the player its turns. Only one bot is ever on the clock."""
-        while self._unopened and len(self._open) < min(self._wanted, self._most):
-            self._open.append(self._new_table())
+        while len(self._open) < min(self._wanted, self._most) and self._may_open():
+            if not (table := self._new_table()).over:
+                self._open.append(table)
         seat = player.seat
         tables = [table for table in self._open if table.state.to_move == seat]
         if not tables or not await self._revive(player):
@@ -195,22 +208,34 @@ class Sitting:
         forfeit = Forfeit(player.seat, fault.reason, fault.explained, log=player.evidence())
         if not player.forfeits_unstarted:
             self._unopened.clear()
-        while self._open or self._unopened:
+        while self._open or self._may_open():
             table = self._open.pop(0) if self._open else self._new_table()
             if not table.over:
                 table.forfeit(forfeit)
                 self._report(table)
 
+    def _may_open(self) -> bool:
+        return bool(self._unopened) and (self._has_result or self._dropped < MAX_DROPPED)
+
     def _new_table(self) -> Table:
         match_id, (number, round_) = self._unopened.popleft()
-        return Table(self._terms, match_id, number, round_, self._announce_deal)
+        table = self._table(self._terms, match_id, number, round_, self._announce_deal)
+        if table.over:
+            self._report(table)
+        return table
 
     def _announce_deal(self, writer: TurnWriter, points: Points) -> None:
         for player in self.players:
             player.pending.append(responses.deal_result(writer, player.seat, points))
 
     def _report(self, table: Table) -> None:
-        record = table.record()
+        if table.fault:
+            self._dropped += 1
+            self._on_drop(table.fault)
+            for player in self.players:
+                player.pending.append(responses.match_dropped(table.match_id))
+            return
+        record, self._has_result = table.record(), True
         self._on_record(record)
         for player in self.players:
             result = responses.match_result(table.match.game, table.match_id, player.seat, record)

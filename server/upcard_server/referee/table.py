@@ -4,22 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from upcard import Match
 from upcard.games import Move
-from upcard.games.base import Points
+from upcard.games.base import AnyGame, Points
 from upcard.games.cards import MalformedMove
 from upcard.wire.games import answer_reader, notation
 from upcard.wire.turns import TurnWriter
 from upcard_server.errors import RefereeError
 from upcard_server.records import DealRecord, Forfeit, MatchRecord, Timing, pack_deals
 from upcard_server.referee import decks
+from upcard_server.referee.game_fault import GameFault
 from upcard_server.referee.reserves import MatchClock
 from upcard_server.referee.terms import Terms
 
 
 class Table:
     """A `Match` with clocks: shows turns, judges answers and writes the record."""
+
+    fault: GameFault | None = None
+    """Why it is over with no result. Only a `GuardedTable` can be."""
 
     def __init__(
         self,
@@ -34,11 +39,8 @@ class Table:
         game = terms.rules
         self._read_move = answer_reader(game)
         self._secret = decks.match_secret(terms.secret, number, terms.fresh_label)
-        self.match = Match(
-            game,
-            decks=partial(decks.deck, self._secret, game, round_),
-            dealer=decks.first_dealer(terms.secret, game, round_),
-        )
+        self._first_dealer = decks.first_dealer(terms.secret, game, round_)
+        self.match = Match(game, decks=self._decks(game), dealer=self._first_dealer)
         self._legal: list[Move] = []
         self._forfeit: Forfeit | None = None
         self.clocks = (
@@ -114,6 +116,9 @@ class Table:
             self._forfeit,
             pack_deals(deals),
         )
+
+    def _decks(self, game: AnyGame) -> Callable[[int], list[Any]]:
+        return partial(decks.deck, self._secret, game, self._round)
 
     def _begin_deal(self) -> None:
         terms, match = self._terms, self.match

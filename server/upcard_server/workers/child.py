@@ -7,15 +7,18 @@ from __future__ import annotations
 
 import asyncio
 import gc
+import os
 import signal
 import sys
+import threading
 from contextlib import AbstractContextManager, nullcontext, suppress
 from multiprocessing.connection import Connection
 from typing import Any
 
 from upcard_server.bots.process import system
 from upcard_server.workers.events import DealsSoFar, Event, Invitation
-from upcard_server.workers.jobs import Job, SittingJob, bots_of
+from upcard_server.workers.jobs import Job, SittingJob, bots_of, games_of
+from upcard_server.workers.watchdog import watching_game
 
 _REPORT_SECONDS = 0.1
 """How long events may gather, so that they are sent and stored in bulk."""
@@ -27,6 +30,7 @@ class _JobLoop:
         # Now, before a sitting narrows them to one.
         self._cores = system.cores()
         self._events: list[Event] = []
+        self._reporting = threading.RLock()
         self._jobs: asyncio.Queue[Job] = asyncio.Queue()
 
     async def serve(self) -> None:
@@ -43,7 +47,7 @@ class _JobLoop:
         try:
             while True:
                 job = await self._jobs.get()
-                with self._core_for(job) as core:
+                with self._core_for(job) as core, self._watchdog_for(job):
                     done = await execute(job, self._emit, core)
                     system.end_descendants()
                 self._events.append(done)
@@ -56,6 +60,22 @@ class _JobLoop:
         if isinstance(job, SittingJob) and len(bots_of(job)) == len(job.seats):
             return system.claim_core(self._cores)
         return nullcontext(self._cores[0])
+
+    def _watchdog_for(self, job: Job) -> AbstractContextManager[None]:
+        if not any(game.plugin for game in games_of(job)):
+            return nullcontext()
+        return watching_game(self._is_hung_up, self._leave)
+
+    def _is_hung_up(self) -> bool:
+        """During a job, nothing else comes down the socket."""
+        return self._connection.poll()
+
+    def _leave(self) -> None:
+        """End at once, from any thread. `supervise` sees to the bots."""
+        with self._reporting:
+            self._report()
+            self._connection.close()
+            os._exit(0)
 
     def _receive(self) -> None:
         try:
@@ -77,9 +97,9 @@ class _JobLoop:
             self._report()
 
     def _report(self) -> None:
-        events, self._events = self._events, []
-        if events:
-            with suppress(OSError):
+        with self._reporting, suppress(OSError):
+            events, self._events = self._events, []
+            if events:
                 self._connection.send(events)
 
 

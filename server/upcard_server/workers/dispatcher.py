@@ -17,8 +17,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
+from upcard.games.base import GameError
 from upcard_server.bots.bot import Bot
 from upcard_server.records import MatchRecord
+from upcard_server.referee.game_fault import GameFault
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import excluded_positions
 from upcard_server.text import printable
@@ -81,6 +83,10 @@ class Source(ABC):
     def stored(self, matches: int) -> None:  # noqa: B027 (only sittings have matches)
         """So many more of its matches are in the database."""
 
+    def game_raised(self, job: Job, fault: GameFault) -> None:
+        """The game has raised. The job goes on, and does not try that match again."""
+        raise GameError(str(fault))
+
     def give_up(self, job: Job, failure: Failure) -> None:
         """The job will not be tried again."""
         raise failure.error()
@@ -94,6 +100,7 @@ class _Task:
     """What the pool has of it: the job, less what is stored."""
     events: list[Event] = field(default_factory=list)
     stored: set[int] = field(default_factory=set)
+    """The matches that are stored, or that the game has dropped."""
     losses: int = 0
     failing_since: float | None = None
     not_before: float = 0.0
@@ -251,6 +258,9 @@ class Dispatcher:
                     self._unbuilt.discard(bot.name)
                 case SeatReport(slow_start=str(fault)):
                     self._slow_starts[bots_of(task.job)[event.seat]].append(fault)
+                case GameFault():
+                    task.stored |= {event.number} if event.number else set()
+                    task.source.game_raised(task.job, event)
                 case BuildFailure():
                     self._unbuilt.add(event.bot)
                     task.events.append(event)

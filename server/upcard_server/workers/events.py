@@ -8,6 +8,7 @@ from typing import Literal
 from upcard_server.check.step import CheckStep
 from upcard_server.errors import InputError, RefereeError
 from upcard_server.records import DealRecord, MatchRecord
+from upcard_server.referee.game_fault import GameFault
 
 
 @dataclass(frozen=True)
@@ -55,9 +56,9 @@ class Stored:
 class Failure:
     """Why a job was not finished. No bot forfeits for it."""
 
-    kind: Literal["lost", "changed", "input", "packages", "ours"]
+    kind: Literal["lost", "changed", "input", "packages", "game", "ours"]
     """Its worker died; a bot's files changed; the user can put it right; this machine cannot get
-    some Python packages, though another may; a fault in Upcard."""
+    some Python packages, or cannot load the game, though another may; a fault in Upcard."""
     message: str
     bot: str | None = None
     """The bot whose files changed."""
@@ -78,5 +79,13 @@ class Done:
 
 
 Event = (
-    MatchRecord | SeatReport | CheckStep | BuildFailure | Invitation | DealsSoFar | Stored | Done
+    MatchRecord
+    | SeatReport
+    | CheckStep
+    | BuildFailure
+    | Invitation
+    | DealsSoFar
+    | Stored
+    | GameFault
+    | Done
 )

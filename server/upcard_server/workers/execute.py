@@ -5,6 +5,8 @@ from __future__ import annotations
 import logging
 import traceback
 from collections.abc import Callable
+from dataclasses import replace
+from itertools import count
 from typing import assert_never
 
 from upcard.games.base import GameError
@@ -21,8 +23,10 @@ from upcard_server.check.candidate import Candidate
 from upcard_server.check.sequence import Check
 from upcard_server.check.step import CheckStep
 from upcard_server.errors import InputError
+from upcard_server.games.loading import GameMissing, rules_of
 from upcard_server.records import Forfeit, MatchRecord, Reason
 from upcard_server.referee.faults import Fault, SlowStart
+from upcard_server.referee.game_fault import GameFault
 from upcard_server.referee.guest import Guest, Person
 from upcard_server.referee.launch import Launcher
 from upcard_server.referee.sitting import Sitting
@@ -35,11 +39,21 @@ from upcard_server.workers.events import (
     Invitation,
     SeatReport,
 )
-from upcard_server.workers.jobs import BuildJob, CheckJob, GuestSeat, Job, SittingJob, bots_of
+from upcard_server.workers.jobs import (
+    BuildJob,
+    CheckJob,
+    GuestSeat,
+    Job,
+    SittingJob,
+    bots_of,
+    games_of,
+)
 
 Emit = Callable[[Event], None]
 
 _EVERY_CORE = cores()
+_FAULTS_IN_FULL = 3
+"""For one sitting. The others' decks and moves would only take up room."""
 
 _log = logging.getLogger(__name__)
 
@@ -59,6 +73,13 @@ class _NoLongerBuilds(Exception):
 async def execute(job: Job, emit: Emit, core: int) -> Done:
     """Do the job. A sitting of two bots is kept to this core, with all that it starts."""
     confine(_EVERY_CORE)
+    try:
+        for game in games_of(job):
+            rules_of(game)
+    except (GameMissing, GameError) as error:
+        return Done(Failure("game", str(error)))
+    except InputError as error:
+        return Done(Failure("input", str(error)))
     try:
         match job:
             case BuildJob():
@@ -131,7 +152,15 @@ async def _play(job: SittingJob, emit: Emit, core: int) -> None:
         return Person(seat, job.terms, invite, lambda deals: emit(DealsSoFar(deals)))
 
     players = [who if isinstance(who, Bot) else guest(n, who) for n, who in enumerate(job.seats)]
-    sitting = Sitting(job.terms, players, job.matches, job.tables, _VersionCheck(bots, emit))
+    faults = count(1)
+
+    def drop(fault: GameFault) -> None:
+        if any(isinstance(player, Person) for player in players):
+            raise GameError(str(fault))
+        emit(fault if next(faults) <= _FAULTS_IN_FULL else replace(fault, steps=""))
+
+    record = _VersionCheck(bots, emit)
+    sitting = Sitting(job.terms, players, job.matches, job.tables, record, on_drop=drop)
     try:
         await sitting.play()
     except SandboxError:

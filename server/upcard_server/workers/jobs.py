@@ -18,7 +18,10 @@ class BuildJob:
 
 @dataclass(frozen=True)
 class CheckJob:
-    """Check a bot. Emits a `CheckStep` for each step, and a `BuildFailure` if there is one."""
+    """Check a bot. Emits a `CheckStep` for each step, and a `BuildFailure` if there is one.
+
+    A step in which the game raises is skipped, with a `GameFault`.
+    """
 
     bot: Bot
     games: tuple[GameSpec, ...]
@@ -40,6 +43,7 @@ class SittingJob:
 
     Emits an `Invitation` for a guest, a `MatchRecord` for each match, and a `SeatReport` for each
     seat; for an untimed guest, also the `DealsSoFar` before each of its turns.
+    A match in which the game raises gives a `GameFault`; with an untimed guest, it fails the job.
     If a build fails, it emits a `BuildFailure` and fails: nobody forfeits.
     """
 
@@ -54,6 +58,13 @@ class SittingJob:
 
 
 Job = BuildJob | CheckJob | SittingJob
+
+
+def games_of(job: Job) -> tuple[GameSpec, ...]:
+    """The games that a job plays."""
+    if isinstance(job, SittingJob):
+        return (job.terms.game,)
+    return job.games if isinstance(job, CheckJob) else ()
 
 
 def bots_of(job: Job) -> list[Bot]:

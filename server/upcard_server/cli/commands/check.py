@@ -9,12 +9,13 @@ from typing import Annotated
 
 import typer
 
-from upcard.plugins.values import ANY
+from upcard.games.base import GameError
 from upcard_server.bots.bundle import as_submitted
 from upcard_server.bots.games import require_games
 from upcard_server.bots.prepare import is_ready
 from upcard_server.bots.resolve import resolve, shadowing_warning
 from upcard_server.bots.sandbox import require_sandbox, sandboxed
+from upcard_server.check.default_games import default_games
 from upcard_server.check.step import CheckStep
 from upcard_server.cli import options
 from upcard_server.cli.options import Format
@@ -22,6 +23,7 @@ from upcard_server.cli.output import echo, print_data
 from upcard_server.cli.views.bot_files import print_remarks
 from upcard_server.games.naming import named_games
 from upcard_server.league.settings import read_settings
+from upcard_server.referee.game_fault import GameFault
 from upcard_server.text import count
 from upcard_server.workers.jobs import CheckJob
 from upcard_server.workers.local_pool import run_one
@@ -54,9 +56,7 @@ def check(
     if sandbox:
         require_sandbox()
         found = sandboxed(found, settings.limits)
-    games = named_games(
-        game or [g for g in found.games or () if g != ANY] or settings.games, "--game"
-    )
+    games = named_games(game or default_games(found), "--game")
     require_games(found, games)
     if remark := shadowing_warning(bot, Path.cwd()):
         echo(remark, stderr=True)
@@ -65,11 +65,13 @@ def check(
     if found.build and not is_ready(found):
         echo(f"Building {found.name} ...", stderr=True)
     steps = []
-    events = run_one(CheckJob(found, games, settings.move_time_ms, settings.reserve_ms))
-    for step in (event for event in events if isinstance(event, CheckStep)):
-        steps.append(step)
-        if form is Format.TABLE:
-            echo(_lines(step), _OUTCOMES[step.passed][1])
+    for event in run_one(CheckJob(found, games, settings.move_time_ms, settings.reserve_ms)):
+        if isinstance(event, GameFault):
+            raise GameError(f"{event}\nThat is no fault of {found.name}'s. Tell the game's author.")
+        if isinstance(event, CheckStep):
+            steps.append(event)
+            if form is Format.TABLE:
+                echo(_lines(event), _OUTCOMES[event.passed][1])
     failures = sum(step.passed is False for step in steps)
     if form is not Format.TABLE:
         print_data(map(asdict, steps), [field.name for field in fields(CheckStep)], form)

@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 from pydantic import BaseModel, Field
 
+from upcard.plugins.loading import names_a_file
 from upcard_server.bots.process import system
 from upcard_server.bots.resolve import resolve
 from upcard_server.casual import practice_terms
@@ -69,6 +70,8 @@ def connect(
     matches = practice_terms.DEFAULT_MATCHES if matches is None else matches
     check_range("--matches", matches, 1, practice_terms.MAX_MATCHES)
     games = split_games(game, "--game") if game else ()
+    if any(map(names_a_file, games)):
+        raise InputError("--game: the server has the rules. Give the game's name, or leave it out.")
     remote = _remote(server, token, with_home(ca))
     practice = Practice(
         resolve(bot, Path.cwd()), remote, token, lambda line: echo(line, "dim", stderr=True)

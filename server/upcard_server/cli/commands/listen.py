@@ -8,17 +8,17 @@ from typing import Annotated
 
 import typer
 
-from upcard.plugins.values import ANY
 from upcard.wire.listen import PORT, PORT_VARIABLE
 from upcard_server.bots.process import system
 from upcard_server.bots.resolve import resolve
 from upcard_server.casual.listening import Listening
+from upcard_server.check.default_games import default_games
 from upcard_server.cli import options
 from upcard_server.cli.options import DEFAULT_DB
 from upcard_server.cli.signals import stop_on_signals
 from upcard_server.cli.views.listen import ListenPrinter
 from upcard_server.errors import InputError
-from upcard_server.games.naming import DEFAULT_GAMES
+from upcard_server.league.entries import default_opponent
 from upcard_server.league.settings import read_settings
 from upcard_server.limits import check_range
 from upcard_server.store.database import Database
@@ -26,8 +26,11 @@ from upcard_server.store.database import Database
 
 def listen(
     opponent: Annotated[
-        str, typer.Argument(metavar="OPPONENT", help="Any BOT.", show_default=True)
-    ] = "greedy",
+        str | None,
+        typer.Argument(
+            metavar="OPPONENT", help="Any BOT. Default: greedy, or random in a plug-in game."
+        ),
+    ] = None,
     game: Annotated[
         list[str] | None, typer.Option("--game", metavar="GAME", help="Default: 66.")
     ] = None,
@@ -47,10 +50,7 @@ def listen(
     """
     check_range("--port", port, 1, 65535)
     settings = read_settings(
-        games=game
-        or ([g for g in resolve(opponent, Path.cwd()).games or () if g != ANY] or DEFAULT_GAMES)[
-            :1
-        ],
+        games=game or default_games(resolve(opponent or "greedy", Path.cwd()))[:1],
         matches=matches,
         tables=tables,
         seed=secrets.token_hex(4) if seed is None else seed,
@@ -62,6 +62,7 @@ def listen(
     )
     if len(settings.games) > 1:
         raise InputError("a bot's process plays one game. Give one --game.")
+    opponent = opponent or default_opponent(settings.specs)
     with (
         Database(db, create=True) as database,
         stop_on_signals(system.end_descendants) as stop,

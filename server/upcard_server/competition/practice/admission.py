@@ -58,7 +58,7 @@ def admit(db: Database, token: str) -> int | None:
 def job_for(db: Database, asked: Mapping[str, str]) -> tuple[SittingJob, dict[str, str]]:
     """The sitting that the call's metadata ask for, and the metadata to answer with."""
     settings = state.required(db).settings
-    games = {game.name: game for game in settings.specs}
+    games = {game.name: game for game in settings.specs} | practice_terms.by_word(settings.specs)
     game = games[_choice(asked, practice_terms.GAME, "game", list(games))]
     seat = _number(asked, practice_terms.SEAT, 1, secrets.randbelow(2))
     matches = _number(
@@ -78,7 +78,7 @@ def job_for(db: Database, asked: Mapping[str, str]) -> tuple[SittingJob, dict[st
     guest, rounds = GuestSeat(timed=True), [(n, n) for n in range(1, matches + 1)]
     agreed = {
         practice_terms.GAME: game.name,
-        practice_terms.GAMES: ",".join(settings.games),
+        **practice_terms.offer(settings.specs),
         practice_terms.OPPONENT: bot.name,
         practice_terms.SEAT: str(seat),
         practice_terms.MATCHES: str(matches),

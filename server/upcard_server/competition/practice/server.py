@@ -115,7 +115,7 @@ class PracticeServer:
         hello = await read_hello(context)
         who = await asyncio.to_thread(admit, self._db, hello.token)
         job, terms = await asyncio.to_thread(job_for, self._db, dict(context.invocation_metadata()))
-        await context.send_initial_metadata([(k, quote(v, ",")) for k, v in terms.items()])
+        await context.send_initial_metadata([(k, quote(v, ',:="{}')) for k, v in terms.items()])
         if not job.matches:
             return
         self._take_place(who)

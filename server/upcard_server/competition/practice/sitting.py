@@ -15,6 +15,8 @@ from upcard.wire import raw_messages
 from upcard_server.casual.relay import NO_PROXY, hello, relay
 from upcard_server.competition.practice.admission import CallRefused
 from upcard_server.errors import InputError, RefereeError
+from upcard_server.referee.game_fault import GameFault
+from upcard_server.text import printable
 from upcard_server.workers.events import Invitation
 from upcard_server.workers.jobs import SittingJob
 from upcard_server.workers.local_pool import run_one
@@ -30,6 +32,8 @@ def run_sitting(job: SittingJob, invited: Future[Invitation | None], stop: threa
         for event in run_one(job, stop):
             if isinstance(event, Invitation):
                 invited.set_result(event)
+            elif isinstance(event, GameFault) and event.steps:
+                _log.error("a practice match is dropped, since %s", printable(str(event)))
     except (InputError, RefereeError) as error:
         _log.error("a practice sitting failed: %s", error)
     finally:

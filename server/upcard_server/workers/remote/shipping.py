@@ -22,6 +22,8 @@ from upcard_server.bots.prepare import check_unchanged
 from upcard_server.bots.sandbox import sandboxed
 from upcard_server.check.step import CheckStep
 from upcard_server.errors import InputError
+from upcard_server.game_spec import GameSpec
+from upcard_server.referee.game_fault import GameFault
 from upcard_server.store.bundles import load_bundle, save_bundle
 from upcard_server.store.database import Database
 from upcard_server.workers.events import BuildFailure, Done, Event, SeatReport
@@ -31,7 +33,7 @@ from upcard_server.workers.jobs import Job, SittingJob, bots_of
 _CONFIG = ConfigDict(extra="forbid", ser_json_bytes="hex", val_json_bytes="hex")
 _JOB: TypeAdapter[Job] = TypeAdapter(Job, config=_CONFIG)
 _OUTCOME: TypeAdapter[Any] = TypeAdapter(
-    list[SeatReport | CheckStep | BuildFailure | Done], config=_CONFIG
+    list[SeatReport | CheckStep | BuildFailure | GameFault | Done], config=_CONFIG
 )
 
 
@@ -89,7 +91,8 @@ class Receiver:
 
     def receive(self, job: object, bundles: Mapping[str, str]) -> Job:
         """The job that was sent, with its bots on this machine. `bundles` is by version."""
-        return _with_bots(_JOB.validate_python(job), lambda bot: self._fetch(bot, bundles))
+        parsed = _JOB.validate_python(_with_specs(job))
+        return _with_bots(parsed, lambda bot: self._fetch(bot, bundles))
 
     def _fetch(self, sent: Bot, bundles: Mapping[str, str]) -> Bot:
         if sent.problem is not None:
@@ -100,6 +103,16 @@ class Receiver:
             bot = self._bots[digest] = unpack(load_bundle(self._db, digest), sent.name)
         bot = replace(bot, name=sent.name)
         return bot if sent.sandbox is None else sandboxed(bot, sent.sandbox)
+
+
+def _with_specs(job: object) -> object:
+    """The first release gave each game by its name."""
+    match job:
+        case {"terms": {"game": str(name)} as terms}:
+            return {**job, "terms": {**terms, "game": GameSpec.built_in(name)}}
+        case {"games": [str(), *_] as names}:
+            return {**job, "games": [*map(GameSpec.built_in, names)]}
+    return job
 
 
 def _with_bots(job: Job, change: Callable[[Bot], Bot]) -> Job:

@@ -57,6 +57,8 @@ class JobRunner:
         self._db, self._name, self._pool, self._outage, self._log = db, name, pool, outage, log
         self._queue, self._receiver, self._lock = Queue(db), Receiver(db), threading.Lock()
         self._unbuildable: set[Path] = set()
+        self._missing_games: set[str] = set()
+        """What has been said about those that cannot be loaded here."""
 
     def run(
         self, key: int, data: object, bundles: Mapping[str, str], cut_short: Callable[[], bool]
@@ -100,6 +102,13 @@ class JobRunner:
                 outcome[-1] = Done(
                     replace(failure, message=f"on {socket.gethostname()}: {message}")
                 )
+            case [*_, Done(Failure("game", message) as failure)]:
+                if message not in self._missing_games:
+                    self._missing_games.add(message)
+                    self._log(f"Its jobs are left to other workers, since {message}")
+                self._pass_on(key, job)
+                words = f"no worker can play this. On {socket.gethostname()}, {message}"
+                outcome[-1] = Done(replace(failure, message=words))
         return outcome
 
     def _execute(self, key: int, job: Job, cut_short: Callable[[], bool]) -> list[Event]:
@@ -117,7 +126,7 @@ class JobRunner:
         return outcome
 
     def _pass_on(self, key: int, job: Job) -> None:
-        """Leave the job to a worker that has not tried to build its bots, if there is one."""
+        """Leave the job to a worker that has not tried it, if there is one."""
         tried = self._persist(self._queue.mark_tried, key, self._name)
         # Just after an outage, all the others are silent.
         offers = self._persist(lambda: self._queue.offers(silent_too=True))
