@@ -52,6 +52,7 @@ def test_an_entrant_who_makes_the_game_raise_holds_nothing_up(upcard, monkeypatc
         for name, bot in bots.items():
             intake.submit(db, entrants.find(db, name).id, pack(resolve(bot, upcard.folder)))
         wait_for(lambda: not submissions.waiting(db), 120)
+        assert len(submissions.in_play(db)) == 3, said
         (eve,) = submissions.of_entrant(db, entrants.find(db, "Eve").id)
 
         # The entrant's machine has neither the game's file nor its kept copy.

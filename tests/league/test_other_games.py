@@ -53,7 +53,6 @@ def test_a_league_plays_what_it_can_and_then_says_how_its_game_failed(upcard):
         "upcard abandon L1",
     ):
         assert words in done.stderr
-    assert "upcard resume" not in done.stderr
     upcard.run("abandon", "L1")
 
 

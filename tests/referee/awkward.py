@@ -41,7 +41,7 @@ class AwkwardState(upcard.State):
         if self.rules.way == "asleep":
             time.sleep(1000)
         while self.rules.way == "busy" and self.unlucky:
-            pass
+            time.sleep(0.01)
         endless = self.rules.way == "endless" and self.unlucky
         if len(self.moves) >= self.rules.length and not endless:
             points = 2 if move == "high" else -1

@@ -1,6 +1,8 @@
 """The referee with plug-in games: their faults, their luck, and their extremes."""
 
+from ast import literal_eval
 from collections import Counter
+from itertools import islice
 from pathlib import Path
 
 import pytest
@@ -22,15 +24,6 @@ from upcard_server.workers.events import Done, SeatReport
 from upcard_server.workers.jobs import SittingJob
 
 AWKWARD = Path(__file__).with_name("awkward.py")
-LISTENER = """
-def choose(turn):
-    return turn.legal_moves[0]
-class Bot(upcard.Bot):
-    def choose(self, turn):
-        return turn.legal_moves[0]
-    def match_ended(self, result):
-        print(result, flush=True)
-"""
 
 
 def terms_of(options, move_time_ms=20_000):
@@ -74,7 +67,8 @@ def unlucky(terms, round_):
 
 def test_only_the_match_in_which_the_game_raises_is_dropped_and_no_bot_hears_why(rig):
     terms = terms_of("way=view")
-    records, faults, logs = sit(rig, terms, 30, rig.sdk(setup=LISTENER, run="upcard.run(Bot)"))
+    bot = rig.sdk(run="upcard.run(choose, on_deal_end=print, on_match_end=print)")
+    records, faults, logs = sit(rig, terms, 30, bot)
     dropped = {n for n in range(1, 31) if unlucky(terms, n)}
     assert dropped and {fault.number for fault in faults} == dropped
     assert {record.number for record in records} == set(range(1, 31)) - dropped
@@ -86,19 +80,17 @@ def test_only_the_match_in_which_the_game_raises_is_dropped_and_no_bot_hears_why
 @pytest.mark.parametrize("way", ["deal", "legal", "view", "result", "endless"])
 def test_a_fault_gives_the_deck_and_the_moves_that_bring_it_about(way):
     terms = terms_of(f"way={way},deals=3")
-    for round_ in range(1, 3 if way == "endless" else 9):
-        if fault := played_out(terms, round_)[0].fault:
-            steps = dict(line.strip().split(":", 1) for line in fault.steps.splitlines()[1:])
-            with pytest.raises(GameError) as again:
-                match = Match(terms.rules, decks=[steps["deck"]], dealer=int(steps["dealer"]))
-                state = match.state
-                for move in eval(steps["moves"]):
-                    state.play(move)
-                state.view(0)
-            assert str(again.value) == fault.error
-            assert (fault.mover is None) == (way == "deal")
-            seen = True
-    assert seen
+    faults = (played_out(terms, round_)[0].fault for round_ in range(1, 99))
+    for fault in islice(filter(None, faults), 1 if way == "endless" else 8):
+        steps = dict(line.strip().split(":", 1) for line in fault.steps.splitlines()[1:])
+        with pytest.raises(GameError) as again:
+            state = Match(terms.rules, decks=[steps["deck"]], dealer=int(steps["dealer"])).state
+            for move in literal_eval(steps["moves"]):
+                state.play(move)
+            state.view(0)
+        assert str(again.value) == fault.error
+        assert (fault.mover is None) == (way == "deal")
+    assert fault
 
 
 def test_a_game_that_raises_as_it_draws_a_deck_drops_that_match():

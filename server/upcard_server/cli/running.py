@@ -11,6 +11,7 @@ import typer
 from upcard.games.base import GameError
 from upcard_server.bots.bot import Bot
 from upcard_server.bots.discover import Field
+from upcard_server.bots.games import game_warnings
 from upcard_server.bots.remarks import script_warnings
 from upcard_server.cli.options import Format
 from upcard_server.cli.output import command, console, echo, log
@@ -22,6 +23,7 @@ from upcard_server.cli.views.progress import DuelBar, ProgressBar
 from upcard_server.cli.views.standings import print_standings
 from upcard_server.league.duel import Duel
 from upcard_server.league.duel_report import report
+from upcard_server.league.entries import is_shipped
 from upcard_server.league.precision import Precision, ToPrecision
 from upcard_server.league.runner import play
 from upcard_server.league.settings import Settings
@@ -70,7 +72,8 @@ def run_league(
         if sum(game in entry.games for entry in plan.entries) < 2:
             echo(f"Fewer than two of these bots play {game}, so it has no matches.", "yellow", True)
     for bot in filter(None, bots):
-        for warning in script_warnings(bot, sent=not isinstance(pool, LocalPool)):
+        sits_out = [] if is_shipped(bot) else game_warnings(bot, league.specs)
+        for warning in [*sits_out, *script_warnings(bot, sent=not isinstance(pool, LocalPool))]:
             echo(warning, "yellow", stderr=True)
 
     growth = ToPrecision(db, plan, goal, StagePrinter()) if goal else duel
@@ -81,7 +84,8 @@ def run_league(
         print_standings(db, plan, standings, form, location)
         close = command(location, "abandon", f"L{league.id}")
         raise GameError(
-            f"{dropped.first}\n{dropped.tally}\nMend the game and start a new "
+            f"{dropped.first}\n{dropped.tally}\n"
+            "Resuming would meet the same fault. Mend the game and start a new "
             f"{'duel' if duel else 'league'}, or close this one as it stands: {close}"
         )
     if goal:

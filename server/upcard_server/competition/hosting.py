@@ -10,7 +10,6 @@ from pathlib import Path
 from upcard_server.bots.bundle import pack
 from upcard_server.bots.discover import resolve_field
 from upcard_server.bots.process import system
-from upcard_server.bots.resolve import SHIPPED
 from upcard_server.bots.sandbox import require_sandbox
 from upcard_server.bots.sandbox.warm import warm_languages
 from upcard_server.competition import intake, state
@@ -18,6 +17,7 @@ from upcard_server.competition.director import Director
 from upcard_server.competition.practice.server import PracticeServer
 from upcard_server.competition.settings import CompetitionSettings, read_competition_file
 from upcard_server.errors import InputError
+from upcard_server.league.entries import is_shipped
 from upcard_server.network import Tls
 from upcard_server.referee.clock import short_clock_warning
 from upcard_server.store.database import Database
@@ -38,7 +38,7 @@ class Hosting:
         games = self._file.settings.specs
         house = resolve_field(self._file.house_bots, self._file.origin)
         # The default has greedy, which plays no plug-in game.
-        self._left_out = [b for b in house if b.source in SHIPPED and not any(map(b.plays, games))]
+        self._left_out = [b for b in house if is_shipped(b) and not any(map(b.plays, games))]
         self._house = [bot for bot in house if bot not in self._left_out]
         for bot in self._house:
             pack(bot)

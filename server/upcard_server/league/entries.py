@@ -11,6 +11,7 @@ from upcard_server.bots.bot import Bot
 from upcard_server.bots.discover import Field, Finder, forfeiting_if_unplayable, read_field
 from upcard_server.bots.downloads.entering import stand_in
 from upcard_server.bots.former_version import is_same_bot
+from upcard_server.bots.games import why_not_played
 from upcard_server.bots.resolve import SHIPPED, resolve
 from upcard_server.bots.sandbox import require_sandbox, sandboxed
 from upcard_server.errors import InputError
@@ -57,6 +58,11 @@ def check_machine(settings: Settings, location: str) -> None:
         require_sandbox(location)
     if settings.workers:
         require_postgres(location)
+
+
+def is_shipped(bot: Bot) -> bool:
+    """Whether it is one of Upcard's own, under any name."""
+    return bot.source.rpartition("=")[2] in SHIPPED
 
 
 def default_opponent(games: Sequence[GameSpec]) -> str:
@@ -240,12 +246,13 @@ def _moved(db: Database, finder: Finder, entry: Entry, is_it: Callable[[Bot], bo
 
 def _entry(league: League, position: int, bot: Bot) -> Entry:
     games = [game.name for game in league.specs if bot.plays(game)]
-    if not games and bot.games is None:
-        bases = ", ".join(dict.fromkeys(game.base for game in league.specs))
-        fix = 'If it does play it, add games = ["any"] to its bot.toml.'
-        if bot.source.rpartition("=")[2] in SHIPPED:
-            fix = "Put random in its place, which plays any."
-        raise InputError(f"{bot.name} plays only the built-in games, and not {bases}. {fix}")
+    if not games and is_shipped(bot):
+        raise InputError(
+            f"{bot.name} plays only the built-in games, and not {', '.join(league.games)}. "
+            "Put random in its place, which plays any."
+        )
+    if not games and any(game.plugin for game in league.specs):
+        raise InputError(f"{bot.name} {why_not_played(bot, league.specs)}")
     if not games:
         raise InputError(
             f"{bot.name} plays only {', '.join(bot.games or ())}, which this league does not. "

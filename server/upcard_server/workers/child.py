@@ -16,6 +16,7 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from upcard_server.bots.process import system
+from upcard_server.referee.game_fault import GameFault
 from upcard_server.workers.events import DealsSoFar, Event, Invitation
 from upcard_server.workers.jobs import Job, SittingJob, bots_of, games_of
 from upcard_server.workers.watchdog import watching_game
@@ -92,8 +93,8 @@ class _JobLoop:
         if not self._events:
             asyncio.get_running_loop().call_later(_REPORT_SECONDS, self._report)
         self._events.append(event)
-        # Play cannot go on until these have been read.
-        if isinstance(event, Invitation | DealsSoFar):
+        # Play cannot go on until the first two have been read, and a guest's leaving ends the job.
+        if isinstance(event, Invitation | DealsSoFar | GameFault):
             self._report()
 
     def _report(self) -> None:
