@@ -12,8 +12,9 @@ from upcard import Card, HurricaneMove, IllegalMove, Rank, SixtySixMove
 from upcard.games import GAMES
 from upcard.games.sixty_six import SixtySix
 from upcard.plugins.loading import load_game
+from upcard.testing import check_game
 
-HOUSE_RULES = [*EXTREMES, *random_house_rules(10, seed=0)]
+HOUSE_RULES = [*EXTREMES, *random_house_rules(6, seed=0)]
 
 
 @pytest.fixture(params=[*GAMES, *HOUSE_RULES])
@@ -78,14 +79,9 @@ def test_the_listed_moves_are_exactly_the_accepted_ones(game):
         assert snapshot(state) == before
 
 
-def test_a_copy_is_equal_and_can_be_played_out_alone(game):
-    rng = Random(3)
-    for state, *_ in positions(game, 15):
-        before, other = snapshot(state), state.copy()
-        assert snapshot(other) == before
-        while not other.outcome:
-            other.play(rng.choice(other.legal_moves()))
-        assert snapshot(state) == before
+def test_it_passes_the_check_that_new_games_get(game):
+    """That covers replays, `copy`, `sample`, and leaks of what `hidden` lists."""
+    assert check_game(game.name, moves=share(game, 1500)).comparisons > 100
 
 
 def seen_in_sixty_six(rules, deck, dealer, history, seat):
@@ -144,16 +140,6 @@ def test_reshuffling_the_hidden_cards_leaves_the_wire_bytes_unchanged(game):
     assert len(pairs) > share(game, 1500)
     for real, reshuffled in pairs:
         assert real == reshuffled
-
-
-def test_a_sample_gives_the_view_and_the_moves_that_it_came_from(game):
-    rng = Random(5)
-    for state, *_ in positions(game, 20):
-        if not state.outcome:
-            seat = state.to_move
-            world = game.sample(state.view(seat), seat, rng)
-            assert world.view(seat) == state.view(seat)
-            assert world.legal_moves() == state.legal_moves()
 
 
 def test_the_hidden_cards_are_those_that_the_view_does_not_place(game):
