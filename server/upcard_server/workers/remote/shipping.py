@@ -105,7 +105,7 @@ class Receiver:
         return bot if sent.sandbox is None else sandboxed(bot, sent.sandbox)
 
 
-def _with_specs(job: object) -> object:
+def _with_specs(job: Any) -> Any:
     """The first release gave each game by its name."""
     match job:
         case {"terms": {"game": str(name)} as terms}:
