@@ -159,7 +159,7 @@ def header_fields(plan: Plan, standings: Iterable[Standing]) -> dict[str, Any]:
     league, listed, anchor = plan.league, list(standings), plan.league.options.anchor
     tied = len({(row.game, row.rank) for row in listed}) < len(listed)
     newer = league.options.decks == "fresh" or league.abandoned or anchor or tied
-    newer = newer or league.options.rules or any(row.group == UNSTARTED for row in listed)
+    newer = newer or bool(league.options.rules) or any(row.group == UNSTARTED for row in listed)
     return {
         "format": FORMAT,
         "version": VERSION if newer else 1,

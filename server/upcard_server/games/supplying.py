@@ -34,7 +34,7 @@ def require_same(given: Iterable[GameSpec], stored: Sequence[GameSpec]) -> None:
 
 def _version(game: GameSpec) -> str | None:
     """A file may have been renamed."""
-    return game.plugin and game.plugin.version
+    return game.plugin.version if game.plugin else None
 
 
 def in_words(plugin: PluginVersion | None) -> str:
