@@ -6,7 +6,7 @@ from pathlib import Path
 
 
 def shipped(folder: str) -> Path:
-    """`proto`, `sample_bots` or `docs`: in an installed package, or at the top of a checkout."""
+    """A folder such as `proto`: in an installed package, or at the top of a checkout."""
     package = Path(__file__).resolve().parent
     installed = package / "data" / folder
     return installed if installed.is_dir() else package.parents[1] / folder

@@ -82,6 +82,8 @@ def _check(
         if deals < _MIN_DEALS or deals % 3 == 0:
             check_copy(player, trace)
             check_sample(player, trace)
+        if deals < _MIN_DEALS:
+            player.show(trace)
         if secrets:
             secrets.check(trace)
         if deals < _KEPT_DEALS:

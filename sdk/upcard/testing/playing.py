@@ -44,8 +44,8 @@ class Sight(NamedTuple):
     """All that a seat is shown of one position."""
 
     to_move: int | None
-    view: str
     history: tuple[tuple[int, str], ...]
+    view: str
     legal_moves: tuple[str, ...]
     points: Points | None
 
@@ -141,6 +141,25 @@ class Player:
                 writer.result(seat, state.outcome.points)
         return trace
 
+    def show(self, trace: Trace) -> None:
+        """Call a plug-in's `card_table` and `describe_move`, as a replay of the deal does."""
+        state, line = self.deal(trace.line), trace.line.until(0)
+        if not isinstance(state, PluginState):
+            return
+        with self.blaming(line):
+            views = [state.view(seat) for seat in (0, 1)]
+            for move in trace.line.moves:
+                seen = [state.as_seen(move, seat) for seat in (0, 1)]
+                line.moves.append(move)
+                self.apply(state, move)
+                for seat, shown in enumerate(seen):
+                    before, views[seat] = views[seat], state.view(seat)
+                    self.game.card_table(before)
+                    if shown is not None:
+                        self.game.describe_move(shown, before, views[seat])
+            for view in views:
+                self.game.card_table(view)
+
     def fault(self, what: str, line: Line, fix: str, *details: str) -> GameCheckError:
         """The error for a fault that the line shows."""
         return GameCheckError(
@@ -184,9 +203,9 @@ def sight(state: AnyState, seat: int) -> Sight:
     to_move = None if state.outcome else state.to_move
     return Sight(
         to_move,
+        tuple([(mover, str(move)) for mover, move in seen]),
         # As text, since the order of a dict's keys is sent too.
         repr(state.view(seat)),
-        tuple([(mover, str(move)) for mover, move in seen]),
         tuple(map(str, state.legal_moves())) if to_move == seat else (),
         state.outcome.points if state.outcome else None,
     )
@@ -197,7 +216,7 @@ def sights(state: AnyState) -> tuple[Sight, Sight]:
     return sight(state, 0), sight(state, 1)
 
 
-_PARTS = ("whose turn it is", "the view", "the history", "the legal moves", "the points")
+_PARTS = ("whose turn it is", "the history", "the view", "the legal moves", "the points")
 
 
 def difference(first: Sequence[Sight], second: Sequence[Sight]) -> tuple[str, str, str]:

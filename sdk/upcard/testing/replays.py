@@ -37,8 +37,9 @@ def check_replay(player: Player, trace: Trace) -> None:
     _follow(player, trace, "the same deck and moves were played again", _SAME_AGAIN)
 
     def look(state: AnyState, step: int) -> AnyState:
-        sights(state)
-        if isinstance(state, PluginState):
+        # Irregularly, since a change may undo itself when it is made twice.
+        state.view(player.rng.randrange(2))
+        if isinstance(state, PluginState) and player.rng.randrange(2):
             # The wrapper keeps the legal moves, so it has to be made to ask again.
             with state.game.blaming:
                 state._read()

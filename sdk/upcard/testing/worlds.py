@@ -129,7 +129,10 @@ class Worlds:
         """The steps at which all that the world changes is listed as hidden."""
         steps = range(len(self._hidden))
         if world.swapped is None:
-            return [step for step in steps if all(self.hides(at, step) for at in world.places)]
+            # Of two cards alike in one hand, either may be the one that has not been played.
+            words = Counter(self._trace.line.deck[at] for at in world.places)
+            steps_left = [step for step in steps if words <= self._hidden[step]]
+            return [step for step in steps_left if all(self.hides(at, step) for at in world.places)]
         move = self._trace.line.moves[world.swapped]
         return [step for step in steps[world.swapped + 1 :] if move in self._hidden[step]]
 
@@ -155,7 +158,8 @@ class Worlds:
             if state.outcome or state.to_move != made.seat:
                 return
             if not self._player.apply(state, move):
-                sealed = made.seen.get(move) != move or move in self._hidden[step + 1]
+                listed = self._hidden[step + 1][move] >= max(self._copies[move], 1)
+                sealed = listed or made.seen.get(move) != move
                 if made.seat == self._seat or not sealed:
                     return
                 moves[step] = " ".join(_renamed(word, names) for word in move.split())

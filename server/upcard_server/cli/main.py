@@ -42,6 +42,8 @@ COMMANDS = {
     "report": "Write a league's pages as a static site.",
     "sandbox": "Check the sandbox, and fetch the packages that builds in it may use.",
     "new": "Write a working bot to start from.",
+    "new-game": "Write a working game, and its test, to start from.",
+    "games": "List the games, or the options of those that you name.",
     "proto": "Write the protocol's .proto files, for a bot in any language.",
     "host": "Manage a competition's entrants, and get its results.",
 }
@@ -62,7 +64,8 @@ def create_app(loaded: Collection[str] = COMMANDS) -> typer.Typer:
         if name not in loaded:
             app.command(name, help=summary)(lambda: None)
             continue
-        command = getattr(import_module(f"upcard_server.cli.commands.{name}"), name)
+        word = name.replace("-", "_")
+        command = getattr(import_module(f"upcard_server.cli.commands.{word}"), word)
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name, help=summary)
         else:
