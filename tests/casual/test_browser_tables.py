@@ -50,7 +50,7 @@ def test_a_person_plays_a_whole_match_and_is_told_it_as_it_was(tables, game):
         table.move(snapshot.version, str(snapshot.legal[0]))
         with pytest.raises(OutOfTurn):
             table.move(snapshot.version, str(snapshot.legal[0]))
-    assert all(story.scoring for story in tell(game, snapshot.deals, ["a", "b"], seat=0))
+    assert all(story.scoring for story in tell(GAMES[game], snapshot.deals, ["a", "b"], seat=0))
     score = [sum(deal.points[seat] for deal in snapshot.deals) for seat in (0, 1)]
     assert max(score) >= GAMES[game].target
     assert f"{max(score)} to {min(score)}" in result_words(snapshot.record, ["Guest", "bot"])

@@ -3,6 +3,7 @@
 import pytest
 
 from upcard import Match
+from upcard.games import GAMES
 from upcard.games.cards import write_cards
 from upcard_server.errors import InputError
 from upcard_server.records import DealRecord
@@ -42,7 +43,7 @@ DAMAGE = {
 @pytest.mark.parametrize("words", DAMAGE)
 def test_a_damaged_record_is_refused_with_what_to_run(words):
     with pytest.raises(InputError, match=f"{words}.*upcard verify"):
-        list(tell("66", DAMAGE[words](stored("66", 1)), NAMES, seat=None))
+        list(tell(GAMES["66"], DAMAGE[words](stored("66", 1)), NAMES, seat=None))
 
 
 @pytest.mark.parametrize(
@@ -54,7 +55,9 @@ def test_a_damaged_record_is_refused_with_what_to_run(words):
 )
 def test_a_notable_move_has_a_banner_and_marks_its_cards(game, banner, words):
     stories = [
-        story for seed in range(3) for story in tell(game, stored(game, seed), NAMES, seat=None)
+        story
+        for seed in range(3)
+        for story in tell(GAMES[game], stored(game, seed), NAMES, seat=None)
     ]
     moves = [move for story in stories for move in story.moves]
     notable = [move for move in moves if move.banner == banner]

@@ -36,7 +36,7 @@ def test_no_frame_loses_or_doubles_a_card(game):
     for seed in range(5):
         deal, _ = random_deal(game, seed)
         for seat in (None, 0, 1):
-            (told,) = frames(game, [deal], NAMES, seat=seat)["deals"]
+            (told,) = frames(GAMES[game], [deal], NAMES, seat=seat)["deals"]
             assert len(told["frames"]) == len(deal.moves) + 1
             assert told["scoring"]["reasons"]
             for scene in (f[key] for f in told["frames"] for key in ("scene", "after") if key in f):
@@ -49,7 +49,9 @@ def test_no_frame_loses_or_doubles_a_card(game):
 def test_a_seat_gets_only_the_cards_that_it_has_held_or_seen(game):
     for seed in range(5):
         deal, hands = random_deal(game, seed)
-        (first,) = frames(game, [deal._replace(seats=[], moves=[])], NAMES, seat=None)["deals"]
+        (first,) = frames(GAMES[game], [deal._replace(seats=[], moves=[])], NAMES, seat=None)[
+            "deals"
+        ]
         known = {
             *first["frames"][0]["scene"]["middle"].split(),
             first["frames"][0]["scene"]["turned"],
@@ -61,7 +63,7 @@ def test_a_seat_gets_only_the_cards_that_it_has_held_or_seen(game):
                     game, deal.moves[played - 1], first["frames"][0]["scene"]["trump"]
                 )
             so_far = deal._replace(seats=deal.seats[:played], moves=deal.moves[:played])
-            told = frames(game, [so_far], NAMES, seat=0)
+            told = frames(GAMES[game], [so_far], NAMES, seat=0)
             assert set(CARD.findall(json.dumps(told))) <= known
 
 
@@ -125,7 +127,7 @@ def test_a_table_of_39_cards_fits_a_phone(site, rows, page):
         moves.append(next(move for move in state.legal_moves() if not move.takes))
         state.play(moves[-1])
     deal = DealRecord(0, write_cards(deck), [], list(map(str, moves)), (0, 0))
-    view = frames("hurricane", [deal], NAMES, seat=None)
+    view = frames(GAMES["hurricane"], [deal], NAMES, seat=None)
     page.set_viewport_size({"width": 360, "height": 740})
     page.emulate_media(color_scheme="dark")
     page.goto(f"{site.url}/matches/{find(rows, 'hurricane', ['greedy', 'random'])}#move=99")

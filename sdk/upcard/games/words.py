@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Generic, Literal, NamedTuple
 
-from upcard.games.base import MoveT, ViewT
+from upcard.games.base import MoveT, Outcome, ViewT
 from upcard.games.cards import Card, Suit
 
 
@@ -22,6 +22,14 @@ class Place(NamedTuple):
     """How it stands in this deal, such as "44 points"."""
 
 
+class Row(NamedTuple):
+    """One field of a view that is shown as text."""
+
+    label: str
+    text: str
+    """If it has several lines, their columns matter."""
+
+
 class Scene(NamedTuple):
     """What an onlooker can see at one moment."""
 
@@ -32,6 +40,8 @@ class Scene(NamedTuple):
     turned: Card | None = None
     trump: Suit | None = None
     closed: bool = False
+    views: tuple[tuple[Row, ...] | None, ...] = ()
+    """In place of the cards, if the game has no table: each seat's view, or None if unknown."""
 
 
 class ToldMove(NamedTuple):
@@ -67,8 +77,10 @@ class Option(NamedTuple):
 class Teller(ABC, Generic[ViewT, MoveT]):
     """Puts one engine's views into scenes and words. It is given the views by seat: one or both."""
 
-    layout: Literal["tricks", "captures"]
+    layout: Literal["tricks", "captures", "plugin"]
     """How a browser arranges the table."""
+    has_cards = True
+    """Whether a word such as "2D" means a card."""
 
     def __init__(self, names: Sequence[str]) -> None:
         self.names = names
@@ -90,6 +102,10 @@ class Teller(ABC, Generic[ViewT, MoveT]):
     @abstractmethod
     def option(self, move: MoveT) -> Option:
         """How the move is offered to a person."""
+
+    def scoring(self, outcome: Outcome, seats: Sequence[int]) -> Sequence[tuple[int | None, str]]:
+        """The reasons for a deal's score, as far as an onlooker at these seats may know them."""
+        return outcome.reasons
 
 
 def count(number: int, noun: str) -> str:

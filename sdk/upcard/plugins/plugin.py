@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from copy import copy
 from enum import Enum
 from random import Random
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from upcard.games import PlayedMove
 from upcard.games.base import AnyGame, AnyState, CardTable, Game, State
@@ -18,6 +18,9 @@ from upcard.games.cards import MalformedMove
 from upcard.games.match import most_deals
 from upcard.plugins import tables, values
 from upcard.plugins.faults import Blaming, Broken
+
+if TYPE_CHECKING:
+    from upcard.games.words import Teller
 
 _LISTED_MOVES = 10
 
@@ -81,6 +84,19 @@ class Plugin(Game[Any, str]):
         with self.blaming:
             words = self.own.describe_move(move, values.as_json(before), values.as_json(after))
             return None if words is None else tables.phrase(words, "what describe_move returned")
+
+    def rules_text(self) -> str:
+        """The author's docstring, which is Markdown."""
+        # This and the next import when called, so that no worker waits for them.
+        from inspect import cleandoc
+
+        with self.blaming:
+            return cleandoc(self.own.__doc__ or "")
+
+    def teller(self, names: Sequence[str]) -> Teller[Any, str]:
+        from upcard.plugins.words import PluginTeller
+
+        return PluginTeller(self, names)
 
     def with_rules(self, rules: Any) -> Plugin:
         if not 1 <= rules.deals <= values.MAX_DEALS:

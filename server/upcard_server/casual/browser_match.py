@@ -14,6 +14,7 @@ from typing import Any
 import grpc
 
 from upcard.games import Move
+from upcard.games.base import GameError
 from upcard.v1 import referee_pb2 as pb
 from upcard.wire import raw_messages
 from upcard.wire.games import move_message, read_move
@@ -21,6 +22,7 @@ from upcard_server.bots.bot import Bot
 from upcard_server.casual.relay import NO_PROXY, hello
 from upcard_server.errors import InputError, RefereeError
 from upcard_server.game_spec import GameSpec
+from upcard_server.games.loading import rules_of
 from upcard_server.records import DealRecord, MatchRecord, unpack_deals
 from upcard_server.referee.decks import new_secret
 from upcard_server.referee.terms import Terms
@@ -57,8 +59,8 @@ class Snapshot:
 class BrowserMatch:
     """Runs the match in a worker of its own, and follows it in a thread."""
 
-    def __init__(self, bot: Bot, game: str) -> None:
-        self.bot, self.game = bot, game
+    def __init__(self, bot: Bot, game: GameSpec) -> None:
+        self.bot, self.game, self.rules = bot, game, rules_of(game)
         self.snapshot = Snapshot()
         self.moved = self.watched = time.monotonic()
         """When the person last moved, and when their browser last asked for the table."""
@@ -99,8 +101,9 @@ class BrowserMatch:
         error = "The table has closed."
         try:
             self._follow()
-        except (InputError, RefereeError) as failure:
-            error = f"{self.bot.name} could not be built or started. {_SEE_LOG}"
+        except (InputError, RefereeError, GameError) as failure:
+            game = ", or the game has a fault" if self.game.plugin else ""
+            error = f"{self.bot.name} could not be built or started{game}. {_SEE_LOG}"
             self._log_fault(str(failure))
         except (grpc.RpcError, StopIteration):
             pass  # The stream ended before a turn could be read.
@@ -117,7 +120,7 @@ class BrowserMatch:
 
     def _follow(self) -> None:
         terms = Terms(
-            game=GameSpec.built_in(self.game),
+            game=self.game,
             secret=new_secret(),
             move_time_ms=_MOVE_TIME_MS,
             reserve_ms=_RESERVE_MS,

@@ -6,18 +6,22 @@ import secrets
 import threading
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from upcard.games import GAMES
+from upcard.games.base import GameError
 from upcard_server.bots.bot import Bot
 from upcard_server.bots.resolve import resolve
 from upcard_server.casual.browser_match import BrowserMatch
 from upcard_server.errors import InputError
 from upcard_server.game_spec import GameSpec
+from upcard_server.games.loading import GameMissing, rules_of
+from upcard_server.limits import MAX_GAMES
 from upcard_server.store.browse import latest_entries
 from upcard_server.store.database import Database
-from upcard_server.store.models import Entry
+from upcard_server.store.models import Entry, League
 
 MAX_TABLES = 8
 IDLE_SECONDS = 600
@@ -34,26 +38,48 @@ class BrowserTables:
     """`stored` adds the bots of the latest leagues, as their files are now, to those given."""
 
     def __init__(
-        self, db: Database, bots: Sequence[Bot], stored: bool, idle_seconds: float = IDLE_SECONDS
+        self,
+        db: Database,
+        bots: Sequence[Bot],
+        stored: bool,
+        idle_seconds: float = IDLE_SECONDS,
+        games: Sequence[GameSpec] = (),
     ) -> None:
         self._db, self._stored, self._idle_seconds = db, stored, idle_seconds
-        self._bots = {bot.name: bot for bot in bots}
+        self._bots, self._games = {bot.name: bot for bot in bots}, games
         self._tables: dict[str, BrowserMatch] = {}
         self._lock, self._closed = threading.Lock(), threading.Event()
         threading.Thread(target=self._sweep, daemon=True).start()
 
+    def games(self) -> list[GameSpec]:
+        """Those given, the built-in ones, and those of the latest leagues that can be had here."""
+        found: dict[str, GameSpec] = {}
+        for game in (*self._games, *map(GameSpec.built_in, GAMES)):
+            found.setdefault(game.name, game)
+        leagues = {league.id: league for _, league in self._latest()}
+        stored = dict.fromkeys(game for league in leagues.values() for game in league.specs)
+        for game in [game for game in stored if game.name not in found][:MAX_GAMES]:
+            with suppress(GameMissing, GameError):
+                rules_of(game)
+                found.setdefault(game.name, game)
+        return list(found.values())
+
     def opponents(self) -> dict[str, list[str]]:
         """The games of each bot on offer. A browser gives its name, never a path or a command."""
-        given = {
-            name: [g for g in GAMES if bot.plays(GameSpec.built_in(g))]
-            for name, bot in self._bots.items()
+        games = self.games()
+        offered = {
+            name: [g.name for g in games if bot.plays(g)] for name, bot in self._bots.items()
         }
-        return given | {name: entry.games for name, entry in self._entries().items()}
+        for name, (entry, league) in self._entries().items():
+            played = {league.spec(game).base for game in entry.games}
+            offered[name] = [game.name for game in games if game.base in played]
+        return offered
 
-    def open(self, name: str, game: str) -> str:
+    def open(self, name: str, game_name: str) -> str:
         """Start a match. Gives the table's id, which nobody else can guess."""
         bot = self._bots.get(name) or self._stored_bot(name)
-        if game not in GAMES or not bot.plays(GameSpec.built_in(game)):
+        game = next((game for game in self.games() if game.name == game_name), None)
+        if game is None or not bot.plays(game):
             raise InputError(f"{bot.name} does not play that game. Choose another.")
         self._make_room()
         with self._lock:
@@ -100,19 +126,22 @@ class BrowserTables:
                 if time.monotonic() - table.moved > self._idle_seconds:
                     self.leave(table_id)
 
-    def _entries(self) -> dict[str, Entry]:
+    def _latest(self) -> list[tuple[Entry, League]]:
+        return latest_entries(self._db, 10 * _MAX_STORED_BOTS)
+
+    def _entries(self) -> dict[str, tuple[Entry, League]]:
         if not self._stored:
             return {}
-        found: dict[str, Entry] = {}
-        for entry, league in latest_entries(self._db, 10 * _MAX_STORED_BOTS):
+        found: dict[str, tuple[Entry, League]] = {}
+        for entry, league in self._latest():
             # A bot that was not trusted in its league is not trusted here either.
             trusted = not (league.options.sandbox or league.options.competition)
             if trusted and entry.name not in self._bots and len(found) < _MAX_STORED_BOTS:
-                found.setdefault(entry.name, entry)
+                found.setdefault(entry.name, (entry, league))
         return found
 
     def _stored_bot(self, name: str) -> Bot:
-        entry = self._entries().get(name)
+        entry, _ = self._entries().get(name, (None, None))
         if entry is None:
             raise InputError("There is no such bot. Choose one from the list.")
         try:

@@ -53,6 +53,8 @@ class StoredTurn:
     table: Table
     """The match, played again up to this turn."""
     seat: int
+    number: int
+    """Within its deal. The turn's history may be shorter, if the seat did not notice a move."""
     message: pb.Turn
     move: str | None
     forfeit: Forfeit | None
@@ -104,7 +106,7 @@ def stored_turn(plan: Plan, match: PlayedMatch, deal: int | None, move: int | No
     message = pb.Turn.FromString(forfeit.turn if forfeit else data)
     message.id = 1
     was = None if forfeit else moves[index]
-    return StoredTurn(match.game, table, table.state.to_move, message, was, forfeit)
+    return StoredTurn(match.game, table, table.state.to_move, move, message, was, forfeit)
 
 
 def save_turn(db: Database, turn: StoredTurn, path: Path, *, force: bool = False) -> None:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
-from upcard import IllegalMove, MalformedMove, Match
-from upcard.games.base import Points
+from upcard import GameError, IllegalMove, Match, Move, PlayedMove
+from upcard.games.base import AnyGame, Points
 from upcard.games.words import Scene, ToldMove
+from upcard.plugins.plugin import PluginState
 from upcard_server.errors import InputError
 from upcard_server.records import DealRecord
 
@@ -30,48 +32,72 @@ class DealStory(NamedTuple):
 
 
 def tell(
-    game: str, deals: Sequence[DealRecord], names: Sequence[str], *, seat: int | None
+    game: AnyGame, deals: Sequence[DealRecord], names: Sequence[str], *, seat: int | None
 ) -> Iterator[DealStory]:
-    """The story of each deal. With a seat, it is made from that seat's views and nothing else."""
+    """The story of each deal. With a seat, it is made from that seat's views and nothing else.
+
+    That holds for its errors too, which then leave the details to their `__cause__`.
+    """
+    where = "the match"
     try:
         match = Match(game, decks=[deal.deck for deal in deals], dealer=deals[0].dealer)
-    except ValueError as error:
-        raise _damaged("the match", error) from None
-    for number, deal in enumerate(deals, 1):
-        if len(match.deals) != number:
-            raise _damaged(f"deal {number}", "it does not follow from the deal before")
-        try:
+        for number, deal in enumerate(deals, 1):
+            where = f"deal {number}"
+            if len(match.deals) != number:
+                raise ValueError("it does not follow from the deal before")
             yield _deal(match, deal.moves, names, (0, 1) if seat is None else (seat,))
-        except (IllegalMove, MalformedMove) as error:
-            raise _damaged(f"deal {number}", error) from None
-
-
-def _damaged(what: str, why: Exception | str) -> InputError:
-    return InputError(f"{what} is damaged ({why}). Run `upcard verify`.")
+    except ValueError as error:
+        why = f" ({error})" if seat is None else ""
+        raise InputError(f"{where} is damaged{why}. Run `upcard verify`.") from error
+    except GameError as error:
+        if seat is None:
+            raise
+        raise GameError(f"the game {game.base} has a fault. Leave out --seat to see it") from error
 
 
 def _deal(match: Match, moves: list[str], names: Sequence[str], seats: Sequence[int]) -> DealStory:
-    teller, state, told = match.game.teller(names), match.state, []
+    teller, state = match.game.teller(names), match.state
     number, score, decider = len(match.deals), match.score, match.decider
-    dealt = before = {seat: state.view(seat) for seat in seats}
+    noticed: list[tuple[int, Move]] = []
+    views = [{seat: state.view(seat) for seat in seats}]
     for text in moves:
         if state.outcome:
             raise IllegalMove(f"{text}: the deal is over")
-        mover, move = state.to_move, match.play(text)
-        after = {seat: state.view(seat) for seat in seats}
-        told.append(teller.move(mover, move, before=before, after=after))
-        before = after
+        if (played := _play(match, text, seats)) is None:
+            # What it changes is shown with the move before, so that nothing can be counted.
+            views.pop()
+        else:
+            noticed.append(played)
+        views.append({seat: state.view(seat) for seat in seats})
     return DealStory(
         number=number,
         dealer=match.deals[number - 1].dealer,
         score=score,
         decider=decider,
-        opening=teller.opening(dealt),
-        scene=teller.scene(dealt),
-        moves=told,
+        opening=teller.opening(views[0]),
+        scene=teller.scene(views[0]),
+        moves=[
+            teller.move(mover, move, before=before, after=after)
+            for (mover, move), (before, after) in zip(noticed, pairwise(views), strict=True)
+        ],
         scoring=[
-            words.capitalize() + "." if who is None else f"{names[who]} {words}."
-            for who, words in (state.outcome.reasons if state.outcome else ())
+            _sentence(words[:1].upper() + words[1:] if who is None else f"{names[who]} {words}")
+            for who, words in (teller.scoring(state.outcome, seats) if state.outcome else ())
         ],
         points=match.deals[number - 1].points,
     )
+
+
+def _play(match: Match, text: str, seats: Sequence[int]) -> PlayedMove | None:
+    """Make the move. Gives it as the onlooker saw it, or None if it went unnoticed."""
+    state, mover = match.state, match.to_move
+    if len(seats) == 2 or not isinstance(state, PluginState):
+        return PlayedMove(mover, match.play(text))
+    history = state.seen[seats[0]]
+    known = len(history)
+    match.play(text)
+    return history[-1] if len(history) > known else None
+
+
+def _sentence(words: str) -> str:
+    return " ".join(words.splitlines()) + ("" if words.endswith((".", "!", "?")) else ".")

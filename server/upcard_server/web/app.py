@@ -15,6 +15,7 @@ from upcard_server.casual.browser_tables import BrowserTables
 from upcard_server.competition import state
 from upcard_server.competition.intake import UploadQueue
 from upcard_server.errors import InputError
+from upcard_server.game_spec import GameSpec
 from upcard_server.network import PublicUrl
 from upcard_server.results.cache import warm_up
 from upcard_server.store.database import Database
@@ -35,8 +36,9 @@ def create_app(
     loopback: bool = True,
     hosting: bool = False,
     public: PublicUrl | None = None,
+    games: Sequence[GameSpec] = (),
 ) -> FastAPI:
-    """The site over this database, with these bots to play against.
+    """The site over this database, with these bots to play against, also at these `games`.
 
     `hosting` says that this process runs the competition. `/healthz` asks `app.state.alive`, if
     that is set to a function, and the API tells `upcard connect` of `app.state.practice_port`.
@@ -54,7 +56,7 @@ def create_app(
         # A stored league names commands to run, which only this machine's users may set off.
         stored = loopback and not (hosting or public)
         with (
-            closing(BrowserTables(db, list(bots), stored=stored)) as app.state.tables,
+            closing(BrowserTables(db, list(bots), stored=stored, games=games)) as app.state.tables,
             closing(UploadQueue(db, hosting)) as app.state.uploads,
         ):
             yield

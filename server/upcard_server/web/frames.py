@@ -5,17 +5,27 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from upcard.games import GAMES
+from upcard.games.base import AnyGame
 from upcard.games.cards import Card, write_cards
-from upcard.games.words import Scene, ToldMove
+from upcard.games.words import Row, Scene, ToldMove
 from upcard_server.records import DealRecord, Forfeit
 from upcard_server.replay.story import DealStory, tell
+from upcard_server.text import printable
 
 Json = dict[str, Any]
+RowNumbers = dict[Row, int]
+"""Each row of a view is sent once, and frames name it by its number."""
+
+MAX_VIEW_TEXT = 4_000_000
+"""Characters in one onlooker's views of one match."""
+
+
+class TooLong(Exception):
+    """A match has more text in its views than a page may carry."""
 
 
 def frames(
-    game: str,
+    game: AnyGame,
     deals: Sequence[DealRecord],
     names: Sequence[str],
     *,
@@ -27,10 +37,22 @@ def frames(
     With a seat they hold only what that seat knew. The last deal may be unfinished.
     """
     stories = tell(game, deals, names, seat=seat) if deals else ()
-    told = [_deal(story, names) for story in stories]
+    rows: RowNumbers = {}
+    told = []
+    for story in stories:
+        told.append(_deal(story, names, rows))
+        if sum(len(row.label) + len(row.text) for row in rows) > MAX_VIEW_TEXT:
+            raise TooLong
     if forfeit and told and not told[-1]["scoring"]:
         told[-1]["frames"].append(_forfeit(forfeit, told[-1]["frames"][-1], names))
-    return {"layout": GAMES[game].teller(names).layout, "names": list(names), "deals": told}
+    teller = game.teller(names)
+    return {
+        "layout": teller.layout,
+        "cards": teller.has_cards,
+        "names": list(names),
+        "deals": told,
+        "rows": [[printable(row.label), printable(row.text)] for row in rows],
+    }
 
 
 def _forfeit(forfeit: Forfeit, last: Json, names: Sequence[str]) -> Json:
@@ -40,15 +62,19 @@ def _forfeit(forfeit: Forfeit, last: Json, names: Sequence[str]) -> Json:
     return {"seat": forfeit.seat, "words": words, "banner": "Forfeit", "scene": scene}
 
 
-def _deal(story: DealStory, names: Sequence[str]) -> Json:
+def _deal(story: DealStory, names: Sequence[str], rows: RowNumbers) -> Json:
     decider = " This deal decides the match." if story.decider else ""
-    words = f"{names[story.dealer]} deals. {story.opening}{decider}"
-    drawn, before = [{"words": words, "scene": _scene(story.scene)}], story.scene
+    words = f"{names[story.dealer]} deals. {story.opening}".rstrip() + decider
+    drawn, before = [{"words": words, "scene": _scene(story.scene, rows)}], story.scene
     for move in story.moves:
-        drawn.append(_frame(move, before, names))
+        drawn.append(_frame(move, before, names, rows))
         before = move.scene
     total = [was + won for was, won in zip(story.score, story.points, strict=True)]
-    scoring = {"reasons": story.scoring, "points": list(story.points), "total": total}
+    scoring = {
+        "reasons": [*map(printable, story.scoring)],
+        "points": list(story.points),
+        "total": total,
+    }
     return {
         "dealer": story.dealer,
         "score": list(story.score),
@@ -57,38 +83,46 @@ def _deal(story: DealStory, names: Sequence[str]) -> Json:
     }
 
 
-def _frame(move: ToldMove, before: Scene, names: Sequence[str]) -> Json:
+def _frame(move: ToldMove, before: Scene, names: Sequence[str], rows: RowNumbers) -> Json:
     """A move. If it wins cards, `scene` has them still on the table and `after` has them gone."""
     words = " ".join([f"{names[move.seat]} {move.words}{move.full_stop}", *move.then])
-    frame: Json = {"seat": move.seat, "words": words}
+    frame: Json = {"seat": move.seat, "words": printable(words)}
     if move.banner:
         frame["banner"] = move.banner
     scene, card = move.scene, move.played
     frame |= {"played": card and str(card), "marked": write_cards(move.marked)}
     if card and card not in scene.middle:
-        frame["after"] = _scene(scene)
+        frame["after"] = _scene(scene, rows)
         scene = _with_card_played(before, move.seat, card)
-    return frame | {"scene": _scene(scene)}
+    return frame | {"scene": _scene(scene, rows)}
 
 
 def _with_card_played(scene: Scene, seat: int, card: Card) -> Scene:
     place = scene.places[seat]
-    place = place._replace(
-        hand=tuple(held for held in place.hand if held != card),
-        hidden=place.hidden - (card not in place.hand),
-    )
+    if card in place.hand:
+        at = place.hand.index(card)
+        place = place._replace(hand=place.hand[:at] + place.hand[at + 1 :])
+    else:
+        place = place._replace(hidden=place.hidden - 1)
     places = (scene.places[0], place) if seat else (place, scene.places[1])
     return scene._replace(places=places, middle=(*scene.middle, card))
 
 
-def _scene(scene: Scene) -> Json:
+def _scene(scene: Scene, rows: RowNumbers) -> Json:
+    if scene.views:
+        return {
+            "views": [
+                None if view is None else [rows.setdefault(row, len(rows)) for row in view]
+                for view in scene.views
+            ]
+        }
     return {
         "places": [
             {
                 "hand": write_cards(p.hand),
                 "hidden": p.hidden,
                 "won": write_cards(p.won),
-                "tally": p.tally,
+                "tally": printable(p.tally),
             }
             for p in scene.places
         ],

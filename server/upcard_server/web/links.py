@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from urllib.parse import urlencode
 
+from upcard_server.game_spec import GameSpec
+from upcard_server.web.game_names import game_slug
+
 
 class Links:
     """The live site's addresses."""
@@ -23,6 +26,15 @@ class Links:
     def rules(self) -> str:
         """The rules of the games."""
         return "/rules"
+
+    def league_rules(self, league_id: int) -> str:
+        """The rules in force in a league."""
+        return f"/leagues/L{league_id}/rules"
+
+    def game_rules(self, game: GameSpec, in_force: str) -> str:
+        """One game's rules: on the page `in_force`, unless it is a built-in game as it is."""
+        page = self.rules() if game == GameSpec.built_in(game.name) else in_force
+        return f"{page}#{game_slug(game.name)}"
 
     def league(self, league_id: int) -> str:
         """A league's standings."""

@@ -8,7 +8,9 @@ from dataclasses import asdict
 
 from fastapi import HTTPException
 
-from upcard.games import GAMES
+from upcard.games.base import GameError
+from upcard_server.errors import InputError
+from upcard_server.games.loading import GameMissing, rules_of
 from upcard_server.replay.result import result_sentence
 from upcard_server.results import visibility
 from upcard_server.results.matches import deals_of, match_id, mirror_of
@@ -20,7 +22,9 @@ from upcard_server.store.database import Database
 from upcard_server.store.leagues import LeagueSummary, Plan, plan_by_id
 from upcard_server.store.matches import PlayedMatch, numbered_matches
 from upcard_server.web.charts import History, interval_axis
-from upcard_server.web.frames import frames
+from upcard_server.web.frames import Json, TooLong, frames
+from upcard_server.web.game_names import match_length
+from upcard_server.web.game_rules import game_rules_page, why_unusable
 from upcard_server.web.links import Links
 from upcard_server.web.render import render
 
@@ -61,6 +65,11 @@ def league_page(
         withheld=visibility.why_withheld(db, plan.league),
         replays=replays,
     )
+
+
+def league_rules_page(links: Links, plan: Plan) -> str:
+    """The rules in force in a league."""
+    return game_rules_page(links, plan.league.specs, plan.league.name)
 
 
 def bot_page(
@@ -125,10 +134,24 @@ def match_page(db: Database, links: Links, plan: Plan, match: PlayedMatch) -> st
     record, names = match.record, [plan.entries[bot].name for bot in match.bots]
     revealed = visibility.shows_deals(db, plan, record)
     deals = deals_of(plan, match) if revealed else []
-    onlookers = (None, 0, 1) if deals else ()
-    views = [
-        frames(match.game, deals, names, seat=seat, forfeit=record.forfeit) for seat in onlookers
-    ]
+    game, length, problem = plan.league.spec(match.game), None, None
+    views: list[Json] = []
+    to_run = f"`upcard replay {match_id(plan, record.number)}`"
+    try:
+        rules = rules_of(game)
+        length = match_length(rules)
+        onlookers = (None, 0, 1) if deals else ()
+        views = [frames(rules, deals, names, seat=s, forfeit=record.forfeit) for s in onlookers]
+    except GameMissing as error:
+        problem = why_unusable(game, error)
+    except GameError as error:
+        problem = f"{why_unusable(game, error)} {to_run} shows it to whoever has the database."
+    except InputError:
+        if not game.plugin:
+            raise
+        problem = f"The game does not play these moves as it did. {to_run} says where."
+    except TooLong:
+        problem = f"The match is too long for a page. {to_run} prints it."
     audience = visibility.visitors(db, plan.league, revealed=revealed)
     mirror = mirror_of(record.number)
     played = numbered_matches(db, plan.league.id, [mirror])
@@ -137,7 +160,9 @@ def match_page(db: Database, links: Links, plan: Plan, match: PlayedMatch) -> st
         links,
         section="Leagues",
         league=plan.league,
-        target=GAMES[match.game].target,
+        game=game,
+        length=length,
+        problem=problem,
         id=match_id(plan, record.number),
         match=match,
         names=names,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import logging
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Form, HTTPException, Request
@@ -10,21 +11,27 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse, RedirectResponse
 from pydantic import BaseModel, Field
 
-from upcard.games import GAMES, Move
+from upcard.games import Move
+from upcard.games.base import GameError
 from upcard.games.words import Option
-from upcard_server.casual.browser_match import SEAT, BrowserMatch, OutOfTurn
+from upcard_server.casual.browser_match import SEAT, BrowserMatch, OutOfTurn, Snapshot
 from upcard_server.casual.browser_tables import BrowserTables, TablesFull
 from upcard_server.errors import InputError
 from upcard_server.records import MatchRecord
 from upcard_server.replay.result import result_sentence
+from upcard_server.text import printable
 from upcard_server.web.context import SiteLinks
-from upcard_server.web.frames import frames
+from upcard_server.web.frames import TooLong, frames
+from upcard_server.web.game_names import match_length
+from upcard_server.web.game_rules import game_rules_page
 from upcard_server.web.render import render
 
 router = APIRouter(prefix="/play", include_in_schema=False)
 
 _POLL_SECONDS = 0.025
 _POLLS = 800
+
+_log = logging.getLogger(__name__)
 
 
 def _tables(request: Request) -> BrowserTables:
@@ -54,7 +61,14 @@ class Choice(BaseModel):
 
 @router.get("", response_class=HTMLResponse)
 def lobby(tables: TheTables, links: SiteLinks) -> str:
-    return render("play.html", links, section="Play", bots=tables.opponents(), games=list(GAMES))
+    bots = tables.opponents()
+    games = [game for game in tables.games() if any(game.name in own for own in bots.values())]
+    return render("play.html", links, section="Play", bots=bots, games=games)
+
+
+@router.get("/rules", response_class=HTMLResponse)
+def lobby_rules(tables: TheTables, links: SiteLinks) -> str:
+    return game_rules_page(links, tables.games(), "the games on offer")
 
 
 @router.post("")
@@ -71,8 +85,13 @@ def sit_down(
 
 @router.get("/{table_id}", response_class=HTMLResponse)
 def table_page(table_id: str, table: TheTable, links: SiteLinks) -> str:
-    about = {"game": table.game, "target": GAMES[table.game].target, "opponent": table.bot.name}
+    about = {"game": table.game, "length": match_length(table.rules), "opponent": table.bot.name}
     return render("table.html", links, section="Play", table=table_id, **about)
+
+
+@router.get("/{table_id}/rules", response_class=HTMLResponse)
+def table_rules(table: TheTable, links: SiteLinks) -> str:
+    return game_rules_page(links, [table.game], "this table")
 
 
 @router.get("/{table_id}/state")
@@ -84,9 +103,16 @@ async def state(request: Request, table: TheTable, after: int = -1) -> dict[str,
             break
         await asyncio.sleep(_POLL_SECONDS)
     snapshot, names = table.snapshot, ["Guest", table.bot.name]
-    teller, told = GAMES[table.game].teller(names), None
-    if snapshot.deals:
-        told = await run_in_threadpool(frames, table.game, snapshot.deals, names, seat=SEAT)
+    teller, told = table.rules.teller(names), None
+    try:
+        if snapshot.deals:
+            told = await run_in_threadpool(frames, table.rules, snapshot.deals, names, seat=SEAT)
+    except TooLong:
+        snapshot = Snapshot(snapshot.version, error="This match has grown too long for a page.")
+    except (GameError, InputError) as error:
+        _log.warning("%s cannot be shown: %s", table.game, printable(str(error.__cause__)))
+        words = "The game has a fault. The server's log has the cause."
+        snapshot = Snapshot(snapshot.version, error=words)
     return {
         "version": snapshot.version,
         "seat": SEAT,

@@ -11,6 +11,7 @@ from markupsafe import Markup, escape
 
 from upcard_server.results.standings import totals
 from upcard_server.text import count, printable
+from upcard_server.web.game_names import game_slug, game_title
 from upcard_server.web.links import Links
 
 STATIC = Path(__file__).with_name("static")
@@ -26,7 +27,7 @@ TEMPLATES = jinja2.Environment(
 
 def _with_code(text: str) -> Markup:
     """The text, escaped, with each `upcard ...` command in it set as code."""
-    return Markup(re.sub(r"`(upcard [\w ]+)`", r"<code>\1</code>", str(escape(text))))
+    return Markup(re.sub(r"`(upcard [\w -]+)`", r"<code>\1</code>", str(escape(text))))
 
 
 def _duration(seconds: float) -> str:
@@ -42,7 +43,8 @@ TEMPLATES.filters.update(
     printable=printable,
     duration=_duration,
     thousands="{:,}".format,
-    game_title=lambda game: game.capitalize(),
+    game_title=game_title,
+    game_slug=game_slug,
     day=lambda moment: f"{moment.day} {moment:%B %Y}",
 )
 

@@ -18,6 +18,7 @@ from upcard_server.store.database import Database
 from upcard_server.store.leagues import LeagueSummary, Plan, plan_by_id
 from upcard_server.store.matches import numbered_matches
 from upcard_server.web import pages
+from upcard_server.web.game_names import game_slug
 from upcard_server.web.links import Links
 from upcard_server.web.manual import rules_page
 from upcard_server.web.render import STATIC, render
@@ -48,6 +49,9 @@ class FileLinks(Links):
     def rules(self) -> str:
         return "rules.html"
 
+    def league_rules(self, league_id: int) -> str:
+        return "league-rules.html"
+
     def league(self, league_id: int) -> str:
         return "index.html"
 
@@ -59,7 +63,8 @@ class FileLinks(Links):
         wanted = MatchFilter(**filters)  # type: ignore[arg-type]
         if wanted not in self._lists or page > LIST_PAGES:
             return None
-        parts = [f"{key}-{value}" for key, value in asdict(wanted).items() if value is not None]
+        safe = asdict(wanted) | {"game": wanted.game and game_slug(wanted.game)}
+        parts = [f"{key}-{value}" for key, value in safe.items() if value is not None]
         name = "-".join(["matches", *parts, f"page-{page}.html"])
         if name not in self._linked:
             self._linked.add(name)
@@ -95,6 +100,8 @@ def _write(db: Database, plan: Plan, folder: Path) -> int | None:
     summary = LeagueSummary(plan.league, len(plan.entries), fitted.played, plan.size)
     save(links.home(), pages.leagues_page(db, links, [summary]))
     save(links.rules(), rules_page(links))
+    if plan.league.options.rules:
+        save(links.league_rules(league_id), pages.league_rules_page(links, plan))
     save(links.league(league_id), pages.league_page(db, links, plan, fitted, replays=replays))
     save("standings.csv", to_csv(fitted.rows(), Standing.model_fields))
     for bot in range(len(plan.entries)):

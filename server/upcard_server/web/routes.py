@@ -27,6 +27,11 @@ def _league(db: Db, links: SiteLinks, plan: ThePlan) -> str:
     return pages.league_page(db, links, plan_by_id(db, plan.league.id), standings)
 
 
+@router.get("/leagues/{league}/rules")
+def _league_rules(links: SiteLinks, plan: ThePlan) -> str:
+    return pages.league_rules_page(links, plan)
+
+
 @router.get("/leagues/{league}/bots/{position}")
 def _bot(db: Db, links: SiteLinks, plan: ThePlan, position: ThePosition) -> str:
     standings = current_standings(db, plan)

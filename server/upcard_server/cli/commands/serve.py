@@ -17,6 +17,7 @@ from upcard_server.cli.paths import with_home
 from upcard_server.cli.signals import stop_on_signals
 from upcard_server.competition.hosting import Hosting
 from upcard_server.errors import InputError
+from upcard_server.games.supplying import supplied
 from upcard_server.network import (
     checked_public_url,
     checked_tls,
@@ -43,6 +44,14 @@ def serve(
         list[str] | None,
         typer.Option("--bot", metavar="BOT", help="Another bot to play against. May be repeated."),
     ] = None,
+    game: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--game",
+            metavar="GAME",
+            help="Another game to play, such as 66:target=11 or ./mine.py. May be repeated.",
+        ),
+    ] = None,
     competition: Annotated[
         Path | None, typer.Option(metavar="FILE.toml", help="Host this competition.")
     ] = None,
@@ -62,6 +71,7 @@ def serve(
     db: options.Db = DEFAULT_DB,
 ) -> None:
     bots = {found.name: found for found in resolve_field([*SHIPPED, *(bot or [])], Path.cwd())}
+    games = supplied(game)
     tls, hosting = checked_tls(with_home(tls_cert), with_home(tls_key)), None
     public = None if public_url is None else checked_public_url(public_url, bool(competition))
     if competition:
@@ -82,7 +92,7 @@ def serve(
         database = stack.enter_context(Database(db, create=True))
         address, port = listener.getsockname()[:2]
         loopback = is_loopback(address)
-        app = create_app(database, list(bots.values()), loopback, bool(hosting), public)
+        app = create_app(database, list(bots.values()), loopback, bool(hosting), public, games)
         if hosting:
             running = hosting.running(database, address, practice_port, tls, log)
             director = stack.enter_context(running)

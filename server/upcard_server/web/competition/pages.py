@@ -14,6 +14,7 @@ from upcard_server.competition.results import HostResult, Result, host_results, 
 from upcard_server.web.competition import access, answers, uploads
 from upcard_server.web.competition.access import HOST_ONLY, Myself, Page, Readable, TheSubmission
 from upcard_server.web.context import Db, SiteLinks
+from upcard_server.web.game_rules import game_rules_page
 from upcard_server.web.render import render
 
 HOME = "/competition"
@@ -54,6 +55,12 @@ def _front(request: Request, db: Db, html: Render) -> str:
     token = request.cookies.get(access.COOKIE)
     caller = entrants.identify(db, token) if token else None
     return html("competition/front.html", caller=caller)
+
+
+@router.get("/rules")
+def _rules(competition: access.TheCompetition, links: SiteLinks) -> str:
+    settings = competition.settings
+    return game_rules_page(links, settings.specs, settings.name)
 
 
 @router.get("/results.csv")

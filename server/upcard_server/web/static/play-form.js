@@ -1,17 +1,19 @@
-// Offers only the games that the chosen bot plays.
+// Offers only the bots that play the chosen game.
 "use strict";
 
 (() => {
   const bot = document.getElementById("bot");
   const game = document.getElementById("game");
 
-  function offerGames() {
-    const played = bot.selectedOptions[0]?.dataset.games.split(" ") ?? [];
-    for (const option of game.options) option.disabled = !played.includes(option.value);
-    if (game.selectedOptions[0]?.disabled) game.value = played[0] ?? "";
+  function offerBots() {
+    for (const option of bot.options) {
+      option.disabled = option.hidden = !JSON.parse(option.dataset.games).includes(game.value);
+    }
+    if (bot.selectedOptions[0]?.disabled) bot.selectedIndex = [...bot.options].findIndex((option) => !option.disabled);
+    document.getElementById("rules").href = game.selectedOptions[0].dataset.rules;
   }
 
-  bot.addEventListener("change", offerGames);
-  offerGames();
+  game.addEventListener("change", offerBots);
+  offerBots();
   document.getElementById("fan").append(...["7D", "TC", "QH", "KH", "AS"].map((c) => Cards.face(c)));
 })();

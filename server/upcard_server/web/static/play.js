@@ -4,10 +4,12 @@
 (() => {
   const PACE = { own: 550, bot: 500, trick: 1200, gather: 350, retry: 2000, reminder: 20000 };
   const MOST_CAPTURE_BUTTONS = 4;
+  const MOVES = { unfiltered: 12, listed: 200 };
   const $ = (id) => document.getElementById(id);
   const address = `/play/${$("felt").dataset.table}`;
   const table = new CardTable($("felt"));
   const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+  const isPlugin = () => state.frames.layout === "plugin";
   let state, moment;
   let shown = null;
   let byKeyboard = false;
@@ -17,7 +19,7 @@
   }
 
   function ask(text, ...choices) {
-    $("prompt").replaceChildren(...sentence(text, state?.names ?? []));
+    $("prompt").replaceChildren(...sentence(text, state?.frames ?? {}));
     $("choices").replaceChildren(...choices);
   }
 
@@ -29,13 +31,58 @@
 
   function choice({ move, card, takes, label }) {
     const cards = takes.length ? takes : card ? [card] : [];
-    const node = button("choice", () => send(move), label, ...cards.flatMap((c) => [" ", Cards.inline(c)]));
+    const words = isPlugin() ? sentence(label, state.frames) : [label, ...cards.flatMap((c) => [" ", Cards.inline(c)])];
+    const node = button("choice", () => send(move), ...words);
     node.dataset.move = move;
     return node;
   }
 
+  // Buttons for the moves, and for many of them a box that narrows them down.
+  function choices(moves) {
+    if (moves.length <= MOVES.unfiltered) return moves.map(choice);
+    const [filter, list, note] = [element("input", "move-filter"), element("div", "many-moves"), element("small", "muted")];
+    Object.assign(filter, { type: "search", placeholder: "Type part of a move", ariaLabel: "Find a move" });
+    let found;
+    const narrow = () => {
+      const words = filter.value.toLowerCase().split(" ").filter(Boolean);
+      const exact = (m) => m.move.toLowerCase() === words.join(" ");
+      found = moves.filter((m) => words.every((word) => m.move.toLowerCase().includes(word))).sort((a, b) => exact(b) - exact(a));
+      list.replaceChildren(...found.slice(0, MOVES.listed).map(choice));
+      note.textContent = `${Math.min(found.length, MOVES.listed)} of ${moves.length} moves`;
+      return found.length === 1 || (found.length && exact(found[0]));
+    };
+    filter.addEventListener("input", narrow);
+    filter.addEventListener("keydown", (event) => event.key === "Enter" && narrow() && send(found[0].move));
+    narrow();
+    return [filter, note, list];
+  }
+
+  // A plug-in game's move is made by a click only if it begins with a card that is in the hand.
+  function offerPlugin(held) {
+    const hand = moment.scene.places?.[state.seat].hand.split(" ") ?? [];
+    const offers = new Map();
+    for (const [card, moves] of groupedByCard()) {
+      const click = () => (moves.length === 1 ? send(moves[0].move) : offer(card === held ? null : card, [], card));
+      if (hand.includes(card)) offers.set(card, { click, pressed: moves.length > 1 ? card === held : undefined });
+    }
+    draw({ offers, active: state.seat });
+    const listed = choices(state.legal.filter((m) => (held ? m.card === held : !offers.has(m.card))));
+    if (held) ask(`How will you play ${held}?`, ...listed, button("choice quiet", () => offer(null, [], held), "Cancel"));
+    else ask(`Your turn: pick a ${offers.size ? "card" : "move"}${offers.size && listed.length ? ", or a move" : ""}.`, ...listed);
+  }
+
   // Offers what is legal, given the card picked from the hand and those picked from the table.
   function offer(held = null, picked = [], focused = held) {
+    if (isPlugin()) offerPlugin(held);
+    else offerBuiltIn(held, picked);
+    // Drawing replaces the buttons, which would leave the keyboard at the top of the page.
+    if (byKeyboard && document.activeElement === document.body) {
+      const cards = $("felt");
+      (cards.querySelector(`button[data-card="${focused}"]`) ?? cards.querySelector("button") ?? $("choices").firstChild)?.focus();
+    }
+  }
+
+  function offerBuiltIn(held, picked) {
     const offers = new Map();
     for (const [card, moves] of groupedByCard()) {
       const click = () => (moves.length === 1 ? send(moves[0].move) : offer(card === held ? null : card, [], card));
@@ -57,11 +104,6 @@
       ask(captures.length ? `Pick the cards that ${held} takes.` : `How will you play ${held}?`, ...listed.map(choice), cancel);
     } else {
       ask("Your turn: pick a card.", ...state.legal.filter((m) => m.move !== m.card && !m.takes.length).map(choice));
-    }
-    // Drawing replaces the buttons, which would leave the keyboard at the top of the page.
-    if (byKeyboard && document.activeElement === document.body) {
-      const cards = $("felt");
-      (cards.querySelector(`button[data-card="${focused}"]`) ?? cards.querySelector("button") ?? $("choices").firstChild)?.focus();
     }
   }
 
@@ -95,9 +137,9 @@
 
   function tell(moments) {
     const told = moments.slice(0, shown + 1).filter((m) => m.deal === moment.deal);
-    $("moves").replaceChildren(...told.map((m) => element("li", "", ...sentence(m.words, state.names))));
+    $("moves").replaceChildren(...told.map((m) => element("li", "", ...sentence(m.words, state.frames))));
     $("moves").scrollTop = $("moves").scrollHeight;
-    $("words").replaceChildren(spoken(moment, state.names));
+    $("words").replaceChildren(spoken(moment, state.frames));
   }
 
   async function catchUp() {
@@ -105,6 +147,8 @@
     if (!moments.length) return;
     // A page that is reloaded takes up the game at its latest move.
     shown ??= moments.length - 2;
+    // A move that this seat did not notice may have changed the latest frame.
+    if (isPlugin() && moment) moment = gathered(moments[shown]);
     while (shown < moments.length - 1) {
       moment = moments[++shown];
       const last = shown === moments.length - 1;

@@ -32,7 +32,7 @@
   function listMoves({ deal, move }) {
     const list = $("moves");
     if (listedDeal !== deal) {
-      const row = (m) => button("", () => go(find(deal, m.move)), element("span", "", ...sentence(m.words, view.names)));
+      const row = (m) => button("", () => go(find(deal, m.move)), element("span", "", ...sentence(m.words, view)));
       list.replaceChildren(...moments.filter((m) => m.deal === deal).map((m) => element("li", "", row(m))));
       listedDeal = deal;
     }
@@ -50,7 +50,7 @@
     const moment = moments[at];
     const ending = at < moments.length - 1 ? "" : $("result").textContent;
     table.draw(view, moment, { near: seat ?? 0, animate, ending });
-    $("words").replaceChildren(spoken({ ...moment, words: `${moment.words} ${ending}`.trim() }, view.names));
+    $("words").replaceChildren(spoken({ ...moment, words: `${moment.words} ${ending}`.trim() }, view));
     const where = `Deal ${moment.deal}, ${moment.scoring ? "scoring" : moment.move ? `move ${moment.move}` : "as dealt"}`;
     $("where").textContent = where;
     $("scrub").value = at;
@@ -127,14 +127,16 @@
   }
 
   views[0].deals.forEach(({ scoring }, i) => {
-    const points = element("b", "", scoring ? scoring.points.join("–") : "–");
+    const points = element("b", "", scoring ? scoring.points.join(Math.min(...scoring.points) < 0 ? " / " : "–") : "–");
     $("deals").append(button("", () => go(find(i + 1)), element("small", "", `Deal ${i + 1} `), points));
   });
   for (const [id, action] of Object.entries(ACTIONS)) $(id).addEventListener("click", action);
   $("scrub").addEventListener("input", () => go(Number($("scrub").value)));
   $("onlooker").addEventListener("change", () => {
+    // A seat may not have noticed every move, so the place is kept only within the deal.
+    const { deal, move, scoring } = moments[at];
     lookAs($("onlooker").value);
-    go(at);
+    go(find(deal, scoring ? Infinity : move));
   });
   addEventListener("keydown", onKey);
   addEventListener("hashchange", readAddress);

@@ -16,15 +16,16 @@ function button(className, onClick, ...children) {
 }
 
 // A sentence as nodes, with its cards drawn. A name stays as it is, even if it looks like a card.
-function sentence(text, names) {
+function sentence(text, { names, cards }) {
+  if (!cards) return [text];
   const kept = names.map((name) => name.replace(/[.*+?^${}()|[\]\\]/g, "\\$&"));
   const parts = text.split(new RegExp(`(?<!\\w)(${[...kept, "[2-9ATJQK][CDHS]"].join("|")})(?!\\w)`));
   return parts.map((part, i) => (i % 2 && !names.includes(part) ? Cards.inline(part) : part));
 }
 
 // A moment in words. The score sheet already shows a scoring, so that is for screen readers alone.
-function spoken({ words, scoring }, names) {
-  return element("span", scoring ? "visually-hidden" : "", ...sentence(words, names));
+function spoken({ words, scoring }, view) {
+  return element("span", scoring ? "visually-hidden" : "", ...sentence(words, view));
 }
 
 // Every moment of a match that can be shown: each frame, and after a deal's last its scoring.
@@ -36,7 +37,7 @@ function momentsOf(view) {
       const words = deal.scoring.reasons.join(" ");
       frames.push({ scene: last.after ?? last.scene, scoring: deal.scoring, words });
     }
-    return frames.map((frame, move) => ({ ...frame, deal: number + 1, move, dealer: deal.dealer, score: deal.score }));
+    return frames.map((frame, move) => ({ ...frame, previous: frames[move - 1]?.scene, deal: number + 1, move, dealer: deal.dealer, score: deal.score }));
   });
 }
 
@@ -61,14 +62,26 @@ class CardTable {
   draw(view, moment, { near = 0, animate = false, offers = new Map(), active = moment.seat, ending = "" } = {}) {
     const before = animate && !CardTable.CALM.matches ? this.#positions() : null;
     Object.assign(this, { view, moment, offers, active });
-    const middle = element("div", "middle", ...this.#cards(moment.scene.middle));
+    this.felt.dataset.layout = moment.scene.views ? "views" : view.layout;
+    if (moment.scene.views) return this.#drawViews(near, ending);
+    const middle = element("div", "middle", ...this.#cards(moment.scene.middle, view.layout === "plugin" ? undefined : offers));
     const centre = element("div", "centre", this.#stock(), this.#named(middle, "On the table"));
     if (moment.scoring) centre.append(this.#scoring(ending));
     else if (moment.banner) centre.append(element("div", "shout", moment.banner));
-    this.felt.dataset.layout = view.layout;
     this.felt.replaceChildren(this.#place(1 - near, "far"), centre, this.#place(near, "near"));
     this.#fit();
     if (before) this.#slideFrom(before);
+  }
+
+  // For a game with no table. The score sheet goes last, since it must not cover a board.
+  #drawViews(near, ending) {
+    const { scene, previous, scoring, banner } = this.moment;
+    const places = [near, 1 - near].map((seat) => {
+      const rows = scene.views[seat];
+      const sheet = rows ? Views.sheet(this.view, rows, previous?.views?.[seat]) : element("p", "unseen", "Its view is hidden.");
+      return this.#named(element("div", rows ? "view-place" : "view-place hidden-view", this.#plate(seat), sheet), `View of ${this.view.names[seat]}`);
+    });
+    this.felt.replaceChildren(...places, scoring ? this.#scoring(ending) : banner ? element("div", "shout", banner) : "");
   }
 
   #named(node, label) {
@@ -77,9 +90,9 @@ class CardTable {
     return node;
   }
 
-  #cards(text, plain = false) {
+  #cards(text, offers = new Map(), plain = false) {
     return text.split(" ").filter(Boolean).map((card) => {
-      const offer = this.offers.get(card);
+      const offer = offers.get(card);
       const node = offer ? button("playing-card", offer.click) : element("div", "playing-card");
       if (!offer) node.setAttribute("role", "img");
       else if (offer.pressed !== undefined) node.setAttribute("aria-pressed", offer.pressed);
@@ -92,21 +105,27 @@ class CardTable {
     });
   }
 
-  #place(seat, side) {
+  #plate(seat) {
     const { scene, after, score, scoring, dealer } = this.moment;
-    const place = scene.places[seat];
     const name = this.view.names[seat];
     const total = element("span", "match-score", element("small", "", "match "), (scoring?.total ?? score)[seat]);
-    const tally = element("span", "tally", (after ?? scene).places[seat].tally);
+    const tally = element("span", "tally", (after ?? scene).places?.[seat].tally ?? "");
     const who = element("span", "who", element("b", "", name), dealer === seat ? element("small", "", "dealer") : "");
     const plate = element("div", "plate", total, who, tally);
     plate.classList.toggle("active", this.active === seat);
+    return plate;
+  }
+
+  #place(seat, side) {
+    const place = this.moment.scene.places[seat];
+    const name = this.view.names[seat];
     const backs = Array.from({ length: place.hidden }, () => element("div", "playing-card back"));
-    const hand = element("div", "hand", ...this.#cards(place.hand), ...backs);
+    const hand = element("div", "hand", ...this.#cards(place.hand, this.offers, place.hand.split(" ").length > 6), ...backs);
     hand.dataset.seat = seat;
-    const won = element("div", "won-pile", ...this.#cards(place.won, true).map((card) => element("div", "", card)));
+    hand.classList.toggle("large", hand.children.length > 6);
+    const won = element("div", "won-pile", ...this.#cards(place.won, undefined, true).map((card) => element("div", "", card)));
     this.#named(hand, `Hand of ${name}` + (place.hidden ? `, ${place.hidden} face down` : ""));
-    return element("div", `seat-place ${side}`, plate, hand, this.#named(won, `Won by ${name}`));
+    return element("div", `seat-place ${side}`, this.#plate(seat), hand, this.#named(won, `Won by ${name}`));
   }
 
   #stock() {
@@ -117,6 +136,8 @@ class CardTable {
     pile.classList.toggle("closed", closed);
     const caption = element("p", "", closed ? "Stock closed" : stock ? `${stock} in stock` : "No stock");
     const node = element("div", "stock", pile, caption);
+    // A plug-in game may never have had one.
+    node.classList.toggle("absent", this.view.layout === "plugin" && !stock && !turned);
     if (trump) {
       const badge = element("span", "trump", Cards.suit(trump));
       badge.setAttribute("role", "img");
@@ -129,8 +150,8 @@ class CardTable {
   #scoring(ending) {
     const { scoring, deal } = this.moment;
     const { names } = this.view;
-    const reasons = scoring.reasons.map((reason) => element("li", "", ...sentence(reason, names)));
-    const gains = names.map((name, seat) => element("span", "", `${name} `, element("b", "", `+${scoring.points[seat]}`)));
+    const reasons = scoring.reasons.map((reason) => element("li", "", ...sentence(reason, this.view)));
+    const gains = names.map((name, seat) => element("span", "", `${name} `, element("b", "", `${scoring.points[seat] < 0 ? "" : "+"}${scoring.points[seat]}`)));
     const heading = element("p", "gains", element("b", "", `Deal ${deal}`), ...gains);
     const sheet = element("div", "score-sheet", heading, element("ul", "", ...reasons));
     if (ending) sheet.append(element("p", "ending", ending));
@@ -141,6 +162,7 @@ class CardTable {
   #fit() {
     const middle = this.felt.querySelector(".middle");
     if (!middle) return;
+    for (const hand of this.felt.querySelectorAll(".hand.large")) this.#fitHand(hand);
     const [gap, smallest, plainBelow] = [6, 30, 54];
     const cards = [...middle.children];
     const [across, down] = [middle.clientWidth + gap, parseFloat(getComputedStyle(middle).minHeight) + gap];
@@ -151,18 +173,28 @@ class CardTable {
     for (const node of cards) node.replaceChildren(Cards.face(node.dataset.card, width < plainBelow));
   }
 
+  // A large hand gets smaller cards, in two rows or more.
+  #fitHand(hand) {
+    const across = Math.max(7, Math.ceil(hand.children.length / 2));
+    hand.style.setProperty("--held", `${Math.max(32, Math.floor(hand.clientWidth / across) - 5)}px`);
+  }
+
   #positions() {
     const nodes = [...this.felt.querySelectorAll("[data-card]")];
-    return new Map(nodes.map((node) => [node.dataset.card, node.getBoundingClientRect()]));
+    const places = new Map();
+    for (const node of nodes) places.set(node.dataset.card, [...(places.get(node.dataset.card) ?? []), node.getBoundingClientRect()]);
+    return places;
   }
 
   #slideFrom(before) {
     for (const node of this.felt.querySelectorAll("[data-card]")) {
       if (node.parentNode.matches(".stock-pile")) continue;
       const source = node.matches(".played") ? `.hand[data-seat="${this.moment.seat}"]` : ".stock-pile";
-      const known = before.get(node.dataset.card);
-      const from = known ?? this.felt.querySelector(source).getBoundingClientRect();
       const to = node.getBoundingClientRect();
+      // Of two cards alike, it was the nearer.
+      const away = (place) => Math.hypot(place.x - to.x, place.y - to.y);
+      const known = before.get(node.dataset.card)?.sort((a, b) => away(a) - away(b))[0];
+      const from = known ?? this.felt.querySelector(source).getBoundingClientRect();
       const x = from.x + from.width / 2 - to.x - to.width / 2;
       const y = from.y + from.height / 2 - to.y - to.height / 2;
       if (Math.hypot(x, y) < 2) continue;
