@@ -244,3 +244,15 @@ def test_the_opponent_may_be_broken_and_mended_between_runs(upcard):
         assert "rival, does not start" in listen.printed
         upcard.bot("rival", setup="# mended")
         assert "Stored all 4" in listen.play(listen.bot())
+
+
+def test_a_plug_in_game_is_played_against_random_and_its_faults_are_shown(upcard):
+    game = f"{ROOT / 'tests/referee/awkward.py'}:way=provoked"
+    upcard.bot("low", "return 'low'")
+    mine = upcard.bot("mine", "return 'odd' if turn.match_id == 3 else 'high'")
+    with Listen(upcard, "low.py", "--game", game) as listen:
+        printed = listen.play(mine)
+    assert "A match is dropped" in printed and "awkward.py, line 27" in printed
+    assert [match["forfeit"] for match in upcard.rows("matches")] == [None] * 3
+    with Listen(upcard, "--game", game) as listen:
+        wait_for(lambda: "against random" in listen.printed, 20)

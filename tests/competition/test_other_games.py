@@ -103,7 +103,7 @@ def test_practice_lists_its_games_in_words_that_a_released_client_can_split(upca
     typed = ["66:target=11,exchange=while_open", "hurricane", "hurricane:target=2"]
     games = named_games([*typed, str(ROOT / "tests/plugins/games/kuhn.py")])
     terms = practice_terms.offer(games)
-    assert terms[practice_terms.GAMES] == "66,hurricane,hurricane:target=2,kuhn"
+    assert terms[practice_terms.GAMES] == "66,hurricane,hurricane:target=2"
     twice = practice_terms.by_word(named_games(["66", typed[0]]))
     assert len(twice) == 2 and "," not in "".join(twice)
     greedy = resolve("greedy", upcard.folder)

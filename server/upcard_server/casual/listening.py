@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
+from upcard.plugins.values import ANY
 from upcard_server.bots.advice import fix_for
 from upcard_server.bots.blame import BotChanged, BuildFailed
 from upcard_server.bots.bot import Bot
@@ -149,7 +150,7 @@ class Listening:
     async def _play(self, guest: DebugGuest, opponent: Bot) -> bool:
         """Gives whether every match was played."""
         name = "guest" if opponent.name == "mine" else "mine"
-        entrant = Bot(name, _UNKNOWN_VERSION, "upcard listen", Path.cwd(), "", Path.cwd())
+        entrant = Bot(name, _UNKNOWN_VERSION, "upcard listen", Path.cwd(), "", Path.cwd(), (ANY,))
         run, stopping = Run(new_plan([entrant, opponent], self._settings)), True
         self._watcher.connected(run)
         try:

@@ -68,9 +68,14 @@ def by_word(games: Sequence[GameSpec]) -> dict[str, GameSpec]:
 
 
 def offer(games: Sequence[GameSpec]) -> dict[str, str]:
-    """The metadata that list a server's games."""
+    """The metadata that list a server's games.
+
+    A client that reads only `GAMES` would give a plug-in to a bot that cannot play it.
+    """
     bases = _BASES.dump_json({game.name: game.base for game in games}).decode()
-    return {GAMES: ",".join(by_word(games)), BASES: bases}
+    words = by_word(games)
+    listed = [word for word, game in words.items() if not game.plugin] or words
+    return {GAMES: ",".join(listed), BASES: bases}
 
 
 def offered(terms: Mapping[str, str]) -> list[GameSpec]:
