@@ -7,11 +7,13 @@ import time
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
+from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import IO
 
 from sqlmodel import Session
 
+from upcard.plugins.values import ANY
 from upcard_server.bots.bot import Bot
 from upcard_server.bots.bundle import pack
 from upcard_server.competition.arrivals import arrival
@@ -107,6 +109,9 @@ def submit(
 
 def enter_house_bots(db: Database, bots: Sequence[Bot]) -> None:
     """Submit each that is new or has changed, while the ladder is still open."""
+    if not any(game.plugin for game in required(db).settings.specs):
+        # The first release's zips did not say "any", and an upgrade must not make new versions.
+        bots = [replace(bot, games=None) if bot.games == (ANY,) else bot for bot in bots]
     packed = {entrant_name(bot.name): pack(bot) for bot in bots}
     with db.writing() as session:
         if locked(session)[1].phase not in ("upcoming", "open"):
