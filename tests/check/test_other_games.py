@@ -10,6 +10,7 @@ from upcard_server.errors import InputError
 AWKWARD = ROOT / "tests/referee/awkward.py"
 
 
+@pytest.mark.slow
 def test_steps_that_a_game_has_no_place_for_are_skipped(upcard):
     games = [f"{AWKWARD}:length=3", "66:target=1", f"{AWKWARD}:way=solo,length=1"]
     steps = upcard.rows("check", "random", *(word for game in games for word in ("--game", game)))

@@ -26,6 +26,7 @@ def test_a_shipped_bot_that_does_not_play_the_game_is_refused_with_one_that_does
     assert "such as random" in upcard.refusal("league", upcard.bot("ada"), "--game", KUHN)
 
 
+@pytest.mark.slow
 def test_a_games_own_luck_is_keyed_and_mirrored_or_fresh_for_any_jobs(upcard):
     def dealt(*options):
         upcard.run("league", *TWO, "--game", AWKWARD, "--matches", 32, *options)
@@ -56,6 +57,7 @@ def test_a_league_plays_what_it_can_and_then_says_how_its_game_failed(upcard):
     upcard.run("abandon", "L1")
 
 
+@pytest.mark.slow
 def test_a_league_stops_soon_if_its_game_always_raises(upcard):
     bots = [f"r{n}=random" for n in range(20)]
     game = "--game", f"{AWKWARD}:way=always"
