@@ -63,6 +63,7 @@ def test_pages_link_to_the_rules_in_force(club):
     assert "in place of 7" in rules and "<strong>hides</strong>" in rules
     assert "<script>alert" not in rules and 'href="javascript' not in rules
     assert "LurkState" not in rules
+    assert "Two packs" in get(f"{club.url}/play/rules")
 
 
 @pytest.mark.parametrize("trouble", ["UPCARD_CACHE", "LURK_BREAKS"])
@@ -126,4 +127,4 @@ def test_views_and_large_hands_are_replayed_and_played_in_a_browser(club, page):
     assert page.evaluate("felt.scrollWidth <= felt.clientWidth")
     page.locator(".near .hand button").first.click()
     page.click("#choices :text('face down')")
-    page.wait_for_function("document.querySelectorAll('.near .hand button').length == 23")
+    page.wait_for_selector(".near .hand button:nth-child(23):last-child")

@@ -13,10 +13,10 @@ from upcard_server.web.links import Links
 from upcard_server.web.render import render
 
 
-def rules_page(links: Links) -> str:
-    """The rules, from the one copy in the docs."""
+def rules_page(links: Links, others: str | None) -> str:
+    """The rules, from the one copy in the docs. `others` is the page of any other games."""
     body, headings = _rules()
-    return render("rules.html", links, section="Rules", body=body, headings=headings)
+    return render("rules.html", links, section="Rules", body=body, headings=headings, others=others)
 
 
 @cache

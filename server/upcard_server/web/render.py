@@ -47,6 +47,7 @@ TEMPLATES.filters.update(
     game_slug=game_slug,
     day=lambda moment: f"{moment.day} {moment:%B %Y}",
 )
+TEMPLATES.tests.update(long=lambda name: len(name) > 40)
 
 
 def render(template: str, links: Links, **context: Any) -> str:

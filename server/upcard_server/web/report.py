@@ -99,9 +99,10 @@ def _write(db: Database, plan: Plan, folder: Path) -> int | None:
             shutil.copyfile(asset, folder / asset.name)
     summary = LeagueSummary(plan.league, len(plan.entries), fitted.played, plan.size)
     save(links.home(), pages.leagues_page(db, links, [summary]))
-    save(links.rules(), rules_page(links))
-    if plan.league.options.rules:
-        save(links.league_rules(league_id), pages.league_rules_page(links, plan))
+    in_force = links.league_rules(league_id) if plan.league.options.rules else None
+    save(links.rules(), rules_page(links, in_force))
+    if in_force:
+        save(in_force, pages.league_rules_page(links, plan))
     save(links.league(league_id), pages.league_page(db, links, plan, fitted, replays=replays))
     save("standings.csv", to_csv(fitted.rows(), Standing.model_fields))
     for bot in range(len(plan.entries)):

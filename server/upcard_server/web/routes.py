@@ -52,7 +52,7 @@ def _match(db: Db, links: SiteLinks, found: TheMatch) -> str:
 
 @router.get("/rules")
 def _rules(links: SiteLinks) -> str:
-    return rules_page(links)
+    return rules_page(links, "/play/rules")
 
 
 @router.get("/api")

@@ -114,15 +114,16 @@ def _changes(before: Scene, after: Scene, padded: Sequence[str]) -> Iterator[str
     yield from _rows(margin, shared)
     for seat, changed in changes.items():
         own = [row for row in changed if row not in shared]
-        yield from _rows(f"{margin}{padded[seat]} sees  ", own)
+        yield from _rows(f"{margin}{padded[seat]} sees ", own)
 
 
 def _rows(opening: str, rows: Sequence[Row], width: int = 0) -> Iterator[str]:
     """Labels and texts in two columns. Only the first line has the opening."""
+    rows = [Row(f"{row.label}:", row.text) for row in rows]
     width, margin = max([width, *(cell_len(row.label) for row in rows)]), " " * cell_len(opening)
     for label, text in rows:
         for line in text.split("\n"):
-            yield f"{opening}{label}{' ' * (width - cell_len(label))}  {line}".rstrip()
+            yield f"{opening}{label}{' ' * (width - cell_len(label))} {line}".rstrip()
             opening, label = margin, ""
 
 
@@ -140,7 +141,7 @@ def _forfeit(
         clock = f"{turn.move_time:g} s, and {turn.reserve:g} s of reserve"
         yield f"\nThe turn that it had ({where}; {clock}):"
         if isinstance(turn, GenericTurn):
-            yield from _rows("  ", view_rows(turn.view), _FIELD_WIDTH - 1)
+            yield from _rows("  ", view_rows(turn.view), _FIELD_WIDTH)
         else:
             for field, value in turn.view._asdict().items():
                 if field != "rules" and value not in (None, ()):
@@ -148,7 +149,8 @@ def _forfeit(
                     yield f"  {field:<{_FIELD_WIDTH}} {text}"
         more = len(turn.legal_moves) - _LISTED_MOVES
         listed = ", ".join(map(str, turn.legal_moves[:_LISTED_MOVES]))
-        yield f"  {'legal_moves':<{_FIELD_WIDTH}} {listed}{f' and {more:,} more' if more > 0 else ''}"
+        rest = f" and {more:,} more" if more > 0 else ""
+        yield f"  {'legal_moves':<{_FIELD_WIDTH}} {listed}{rest}"
     if forfeit.log.strip() and forfeit.log.strip() not in forfeit.detail:
         yield f"\nIts log by then:\n{forfeit.log.rstrip()}"
     yield ""

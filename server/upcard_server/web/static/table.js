@@ -78,7 +78,7 @@ class CardTable {
     const { scene, previous, scoring, banner } = this.moment;
     const places = [near, 1 - near].map((seat) => {
       const rows = scene.views[seat];
-      const sheet = rows ? Views.sheet(this.view, rows, previous?.views?.[seat]) : element("p", "unseen", "Its view is hidden.");
+      const sheet = rows ? Views.sheet(this.view, rows, previous?.views?.[seat]) : "";
       return this.#named(element("div", rows ? "view-place" : "view-place hidden-view", this.#plate(seat), sheet), `View of ${this.view.names[seat]}`);
     });
     this.felt.replaceChildren(...places, scoring ? this.#scoring(ending) : banner ? element("div", "shout", banner) : "");
