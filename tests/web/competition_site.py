@@ -21,11 +21,12 @@ API = "/api/v1/competition"
 
 
 @contextmanager
-def competition_site(folder, **tls):
+def competition_site(folder, game=None, **tls):
     deadline = now() + timedelta(days=1)
     settings = CompetitionSettings(
         name="Spring Cup",
-        games=("66",),
+        games=(game.name if game else "66",),
+        rules=(game,) if game else (),
         deadline=deadline,
         time_zone="Europe/Vienna",
         upload_mb=1,

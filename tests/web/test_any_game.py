@@ -7,9 +7,11 @@ import httpx
 import pytest
 
 from tests.harness import ROOT, Upcard, wait_for
+from tests.web.competition_site import competition_site
 from tests.web.conftest import assert_accessible, serving
 from tests.web.test_play import HURRY, MY_TURN
 from upcard import load_turn
+from upcard_server.games.naming import named_games
 
 pytestmark = pytest.mark.slow
 
@@ -64,6 +66,13 @@ def test_pages_link_to_the_rules_in_force(club):
     assert "<script>alert" not in rules and 'href="javascript' not in rules
     assert "LurkState" not in rules
     assert "Two packs" in get(f"{club.url}/play/rules")
+
+
+def test_entrants_get_the_rules_of_a_plugin_but_not_its_source(tmp_path):
+    with competition_site(tmp_path, *named_games([str(GAMES / "kuhn.py")])) as site:
+        assert 'href="/competition/rules"' in site.ask("GET", "/competition").text
+        rules = site.ask("GET", "/competition/rules").text
+    assert "antes a chip" in rules and "10 deals" in rules and "KuhnState" not in rules
 
 
 @pytest.mark.parametrize("trouble", ["UPCARD_CACHE", "LURK_BREAKS"])
