@@ -58,7 +58,7 @@ def requirements(wheel):
 def source(tmp_path_factory):
     """A copy of the project, with ignored files strewn about as they are after a day's work."""
     copy = tmp_path_factory.mktemp("source")
-    for folder in ("sdk", "server", "proto", "sample_bots", "docs"):
+    for folder in ("sdk", "server", "proto", "sample_bots", "sample_games", "docs"):
         ignore = shutil.ignore_patterns("__pycache__", "node_modules", "target")
         shutil.copytree(ROOT / folder, copy / folder, ignore=ignore)
     for name in ("pyproject.toml", "README.md", ".gitignore"):
@@ -89,7 +89,8 @@ def test_wheel_holds_the_code_protocol_and_bots_and_no_ignored_file(source, whee
     kept = {name for folder in SHIPPED for name in files_git_would_keep(source, folder)}
     # `upcard new` writes the protocol from its one copy.
     kept -= set(fnmatch.filter(kept, "*/sample_bots/*/proto/*"))
-    assert names == kept | {"upcard_server/data/docs/rules.md"}
+    single = ("docs/rules.md", "sample_games/template.py")
+    assert names == kept | {f"upcard_server/data/{name}" for name in single}
     assert names >= {
         "upcard/py.typed",
         "upcard/v1/referee_pb2.py",

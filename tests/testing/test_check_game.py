@@ -242,6 +242,10 @@ FAULTS = {
         changed(Tricks, hidden=lambda s, seat: [s.hands[1 - seat], s.stock]),
         "neither in the deck nor a move",
     ),
+    "a bid in the view, and only prizes listed": (
+        changed(showing(Bids, lambda s, seat: s.bids), hidden=lambda s, _: s.prizes[s.round + 1 :]),
+        "in as_seen, but hidden never lists",
+    ),
     "a mask that is never listed": (
         changed(Discards, hidden=lambda s, seat: s.hands[1 - seat] + s.stock),
         "in as_seen, but hidden never lists",

@@ -140,7 +140,9 @@ class LeakCheck:
             mask = made.seen[move]
             if mask != move and [*made.seen.values()].count(mask) > 1:
                 self._masked.setdefault(mask, (trace, number))
-                if move in trace.steps[number + 1].hidden[1 - made.seat]:
+                hidden = trace.steps[number + 1].hidden
+                # What is hidden from the mover too is a card that reads like the move.
+                if hidden[1 - made.seat][move] > hidden[made.seat][move]:
                     self._listed_masks.add(mask)
 
     def _kept_secret(self, trace: Trace, number: int) -> bool:

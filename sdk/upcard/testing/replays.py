@@ -38,7 +38,8 @@ def check_replay(player: Player, trace: Trace) -> None:
 
     def look(state: AnyState, step: int) -> AnyState:
         # Irregularly, since a change may undo itself when it is made twice.
-        state.view(player.rng.randrange(2))
+        for seat in player.rng.sample((0, 1), player.rng.randrange(3)):
+            state.view(seat)
         if isinstance(state, PluginState) and player.rng.randrange(2):
             # The wrapper keeps the legal moves, so it has to be made to ask again.
             with state.game.blaming:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import sys
-from contextlib import redirect_stdout
 from typing import Annotated
 
 import typer
@@ -24,15 +22,11 @@ def games(
     ] = None,
     form: options.FormatOption = Format.TABLE,
 ) -> None:
-    # What a plug-in prints as it is loaded would spoil JSON or CSV.
-    with redirect_stdout(sys.stderr):
-        specs = named_games(named) if named else ()
-        described = {spec.name: describe_options(rules_of(spec)) for spec in specs}
-        found = [] if named else list_games()
     if named:
-        _print_options(described, form)
+        specs = named_games(named)
+        _print_options({spec.name: describe_options(rules_of(spec)) for spec in specs}, form)
     else:
-        _print_games(found, form)
+        _print_games(list_games(), form)
 
 
 def _print_games(rows: list[GameRow], form: Format) -> None:
