@@ -10,7 +10,7 @@ from upcard_server.cli.main import create_app
 
 COMMANDS = typer.main.get_command(create_app()).commands
 PAGE = (ROOT / "docs/commands.md").read_text()
-ROWS = re.findall(r"(?m)^\| `upcard ([a-z]+)(.*)", PAGE)
+ROWS = re.findall(r"(?m)^\| `upcard ([a-z-]+)(.*)", PAGE)
 SHARED = {"--db", "--format"}
 """The page explains these once."""
 
