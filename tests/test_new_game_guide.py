@@ -63,6 +63,6 @@ def test_a_submitted_bot_plays_in_the_competition(reader):
                 return json.loads(done.stdout or "[]")
 
             wait_for(matches)
-            assert {(row["game"], row["reason"]) for row in matches()} == {("dare", None)}
+            assert {(row["game"], row["forfeit"]) for row in matches()} == {("dare", None)}
         finally:
             server.terminate()
