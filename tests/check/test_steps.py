@@ -226,7 +226,7 @@ def test_with_no_sandbox_the_unix_socket_warns_and_never_fails(
 
     async def run():
         try:
-            await Check(candidate, ["66"], emitted.append).run(None)
+            await Check(candidate, [GameSpec.built_in("66")], emitted.append).run(None)
         finally:
             await candidate.close()
 
