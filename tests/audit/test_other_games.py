@@ -117,3 +117,10 @@ def test_a_database_cannot_make_a_file_run(stranger):
         assert stranger.run(*command.split(), status=None).returncode in (1, 2), command
     stranger.run("report", "--out", "site")
     assert not (stranger.folder / "ran").exists()
+
+
+def test_options_whose_name_no_export_would_take_are_refused_at_the_start(upcard):
+    rules = "    rules = __import__('collections').namedtuple('Rules', 'a b')('', '')\n"
+    upcard.write("sealed.py", (GAMES / "sealed.py").read_text() + rules)
+    game = f"sealed.py:a={'x' * 100},b={'y' * 100}"
+    assert "a short name under house_rules" in upcard.refusal("league", *BOTS, "--game", game)

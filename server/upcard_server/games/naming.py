@@ -18,6 +18,8 @@ from upcard_server.games.kept import keep
 from upcard_server.limits import MAX_GAMES
 
 DEFAULT_GAMES = tuple(GAMES)[:2]
+MAX_GAME_NAME = 200
+"""An export takes no longer one."""
 MAX_TYPED = 2000
 """Characters, for one game with its options."""
 
@@ -159,6 +161,9 @@ def _spec(
             raise ValueError(f'no game is called "{typed.base[:60]}". {fix}') from None
         raise
     game = house_rule(base, typed.options, name)
+    if len(game.name) > MAX_GAME_NAME:
+        fix = "Give them a short name under house_rules, in a file for --config"
+        raise ValueError(f"these options make a name of over {MAX_GAME_NAME} characters. {fix}")
     return GameSpec(game.name, base.name, changed_options(game, base), plugin)
 
 
