@@ -32,7 +32,7 @@ lint: .venv/installed-lint .venv/peer
 	$(BIN)/mypy --platform darwin --follow-imports silent --exclude 'bots/(sandbox/|process/linux)'
 	$(BIN)/mypy --platform win32 --follow-imports silent \
 		--exclude 'bots/(sandbox/|process/(linux|macos|posix))'
-	$(BIN)/mypy benchmarks
+	$(BIN)/mypy benchmarks sample_games/*.py sample_games/blotto/*.py
 	@# One run a bot, because they all have a module called bot.
 	for bot in $(PYTHON_BOTS); do $(BIN)/mypy $$bot || exit 1; done
 	$(BIN)/lint-imports
