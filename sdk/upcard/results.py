@@ -32,7 +32,7 @@ class MatchResult(NamedTuple):
 
     match_id: int
     verdict: str
-    """One of "win", "draw" and "loss"."""
+    """One of "win", "draw" and "loss"; or "dropped", if a plug-in game has raised an error."""
     score: int
     opponent_score: int
     forfeit: str | None

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from pathlib import Path
 
+SHIPPED = ("random", "greedy", "search")
+"""The bots that can be named without a path."""
+
 
 def shipped(folder: str) -> Path:
     """A folder such as `proto`: in an installed package, or at the top of a checkout."""

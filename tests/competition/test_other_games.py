@@ -15,6 +15,7 @@ from upcard_server.competition.hosting import Hosting
 from upcard_server.competition.settings import read_competition_file
 from upcard_server.errors import InputError
 from upcard_server.games.naming import named_games
+from upcard_server.results.winners import leaders
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import list_leagues
 from upcard_server.store.models import now
@@ -66,7 +67,8 @@ def test_an_entrant_who_makes_the_game_raise_holds_nothing_up(upcard, monkeypatc
         wait_for(lambda: state.current(db).phase == "finished", 120)
         rows = {row.entrant: row for row in results.host_results(db)}
         public = str(results.public_results(db))
-        assert all(summary.league.finished_at for summary in list_leagues(db))
+        ladder, final = (summary.league for summary in list_leagues(db))
+        assert ladder.finished_at and leaders(db, [final]) == {(final.id, GAME): ["Ada"]}
 
     assert eve.status == "passed" and "no fault of this bot's" in str(eve.steps)
     (score,) = json.loads(practice.stdout)

@@ -73,7 +73,7 @@ def test_only_the_match_in_which_the_game_raises_is_dropped_and_no_bot_hears_why
     assert dropped and {fault.number for fault in faults} == dropped
     assert {record.number for record in records} == set(range(1, 31)) - dropped
     assert "awkward.py, line 27, in fail_if: KeyError: 'secret" in faults[0].error
-    assert logs.count("the match was dropped") == 2 * len(dropped)
+    assert logs.count("verdict='dropped'") == 2 * len(dropped)
     assert "secret" not in logs
 
 

@@ -14,6 +14,7 @@ class Verdict(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     VERDICT_WIN: _ClassVar[Verdict]
     VERDICT_DRAW: _ClassVar[Verdict]
     VERDICT_LOSS: _ClassVar[Verdict]
+    VERDICT_DROPPED: _ClassVar[Verdict]
 
 class Fault(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
@@ -35,6 +36,7 @@ VERDICT_UNSPECIFIED: Verdict
 VERDICT_WIN: Verdict
 VERDICT_DRAW: Verdict
 VERDICT_LOSS: Verdict
+VERDICT_DROPPED: Verdict
 FAULT_UNSPECIFIED: Fault
 FAULT_ILLEGAL: Fault
 FAULT_TIMEOUT: Fault

@@ -18,10 +18,11 @@ from upcard_server.bots.downloads.reading import Download, read_download
 from upcard_server.bots.downloads.submission import LeftOut
 from upcard_server.bots.file_names import original
 from upcard_server.bots.games import why_not_played
-from upcard_server.bots.resolve import SHIPPED, resolve
+from upcard_server.bots.resolve import resolve
 from upcard_server.bots.typed_paths import expanded, located
 from upcard_server.errors import InputError
 from upcard_server.game_spec import GameSpec
+from upcard_server.shipped import SHIPPED
 from upcard_server.text import MAX_NAME, printable
 
 

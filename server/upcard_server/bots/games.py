@@ -11,6 +11,7 @@ from upcard.plugins.values import ANY
 from upcard_server.bots.bot import Bot
 from upcard_server.errors import InputError
 from upcard_server.game_spec import GameSpec
+from upcard_server.shipped import SHIPPED
 
 _NEAR = 0.75
 """How alike a typo and its game are. "scopone" is further than this from "scopa"."""
@@ -44,8 +45,15 @@ def _meant(name: str) -> str | None:
     return _MEANT.get(name) or next(iter(near), None)
 
 
+def is_shipped(bot: Bot) -> bool:
+    """Whether it is one of Upcard's own, under any name."""
+    return bot.source.rpartition("=")[2] in SHIPPED
+
+
 def why_not_played(bot: Bot, games: Sequence[GameSpec]) -> str:
     """What the bot plays in place of these games, and the fix. It goes after "it" or a name."""
+    if bot.games is None and is_shipped(bot):
+        return "plays only the built-in games. Put random in its place, which plays any."
     if bot.games is None:
         return f'plays only the built-in games. Add games = ["{ANY}"] to its bot.toml.'
     plays = f"plays only {', '.join(bot.games)[:_MAX_LISTED]}."

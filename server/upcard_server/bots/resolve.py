@@ -31,10 +31,9 @@ from upcard_server.bots.script_data import script_data
 from upcard_server.bots.scripts import hides_a_library, script_files
 from upcard_server.bots.typed_paths import expanded, located, with_slashes
 from upcard_server.errors import InputError
-from upcard_server.shipped import shipped
+from upcard_server.shipped import SHIPPED, shipped
 from upcard_server.text import checked_name
 
-SHIPPED = ("random", "greedy", "search")
 _RANDOM = "878405d871be5c4d324e9320119d5925b04af00936f22df11ae402a49ac50298"
 """The version of the shipped `random`, which plays any game, but whose bot.toml is frozen."""
 

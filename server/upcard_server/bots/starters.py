@@ -10,10 +10,9 @@ from pathlib import Path
 
 from upcard_server.bots.files import folder_files
 from upcard_server.bots.manifest import read_manifest
-from upcard_server.bots.resolve import SHIPPED
 from upcard_server.errors import InputError, did_you_mean
 from upcard_server.locations import is_sqlite_file
-from upcard_server.shipped import shipped
+from upcard_server.shipped import SHIPPED, shipped
 from upcard_server.text import checked_name
 
 LANGUAGES = ("python", "go", "typescript", "java", "rust", "cpp")

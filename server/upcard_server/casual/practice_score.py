@@ -72,7 +72,7 @@ class Scorer:
                 self.score.wins += 1
             elif result.verdict == pb.VERDICT_DRAW:
                 self.score.draws += 1
-            elif result.verdict != pb.VERDICT_LOSS:
+            elif result.verdict == pb.VERDICT_DROPPED:
                 self.score.dropped += 1
             elif result.forfeit:
                 self.score.forfeit(reason_of(result.forfeit), result.detail)

@@ -11,7 +11,7 @@ import typer
 from upcard.games.base import GameError
 from upcard_server.bots.bot import Bot
 from upcard_server.bots.discover import Field
-from upcard_server.bots.games import game_warnings
+from upcard_server.bots.games import game_warnings, is_shipped
 from upcard_server.bots.remarks import script_warnings
 from upcard_server.cli.options import Format
 from upcard_server.cli.output import command, console, echo, log
@@ -23,7 +23,6 @@ from upcard_server.cli.views.progress import DuelBar, ProgressBar
 from upcard_server.cli.views.standings import print_standings
 from upcard_server.league.duel import Duel
 from upcard_server.league.duel_report import report
-from upcard_server.league.entries import is_shipped
 from upcard_server.league.precision import Precision, ToPrecision
 from upcard_server.league.runner import play
 from upcard_server.league.settings import Settings
@@ -81,7 +80,7 @@ def run_league(
         dropped = play(db, pool, plan, bots, growth, bar, stop)
     standings = final_standings(db, plan)
     if dropped.total:
-        print_standings(db, plan, standings, form, location)
+        print_standings(db, plan, standings, form, location, resumable=False)
         close = command(location, "abandon", f"L{league.id}")
         raise GameError(
             f"{dropped.first}\n{dropped.tally}\n"

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from upcard_server.bots.bundle import pack
 from upcard_server.bots.discover import resolve_field
+from upcard_server.bots.games import is_shipped
 from upcard_server.bots.process import system
 from upcard_server.bots.sandbox import require_sandbox
 from upcard_server.bots.sandbox.warm import warm_languages
@@ -17,7 +18,6 @@ from upcard_server.competition.director import Director
 from upcard_server.competition.practice.server import PracticeServer
 from upcard_server.competition.settings import CompetitionSettings, read_competition_file
 from upcard_server.errors import InputError
-from upcard_server.league.entries import is_shipped
 from upcard_server.network import Tls
 from upcard_server.referee.clock import short_clock_warning
 from upcard_server.store.database import Database

@@ -12,7 +12,7 @@ from upcard_server.bots.discover import Field, Finder, forfeiting_if_unplayable,
 from upcard_server.bots.downloads.entering import stand_in
 from upcard_server.bots.former_version import is_same_bot
 from upcard_server.bots.games import why_not_played
-from upcard_server.bots.resolve import SHIPPED, resolve
+from upcard_server.bots.resolve import resolve
 from upcard_server.bots.sandbox import require_sandbox, sandboxed
 from upcard_server.errors import InputError
 from upcard_server.game_spec import GameSpec, to_store
@@ -20,6 +20,7 @@ from upcard_server.league import schedule
 from upcard_server.league.settings import DEFAULT_MAX_MATCHES, Settings
 from upcard_server.limits import MAX_BOTS, MAX_LEAGUE_MATCHES
 from upcard_server.referee.decks import new_secret, secret_hash
+from upcard_server.shipped import SHIPPED
 from upcard_server.store.database import Database, require_postgres
 from upcard_server.store.leagues import Plan, extend_league
 from upcard_server.store.matches import stored_numbers
@@ -58,11 +59,6 @@ def check_machine(settings: Settings, location: str) -> None:
         require_sandbox(location)
     if settings.workers:
         require_postgres(location)
-
-
-def is_shipped(bot: Bot) -> bool:
-    """Whether it is one of Upcard's own, under any name."""
-    return bot.source.rpartition("=")[2] in SHIPPED
 
 
 def default_opponent(games: Sequence[GameSpec]) -> str:
@@ -246,11 +242,6 @@ def _moved(db: Database, finder: Finder, entry: Entry, is_it: Callable[[Bot], bo
 
 def _entry(league: League, position: int, bot: Bot) -> Entry:
     games = [game.name for game in league.specs if bot.plays(game)]
-    if not games and is_shipped(bot):
-        raise InputError(
-            f"{bot.name} plays only the built-in games, and not {', '.join(league.games)}. "
-            "Put random in its place, which plays any."
-        )
     if not games and any(game.plugin for game in league.specs):
         raise InputError(f"{bot.name} {why_not_played(bot, league.specs)}")
     if not games:

@@ -38,9 +38,9 @@ def match_result(game: AnyGame, match_id: int, seat: int, record: MatchRecord) -
 
 
 def match_dropped(match_id: int) -> bytes:
-    """A match is over with no verdict. The game's error may name hidden cards, so it stays out."""
+    """A match is over with no result. The game's error may name hidden cards, so it stays out."""
     detail = "the match was dropped, since the game has a fault. The host has been told"
-    result = pb.MatchResult(match_id=match_id, detail=detail)
+    result = pb.MatchResult(match_id=match_id, verdict=pb.VERDICT_DROPPED, detail=detail)
     return pb.PlayResponse(match_results=[result]).SerializeToString()
 
 

@@ -17,7 +17,8 @@ def leaders(db: Database, leagues: Iterable[League]) -> dict[tuple[int, str], li
     """By league's id and game, the winner or all who tie for first. House bots do not count."""
     stored, found = stored_elos(db), {}
     for league in leagues:
-        if not league.finished_at or league.abandoned:
+        # A competition is closed without the matches that its game dropped, and has a winner.
+        if not league.finished_at or (league.abandoned and not league.options.competition):
             continue
         rated, entries = stored.get(league.id, []), None
         if league.options.competition:

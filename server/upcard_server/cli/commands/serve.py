@@ -9,7 +9,6 @@ from typing import Annotated
 import typer
 
 from upcard_server.bots.discover import resolve_field
-from upcard_server.bots.resolve import SHIPPED
 from upcard_server.cli import options
 from upcard_server.cli.options import DEFAULT_DB
 from upcard_server.cli.output import log
@@ -25,6 +24,7 @@ from upcard_server.network import (
     is_loopback,
     require_tls_off_loopback,
 )
+from upcard_server.shipped import SHIPPED
 from upcard_server.store.database import Database
 from upcard_server.store.serve_lock import refuse_if_served
 from upcard_server.web.app import create_app

@@ -23,7 +23,12 @@ _CROSSTABLE_BOTS = 12
 
 
 def print_standings(
-    database: Database, plan: Plan, standings: Standings, form: Format, db: str
+    database: Database,
+    plan: Plan,
+    standings: Standings,
+    form: Format,
+    db: str,
+    resumable: bool = True,
 ) -> None:
     """The standings. Beside JSON and CSV, the remarks for people go to stderr."""
     for_people = form is Format.TABLE
@@ -40,7 +45,7 @@ def print_standings(
     if plan.league.abandoned:
         played = f"{standings.played:,} of {count(plan.size, 'match')}"
         echo(f"\nThe league was abandoned after {played}.", stderr=not for_people)
-    elif standings.played < plan.size:
+    elif resumable and standings.played < plan.size:
         resume = command(db, "resume", f"L{plan.league.id}")
         played = f"{standings.played:,} of {count(plan.size, 'match')} played so far."
         echo(f"\n{played} If the league is not running: {resume}", stderr=not for_people)
