@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any
 
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 
 from upcard_server.shipped import shipped
 from upcard_server.web.links import Links
@@ -29,6 +30,7 @@ def _rules() -> tuple[str, list[tuple[str, str, str]]]:
     for place, token in enumerate(tokens):
         # The security policy refuses the style that aligns a column.
         token.attrs.pop("style", None)
+        _unlink_other_docs(token.children or [])
         if token.type == "heading_open":
             words = tokens[place + 1].content
             slug = re.sub(r"[^\w -]", "", words.lower()).replace(" ", "-")
@@ -38,6 +40,15 @@ def _rules() -> tuple[str, list[tuple[str, str, str]]]:
             headings.append((token.tag, anchor, words))
     html = markdown.renderer.render(tokens, markdown.options, {})
     return html.replace("<th></th>", "<td></td>"), headings[1:]
+
+
+def _unlink_other_docs(inline: list[Token]) -> None:
+    """The site has no other page of the docs, so a link to one keeps only its words."""
+    unlinked = False
+    for token in inline:
+        if token.type == "link_open":
+            unlinked = bool(re.fullmatch(r"[\w./-]+\.md(#.*)?", str(token.attrs["href"])))
+        token.hidden = unlinked and token.type in ("link_open", "link_close")
 
 
 def api_page(links: Links, openapi: dict[str, Any], address: str) -> str:
