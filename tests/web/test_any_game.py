@@ -53,7 +53,7 @@ def test_a_replay_tells_a_seat_only_what_it_knew(club):
     own = club.run("replay", match, "--seat", loser, "--deal", 2).stdout
     assert "plays “hide”" in own and "(deal 2, move 2;" in own
     assert "sneak" not in own and "attic" not in own
-    club.run("reproduce", match, "--save", "turn.json")
+    assert "deal 2, move 5." in club.run("reproduce", match, "--save", "turn.json").stdout
     assert [played.move for played in load_turn(club.folder / "turn.json").history] == ["hide"]
     assert "The answer is the same." in club.run("reproduce", match).stdout
 

@@ -53,7 +53,7 @@ def reproduce(
         plan, found = find_match(database, match)
         require_same(supplied(game), plan.league.specs)
         turn = stored_turn(plan, found, deal, move)
-        where = f"deal {turn.message.deal}, move {len(turn.message.history) + 1}"
+        where = f"deal {turn.message.deal}, move {turn.number}"
         if save:
             save_turn(database, turn, save, force=force)
             echo(f"Saved {where}. In a test: turn = upcard.load_turn({str(save)!r})")
