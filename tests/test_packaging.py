@@ -51,7 +51,8 @@ def requirements(wheel):
     with zipfile.ZipFile(wheel) as archive:
         (name,) = (name for name in archive.namelist() if name.endswith(".dist-info/METADATA"))
         lines = message_from_bytes(archive.read(name)).get_all("Requires-Dist")
-    return {Requirement(line).name: Requirement(line).specifier for line in lines}
+    needed = [Requirement(line) for line in lines if "extra ==" not in line]
+    return {requirement.name: requirement.specifier for requirement in needed}
 
 
 @pytest.fixture(scope="module")

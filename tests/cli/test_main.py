@@ -29,4 +29,4 @@ def test_a_local_command_imports_neither_the_site_nor_the_queue(command):
 
 def test_each_command_has_the_file_of_its_name():
     files = (ROOT / "server/upcard_server/cli/commands").glob("[a-z]*.py")
-    assert {path.stem for path in files} == set(COMMANDS)
+    assert {path.stem.replace("_", "-") for path in files} == set(COMMANDS)

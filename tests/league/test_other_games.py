@@ -22,7 +22,7 @@ def test_with_no_bots_named_random_plays_itself_and_a_game_may_print(upcard):
 
 def test_a_shipped_bot_that_does_not_play_the_game_is_refused_with_one_that_does(upcard):
     refusal = upcard.refusal("league", "greedy", "random", "--game", KUHN)
-    assert "greedy plays only the built-in games, and not kuhn. Put random in" in refusal
+    assert "greedy plays only the built-in games. Put random in its place" in refusal
     assert "such as random" in upcard.refusal("league", upcard.bot("ada"), "--game", KUHN)
 
 

@@ -46,6 +46,7 @@ ALLOWED = {
     ("GET", f"{API}/entrants"): {"host"},
     ("GET", f"{API}/host/results"): {"host"},
     ("GET", "/competition/results.csv"): ALL,
+    ("GET", "/competition/rules"): ALL,
     ("POST", "/competition/sign-in"): {"ada", "other", "host"},
     ("POST", "/competition/sign-out"): ALL,
     ("GET", "/competition/host"): {"host"},
