@@ -17,8 +17,8 @@ from upcard_server.results.standings import standings
 from upcard_server.store.leagues import Plan, create_league, extend_league, finish_league, load_plan
 from upcard_server.store.matches import PlayedMatch, record_logs, record_matches
 from upcard_server.store.models import Competition, Entry, Log, Stage, Submission
-from upcard_server.web.competition import api, pages
 from upcard_server.web.competition.attempts import MAX_FAILURES
+from upcard_server.web.competition.routers import ROUTERS
 from upcard_server.web.report import write_report
 
 # "Ada B" starts as "Ada" does, and must not be taken for her.
@@ -112,7 +112,7 @@ def fresh(tmp_path):
 
 
 def test_every_route_is_listed(cup):
-    routes = [*api.router.routes, *pages.router.routes]
+    routes = [route for router in ROUTERS for route in router.routes]
     assert {(method, r.path) for r in routes for method in r.methods} == set(ALLOWED)
     assert {p for p in cup.app.openapi()["paths"] if "competition" in p} <= {p for _, p in ALLOWED}
 

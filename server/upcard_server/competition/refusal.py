@@ -10,8 +10,8 @@ Kind = Literal["invalid", "forbidden", "missing", "taken", "too_large", "too_oft
 
 
 class Refused(InputError):
-    """The message is fit to show to whoever asked."""
+    """The message is fit to show to whoever asked. `field` is the input at fault, if one is."""
 
-    def __init__(self, kind: Kind, message: str) -> None:
+    def __init__(self, kind: Kind, message: str, field: str = "") -> None:
         super().__init__(message)
-        self.kind = kind
+        self.kind, self.field = kind, field

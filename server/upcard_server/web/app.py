@@ -21,8 +21,9 @@ from upcard_server.results.cache import warm_up
 from upcard_server.store.database import Database
 from upcard_server.web import api, health, play, routes, schemas
 from upcard_server.web.competition import api as competition_api
-from upcard_server.web.competition import pages as competition_pages
 from upcard_server.web.competition.attempts import Attempts
+from upcard_server.web.competition.pages.layout import HOME
+from upcard_server.web.competition.routers import ROUTERS
 from upcard_server.web.failures import explain_failures, refusal
 from upcard_server.web.guard import MAX_BODY, Guard
 from upcard_server.web.links import Links
@@ -80,8 +81,8 @@ def create_app(
     )
     explain_failures(app)
     app.mount("/static", SiteFiles())
-    for part in (api, routes, play, health, competition_api, competition_pages):
-        app.include_router(part.router)
+    for router in (api.router, routes.router, play.router, health.router, *ROUTERS):
+        app.include_router(router)
     return app
 
 
@@ -93,4 +94,4 @@ def _open_competition(app: FastAPI) -> None:
             app.state.links.competition = True
             limit = found.settings.upload_mb * 10**6
             app.state.body_limits[f"{competition_api.router.prefix}/submissions"] = limit
-            app.state.body_limits[f"{competition_pages.HOME}/submissions"] = limit + MAX_BODY
+            app.state.body_limits[f"{HOME}/submissions"] = limit + MAX_BODY

@@ -33,6 +33,13 @@ _NO_PAGE = "There is no such page."
 _SEE_LOG = "The server's log has the cause."
 
 
+class Answered(Exception):
+    """Ends a request with this response."""
+
+    def __init__(self, response: Response) -> None:
+        self.response = response
+
+
 def refusal(links: Links, path: str, status: int, message: str) -> Response:
     """An error in the form that suits this path."""
     message = printable(message)[:500]
@@ -45,18 +52,20 @@ def explain_failures(app: FastAPI) -> None:
     """Install the handler."""
 
     def handle(request: Request, error: Exception) -> Response:
-        response = refusal(app.state.links, request.url.path, *_explained(error))
+        if isinstance(error, Answered):
+            return error.response
+        response = refusal(app.state.links, request.url.path, *explained(error))
         # For an error that nobody expected, this runs outside the guard.
         response.headers.update(HEADERS)
         if isinstance(error, HTTPException):
             response.headers.update(error.headers or {})
         return response
 
-    for kind in (HTTPException, RequestValidationError, InputError, Exception):
+    for kind in (Answered, HTTPException, RequestValidationError, InputError, Exception):
         app.add_exception_handler(kind, handle)
 
 
-def _explained(error: Exception) -> tuple[int, str]:
+def explained(error: Exception) -> tuple[int, str]:
     """The status, and the message."""
     match error:
         case HTTPException():

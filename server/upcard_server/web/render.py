@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import jinja2
 from markupsafe import Markup, escape
@@ -23,6 +24,15 @@ TEMPLATES = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+
+
+class SentForm(NamedTuple):
+    """A form that has been refused, for the macros of forms.html."""
+
+    name: str
+    values: Mapping[str, str]
+    field: str
+    message: str
 
 
 def _with_code(text: str) -> Markup:
@@ -47,6 +57,7 @@ TEMPLATES.filters.update(
     game_slug=game_slug,
     day=lambda moment: f"{moment.day} {moment:%B %Y}",
 )
+TEMPLATES.globals.update(form=None)
 TEMPLATES.tests.update(long=lambda name: len(name) > 40)
 
 

@@ -56,6 +56,13 @@ def _caller(request: Request, db: Db) -> Caller:
     return holder(db, token)
 
 
+def _visitor(request: Request, db: Db) -> Caller | None:
+    token = request.cookies.get(COOKIE)
+    return entrants.identify(db, token) if token else None
+
+
+Visitor = Annotated[Caller | None, Depends(_visitor)]
+"""Whoever the browser is signed in as, on a page that anybody may see."""
 TheCompetition = Annotated[CompetitionState, Depends(the_competition)]
 TheCaller = Annotated[Caller, Depends(_caller)]
 

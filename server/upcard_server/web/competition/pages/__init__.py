@@ -1,0 +1,1 @@
+"""The competition's pages and forms, a module for each audience."""

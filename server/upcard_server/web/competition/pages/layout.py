@@ -1,0 +1,43 @@
+"""What all of the competition's pages share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Request
+from fastapi.responses import HTMLResponse
+
+from upcard_server.web.competition import access
+from upcard_server.web.context import SiteLinks
+from upcard_server.web.render import render
+
+HOME = "/competition"
+
+
+def page_router() -> APIRouter:
+    """A router for pages under `HOME`, none of which answers unless there is a competition."""
+    return APIRouter(
+        prefix=HOME,
+        dependencies=[Depends(access.the_competition)],
+        include_in_schema=False,
+        default_response_class=HTMLResponse,
+    )
+
+
+def _renderer(
+    request: Request, links: SiteLinks, competition: access.TheCompetition, caller: access.Visitor
+) -> Callable[..., str]:
+    """Fills in a competition's template, with what all of them are given."""
+    return partial(
+        render,
+        links=links,
+        section="Competition",
+        server=str(request.base_url).rstrip("/"),
+        competition=competition,
+        caller=caller,
+    )
+
+
+Render = Annotated[Callable[..., str], Depends(_renderer)]
