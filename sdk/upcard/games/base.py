@@ -120,6 +120,15 @@ class State(ABC, Generic[ViewT, MoveT]):
         """A state that can be played on without changing this one."""
         return deepcopy(self)
 
+    def __setstate__(self, saved: Any) -> None:
+        # A copy is given the value of each slot, even of one that a game has made a property.
+        attributes, slots = saved if isinstance(saved, tuple) else (saved, {})
+        if attributes:
+            vars(self).update(attributes)
+        for name, value in slots.items():
+            if not isinstance(getattr(type(self), name), property):
+                setattr(self, name, value)
+
     def play(self, move: MoveT) -> None:
         """Make the move, or raise `IllegalMove`."""
         rule = "the deal is over" if self.outcome else self.objection(move)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import hashlib
 import inspect
 import os
@@ -9,7 +10,7 @@ import re
 import sys
 from contextlib import redirect_stdout
 from functools import cache, lru_cache
-from importlib.util import decode_source
+from importlib.util import decode_source, find_spec
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -112,7 +113,9 @@ def from_source(source: str, path: str) -> Plugin:
     sys.modules[module.__name__] = module
     # What it prints must not end up among a command's JSON.
     with Blaming(Path(path).name), redirect_stdout(sys.stderr):
-        exec(compile(source, path, "exec", dont_inherit=True), vars(module))
+        tree = ast.parse(source, path)
+        _refuse_files_beside(tree, Path(path).resolve().parent)
+        exec(compile(tree, path, "exec", dont_inherit=True), vars(module))
         found = {
             kind
             for kind in vars(module).values()
@@ -123,6 +126,24 @@ def from_source(source: str, path: str) -> Plugin:
         if len(games) != 1:
             raise Broken(f"it must define one subclass of upcard.Game, and has {len(games)}")
     return _plugin(games[0])
+
+
+def _refuse_files_beside(tree: ast.Module, folder: Path) -> None:
+    """A test beside the game could import them, but no league can, and they have no version."""
+    names = [
+        alias.name for node in tree.body if isinstance(node, ast.Import) for alias in node.names
+    ]
+    names += [node.module for node in tree.body if isinstance(node, ast.ImportFrom) and node.module]
+    for name in (name.partition(".")[0] for name in names):
+        for file in (folder / f"{name}.py", folder / name / "__init__.py"):
+            if name == "upcard" or not file.is_file():
+                continue
+            spec = find_spec(name)
+            if spec is None or Path(spec.origin or "").resolve() == file.resolve():
+                raise Broken(
+                    f"it imports {name}, which lies beside it, but a game is one file. "
+                    "Move that code into the game's file, or make a package"
+                )
 
 
 def _plugin(game: Any) -> Plugin:

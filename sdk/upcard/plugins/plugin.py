@@ -150,6 +150,12 @@ def _options(own: AnyGame) -> dict[str, object]:
     return options
 
 
+def _returned(items: Iterable[object] | None, method: str) -> Iterable[object]:
+    if items is None:
+        raise Broken(f"{method} returned None. Let it return a list, on every path")
+    return items
+
+
 class PluginState(State[Any, str]):
     """Wraps `own`, the author's state, whose other attributes can be read through it."""
 
@@ -158,6 +164,10 @@ class PluginState(State[Any, str]):
             raise Broken(f"deal returned {own!r:.60}. It must return an upcard.State")
         if type(own).as_seen is State.as_seen:
             own.as_seen(None, 0)
+        for name, start in (("to_move", "1 - dealer"), ("outcome", "None")):
+            # A property that fails is left to say where.
+            if not hasattr(own, name) and getattr(type(own), name) is getattr(State, name):
+                raise Broken(f"the state has no {name}. In __init__, add self.{name} = {start}")
         self.game, self.own = game, own
         self.seen: tuple[list[PlayedMove], list[PlayedMove]] = ([], [])
         """By seat, the moves so far as that seat saw them."""
@@ -202,7 +212,7 @@ class PluginState(State[Any, str]):
 
     def hidden(self, seat: int) -> Iterable[object]:
         with self.game.blaming:
-            return list(self.own.hidden(seat))
+            return list(_returned(self.own.hidden(seat), "hidden"))
 
     def copy(self) -> PluginState:
         other = object.__new__(PluginState)
@@ -226,7 +236,7 @@ class PluginState(State[Any, str]):
                 f"a deal has not ended after {values.MAX_MOVES:,} moves. "
                 "Make every line of play set outcome before that"
             )
-        for move in own.legal_moves():
+        for move in _returned(own.legal_moves(), "legal_moves"):
             # Two cards alike in one hand are one move.
             if self._legal.setdefault(text := values.notation(move), move) != move:
                 raise Broken(f'two legal moves both read "{text}". Give each a text of its own')

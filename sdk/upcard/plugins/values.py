@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sized
+from enum import Enum
 from numbers import Integral
 from typing import Any
 
-from upcard.games.base import MAX_NOTATION, Outcome
+from upcard.games.base import MAX_NOTATION, Outcome, State
 from upcard.games.cards import Card, Rank, Suit
 from upcard.plugins.faults import Broken
 
@@ -58,17 +59,27 @@ def words(deck: Iterable[object], what: str) -> list[str]:
 
 def outcome(value: object) -> Outcome:
     """How a deal ended, with at least one reason."""
-    if not isinstance(value, Outcome) or len(value.points) != 2:
+    if not isinstance(value, Outcome) or not _is_pair(value.points):
         raise Broken(
             f"outcome is {value!r:.60}. Set it to None, or at the end to the points by seat, "
             "as upcard.Outcome((1, 0))"
         )
     first, second = (whole(p, "a deal's score", -MAX_POINTS, MAX_POINTS) for p in value.points)
+    given = [*value.reasons] if isinstance(value.reasons, Iterable) else [value.reasons]
+    if not all(map(_is_pair, given)):
+        raise Broken(
+            f"an outcome's reasons are {value.reasons!r:.60}. Give pairs of a seat, or None, and "
+            'words, as [(0, "has the higher card")]'
+        )
     reasons = tuple(
         (None if seat is None else whole(seat, "a reason's seat", 0, 1), str(phrase))
-        for seat, phrase in value.reasons
+        for seat, phrase in given
     )
     return Outcome((first, second), reasons or ((0, f"scores {first}"), (1, f"scores {second}")))
+
+
+def _is_pair(value: object) -> bool:
+    return isinstance(value, Sized) and not isinstance(value, str | dict | set) and len(value) == 2
 
 
 def as_json(value: Any) -> Any:
@@ -81,8 +92,15 @@ def as_json(value: Any) -> Any:
         return int(value)
     if isinstance(value, float) and math.isfinite(value):
         return float(value)
+    if isinstance(value, Enum):
+        return str(value)
     if hasattr(value, "_asdict"):
         value = value._asdict()
+    elif hasattr(type(value), "__dataclass_fields__") and not isinstance(value, State):
+        # Imported late, since it slows the start of every worker.
+        from dataclasses import fields
+
+        value = {field.name: getattr(value, field.name) for field in fields(value)}
     if isinstance(value, dict):
         return {str(key): as_json(item) for key, item in value.items()}
     if isinstance(value, list | tuple):

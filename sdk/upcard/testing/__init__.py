@@ -79,13 +79,14 @@ def _check(
     while deals < _MIN_DEALS or max(player.moves, deals * _MOVES_FOR_A_DEAL) < moves:
         trace = player.record(lambda state: rng.choice(state.legal_moves()))
         check_replay(player, trace)
+        # Before the sample, which a view that leaks would seem to disagree with.
+        if secrets:
+            secrets.check(trace)
         if deals < _MIN_DEALS or deals % 3 == 0:
             check_copy(player, trace)
             check_sample(player, trace)
         if deals < _MIN_DEALS:
             player.show(trace)
-        if secrets:
-            secrets.check(trace)
         if deals < _KEPT_DEALS:
             kept.append(trace)
         deals += 1

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import re
+
 from upcard.games.base import AnyState, GameError
 from upcard.testing.playing import Line, Player, Trace, difference, sight
-from upcard.testing.worlds import Luck, World, Worlds
+from upcard.testing.worlds import Luck, World, Worlds, shape
 
 _OR_ALLOW = (
     "If the rules do show it by now, leave it out of hidden. If they tell a part of it, "
     "give check_game revealed=, a function of the state and the seat that returns that part."
 )
+_OR_SEED = "If that word is the seed of a shuffle, list it only until it is first used."
 _FIXES = {
     "whose turn it is": "Set to_move from what both seats know.",
     "the view": "Build view(seat) only from what that seat knows.",
@@ -18,6 +21,8 @@ _FIXES = {
 }
 _PLACES_TRIED = 60
 _WORDS_TRIED = 24
+_NAMINGS = 30
+"""So many moves in a row do not name a hidden card by chance, as "bid 3" may name the 3."""
 
 
 class LeakCheck:
@@ -32,11 +37,16 @@ class LeakCheck:
         self._masked: dict[str | None, tuple[Trace, int]] = {}
         """For each text that `as_seen` gives to several moves, one such move."""
         self._listed_masks: set[str | None] = set()
+        self._namings: dict[tuple[int, str], list[tuple[str, int, Line]]] = {}
+        """For each shape of move, those that named a hidden card, with the seat that saw it."""
+        self._harmless: set[tuple[int, str]] = set()
+        """The shapes of the moves that did not."""
 
     def check(self, trace: Trace, worlds: int = 4) -> None:
         """Raise if the deal shows a leak. For each seat, so many decks and moves are tried."""
         self._note_hidden(trace)
         self._note_masks(trace)
+        self._note_namings(trace)
         for seat in (0, 1):
             others = Worlds(self._player, self._luck, trace, seat)
             steps = [number for number, step in enumerate(trace.steps) if step.hidden[seat]]
@@ -47,6 +57,15 @@ class LeakCheck:
 
     def finish(self, traces: list[Trace]) -> None:
         """Raise if `hidden` lists too little for the comparisons to have shown anything."""
+        for kind_of_move, namings in self._namings.items():
+            if kind_of_move not in self._harmless and len(namings) >= _NAMINGS:
+                card, seat, line = namings[0]
+                raise self._player.fault(
+                    f"leaks a hidden card to seat {seat}, through the history.",
+                    line,
+                    f"{_FIXES['the history']} {_OR_ALLOW}",
+                    f"  hidden: {card}, which the last move names",
+                )
         for mask, (trace, number) in self._masked.items():
             if mask in self._listed_masks:
                 continue
@@ -103,10 +122,13 @@ class LeakCheck:
         else:
             secret = f'"{trace.line.moves[world.swapped]}"'
             change = f'"{world.line.moves[world.swapped]}" as move {world.swapped + 1}'
+        fixes = [_FIXES[part], _OR_ALLOW]
+        if step and any(self._luck.is_seed(place) for place in world.places):
+            fixes.append(_OR_SEED)
         raise self._player.fault(
             f"leaks a hidden {kind} to seat {seat}, through {part}.",
             trace.line.until(step),
-            f"{_FIXES[part]} {_OR_ALLOW}",
+            " ".join(fixes),
             f"  hidden: {secret}",
             f"  sent:   {first}",
             f"  but with {change}",
@@ -144,6 +166,25 @@ class LeakCheck:
                 # What is hidden from the mover too is a card that reads like the move.
                 if hidden[1 - made.seat][move] > hidden[made.seat][move]:
                     self._listed_masks.add(mask)
+
+    def _note_namings(self, trace: Trace) -> None:
+        """No other deck allows a move that names its card, so no comparison shows this leak."""
+        for number, made in enumerate(trace.made[:-1]):
+            shown, seat = made.seen[trace.line.moves[number]], 1 - made.seat
+            if shown is None or (kind_of_move := shape(shown)) in self._harmless:
+                continue
+            before, after = trace.steps[number : number + 2]
+            named = [
+                card
+                for card in before.hidden[seat] - before.hidden[made.seat]
+                if card in trace.line.deck and after.hidden[seat][card] >= before.hidden[seat][card]
+                if re.search(rf"(?<!\w){re.escape(card)}(?!\w)", shown)
+            ]
+            if named and before.revealed[seat] == after.revealed[seat]:
+                naming = named[0], seat, trace.line.until(number + 1)
+                self._namings.setdefault(kind_of_move, []).append(naming)
+            else:
+                self._harmless.add(kind_of_move)
 
     def _kept_secret(self, trace: Trace, number: int) -> bool:
         """Whether the view, too, is the same for the moves that share this one's mask."""

@@ -45,6 +45,10 @@ class Luck:
             deck[place] in self._words(place) and self._may_repeat(deck, place) for place in changed
         )
 
+    def is_seed(self, place: int) -> bool:
+        """Whether hardly any word is drawn twice at this place."""
+        return not self.shuffled and len(set(self._words(place))) > _DRAWS * 0.9
+
     def _words(self, place: int) -> list[str]:
         return self._pack or [draw[place] for draw in self._draws if place < len(draw)]
 
@@ -108,7 +112,7 @@ class Worlds:
             other
             for other in seen
             if other != move
-            if seen[move] in (move, seen[other]) or _shape(other) == _shape(move)
+            if seen[move] in (move, seen[other]) or shape(other) == shape(move)
         ]
         if not others:
             return None
@@ -195,7 +199,8 @@ def _replaced(before: Counter[str], after: Counter[str], old: str, new: str) -> 
     return after[old] < before[old] and after[new] > before[new]
 
 
-def _shape(move: str) -> tuple[int, str]:
+def shape(move: str) -> tuple[int, str]:
+    """What moves of one kind share: their number of words, and the first of several."""
     words = _TOKEN.findall(move)
     return len(words), words[0] if len(words) > 1 else ""
 
