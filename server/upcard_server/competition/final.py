@@ -8,6 +8,7 @@ from upcard_server.bots.bot import Bot
 from upcard_server.competition import submissions
 from upcard_server.competition.anchor import due_anchor
 from upcard_server.competition.ladder import Ranked
+from upcard_server.competition.places import within_cut
 from upcard_server.competition.state import (
     CompetitionState,
     locked,
@@ -22,10 +23,9 @@ from upcard_server.store.leagues import Plan, set_anchor
 def finalists(db: Database, competition: CompetitionState, ranked: list[Ranked]) -> dict[int, Bot]:
     """The house bots, and the entrants who make the cut or tie at it, by their submissions' ids."""
     field = {sent.id: (entrant, sent) for entrant, sent in submissions.in_play(db)}
-    elo = {entry.submission_id: elo for entry, elo in ranked}
-    people = [sent for sent in elo if sent in field and not field[sent][0].house]
-    through = people[: competition.settings.final_cut]
-    cut = {sent for sent in people if elo[sent] < elo[through[-1]]}
+    entered = {sent for sent, (entrant, _) in field.items() if not entrant.house}
+    people = {sent: elo for entry, elo in ranked if (sent := entry.submission_id or 0) in entered}
+    cut = people.keys() - within_cut(people, competition.settings.final_cut)
     return {
         sent.id: submissions.bot_of(db, competition, sent.bundle, entrant.name)
         for entrant, sent in field.values()

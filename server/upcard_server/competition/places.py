@@ -47,6 +47,12 @@ def overall_places(ladder: Field, final: Field | None) -> dict[int, int]:
     return _places([means(final) if final else {}, others])
 
 
+def within_cut(elos: Mapping[int, float], cut: int | None) -> set[int]:
+    """Those among the best `cut`, and any who tie with the last of them."""
+    through = sorted(elos.values(), reverse=True)[:cut]
+    return {who for who, elo in elos.items() if elo >= through[-1]}
+
+
 def _places(tiers: Sequence[Mapping[int, float]]) -> dict[int, int]:
     """An entrant counts in the first tier that has them. Within one, lower is better."""
     results: dict[int, tuple[int, float]] = {}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Container
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -70,14 +70,10 @@ def host_results(
     placed = {entrant.id for entrant in everyone if not entrant.house and not entrant.disqualified}
 
     def read(stage: str, league_id: int) -> places.Field:
-        plan = plan_by_id(db, league_id)
-        fitted, owners = standings_of(db, plan), entrants.owners(db, league_id)
-        for rating, row in zip(fitted.ratings, fitted.rows(), strict=True):
+        field, owners = read_field(db, league_id, placed, standings_of)
+        for rating, row in zip(field.standings.ratings, field.standings.rows(), strict=True):
             rated[owners[rating.bot], rating.game] = {"status": stage, **vars(row)}
-        # A version may have joined since the plan was read.
-        entries = plan_by_id(db, league_id).entries[: len(fitted.names)]
-        own = {owners[e.position]: e for e in entries if e.position not in fitted.excluded}
-        return places.Field(fitted, {who: entry for who, entry in own.items() if who in placed})
+        return field
 
     ladder = read("ladder", competition.ladder_id)
     final_id = competition.final_id if competition.phase == "finished" else None
@@ -109,6 +105,20 @@ def host_results(
             )
             rows.append(result)
     return sorted(rows, key=lambda r: (games.index(r.game), not r.rank, r.status, r.rank or 0))
+
+
+def read_field(
+    db: Database,
+    league_id: int,
+    placed: Container[int],
+    standings_of: Callable[[Database, Plan], Standings],
+) -> tuple[places.Field, dict[int, int]]:
+    """The ladder or the final, in which these entrants get places; and whose each entry is."""
+    fitted, owners = standings_of(db, plan_by_id(db, league_id)), entrants.owners(db, league_id)
+    # A version may have joined since the plan was read.
+    entries = plan_by_id(db, league_id).entries[: len(fitted.names)]
+    own = {owners[e.position]: e for e in entries if e.position not in fitted.excluded}
+    return places.Field(fitted, {who: e for who, e in own.items() if who in placed}), owners
 
 
 def _dropped(db: Database, final_id: int) -> Counter[tuple[int, str]]:

@@ -6,6 +6,8 @@ from collections.abc import Callable
 
 from fastapi.responses import Response
 
+from upcard_server.competition import state
+from upcard_server.competition.leaderboard import leaderboard
 from upcard_server.competition.results import Result, public_results
 from upcard_server.store.database import Database
 from upcard_server.web.competition import access, answers
@@ -23,7 +25,7 @@ def _front(db: Db, html: Render) -> str:
 
 def front_page(db: Database, html: Callable[..., str]) -> str:
     """The competition's front page, which has the forms to join and to sign in."""
-    return html("competition/front.html")
+    return html("competition/front.html", board=leaderboard(db, state.required(db)))
 
 
 @router.get("/rules")

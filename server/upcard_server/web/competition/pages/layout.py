@@ -2,18 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Request
 from fastapi.responses import HTMLResponse
 
+from upcard_server.competition.leaderboard import Row
+from upcard_server.web.charts import Axis, interval_axis
 from upcard_server.web.competition import access
 from upcard_server.web.context import SiteLinks
-from upcard_server.web.render import render
+from upcard_server.web.render import TEMPLATES, render
 
 HOME = "/competition"
+
+
+def _rating_axis(rows: Sequence[Row]) -> Axis | None:
+    ratings = [rating for row in rows for rating in row.ratings.values()]
+    return interval_axis(ratings) if ratings else None
+
+
+TEMPLATES.filters.update(rating_axis=_rating_axis)
 
 
 def page_router() -> APIRouter:
@@ -35,6 +45,7 @@ def _renderer(
         links=links,
         section="Competition",
         server=str(request.base_url).rstrip("/"),
+        here=request.url.path,
         competition=competition,
         caller=caller,
     )
