@@ -27,7 +27,7 @@ from upcard_server.store.leagues import list_leagues, plan_by_id
 from upcard_server.store.matches import PlayedMatch, record_matches
 from upcard_server.store.models import Competition, Entrant, Submission
 from upcard_server.web.competition import answers
-from upcard_server.web.competition.access import COOKIE
+from upcard_server.web.competition.cookies import COOKIE
 from upcard_server.web.links import Links
 from upcard_server.web.pages import leagues_page
 

@@ -159,7 +159,7 @@ def test_code_is_an_attachment_and_text_stays_text(cup):
 def test_the_cookie_is_of_no_use_to_scripts_or_other_sites(cup):
     answer = cup.ask("POST", "/competition/sign-in", data={"token": f" {cup.host}\n"})
     assert answer.headers["location"] == "/competition/host"
-    assert {"HttpOnly", "SameSite=strict"} <= set(answer.headers["set-cookie"].split("; "))
+    assert {"HttpOnly", "SameSite=lax"} <= set(answer.headers["set-cookie"].split("; "))
 
 
 def test_health_and_metrics(cup):

@@ -69,8 +69,9 @@ class Guard:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
                 headers.update(HEADERS)
-                private = scope["path"].startswith(_PRIVATE)
-                headers.setdefault("Cache-Control", "no-store" if private else "no-cache")
+                if "Cache-Control" not in headers:
+                    headers["Cache-Control"] = _caching(scope)
+                    headers.add_vary_header("Cookie")
             await send(message)
 
         objection = self._objection(scope["method"], Headers(scope=scope), limit)
@@ -100,6 +101,13 @@ class Guard:
         if length.isdecimal() and (len(length) > 18 or int(length) > limit):
             return _too_large(limit)
         return None
+
+
+def _caching(scope: Scope) -> str:
+    if scope["path"].startswith(_PRIVATE):
+        return "no-store"
+    # Any page may show who is signed in.
+    return "private, no-cache" if "cookie" in Headers(scope=scope) else "no-cache"
 
 
 def _name(header: str) -> str:

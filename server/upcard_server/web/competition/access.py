@@ -12,9 +12,9 @@ from upcard_server.competition.refusal import Refused
 from upcard_server.competition.state import CompetitionState
 from upcard_server.store.database import Database
 from upcard_server.store.models import Entrant, Submission
+from upcard_server.web.competition import cookies
 from upcard_server.web.context import Db
 
-COOKIE = "upcard_token"
 _CHALLENGE = {"WWW-Authenticate": "Bearer"}
 
 
@@ -51,13 +51,13 @@ def _caller(request: Request, db: Db) -> Caller:
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
         if scheme.lower() != "bearer":
             raise HTTPException(401, "Send your token as Authorization: Bearer TOKEN.", _CHALLENGE)
-    elif not (token := request.cookies.get(COOKIE, "")):
+    elif not (token := cookies.token_of(request)):
         raise HTTPException(401, "Sign in on the competition's page first.", _CHALLENGE)
     return holder(db, token)
 
 
 def _visitor(request: Request, db: Db) -> Caller | None:
-    token = request.cookies.get(COOKIE)
+    token = cookies.token_of(request)
     return entrants.identify(db, token) if token else None
 
 

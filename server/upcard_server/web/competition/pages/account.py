@@ -7,7 +7,7 @@ from functools import partial
 from fastapi import Request
 from fastapi.responses import HTMLResponse, RedirectResponse, Response
 
-from upcard_server.web.competition import access, uploads
+from upcard_server.web.competition import access, cookies, uploads
 from upcard_server.web.competition.access import Myself
 from upcard_server.web.competition.pages.front import front_page
 from upcard_server.web.competition.pages.layout import HOME, Render, page_router
@@ -17,19 +17,11 @@ from upcard_server.web.forms import Typed, answering
 router = page_router()
 
 
-def _signed_in(request: Request, response: Response, token: str) -> Response:
-    secure = request.url.scheme == "https"
-    response.set_cookie(
-        access.COOKIE, token, path=HOME, secure=secure, httponly=True, samesite="strict"
-    )
-    return response
-
-
 @router.post("/join")
 def _join(request: Request, db: Db, html: Render, code: Typed = "", name: Typed = "") -> Response:
     token = access.join(request, db, code, name)
     page = html("competition/joined.html", caller=access.holder(db, token), token=token)
-    return _signed_in(request, HTMLResponse(page), token)
+    return cookies.sign_in(request, HTMLResponse(page), token)
 
 
 @router.post("/sign-in")
@@ -37,14 +29,12 @@ def _sign_in(request: Request, db: Db, html: Render, token: Typed = "") -> Respo
     with answering("sign-in", lambda form: front_page(db, partial(html, form=form)), "token"):
         entrant = access.holder(db, token).entrant
     own = f"{HOME}/entrants/{entrant.id}" if entrant else f"{HOME}/host"
-    return _signed_in(request, RedirectResponse(own, 303), token.strip())
+    return cookies.sign_in(request, RedirectResponse(own, 303), token)
 
 
 @router.post("/sign-out")
-def _sign_out() -> Response:
-    response = RedirectResponse(HOME, 303)
-    response.delete_cookie(access.COOKIE, path=HOME, httponly=True, samesite="strict")
-    return response
+def _sign_out(request: Request) -> Response:
+    return cookies.sign_out(request, RedirectResponse(HOME, 303))
 
 
 @router.post("/submissions")
