@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from markdown_it import MarkdownIt
-
 from upcard.games.base import GameError
 from upcard.games.options import OptionRow, describe_options, write_value
 from upcard.plugins.plugin import Plugin
@@ -14,6 +12,7 @@ from upcard_server.game_spec import GameSpec
 from upcard_server.games.loading import GameMissing, rules_of
 from upcard_server.web.game_names import match_length
 from upcard_server.web.links import Links
+from upcard_server.web.markdown import text_html
 from upcard_server.web.render import render
 
 
@@ -47,17 +46,4 @@ def _stated(game: GameSpec) -> _Stated:
         known = [OptionRow(key, write_value(v), None, "", "") for key, v in game.options.items()]
         return _Stated(game, known, problem=why_unusable(game, error))
     options = sorted(describe_options(rules), key=lambda row: row.base_value is None)
-    return _Stated(game, options, match_length(rules), _html(text))
-
-
-def _html(text: str) -> str:
-    """The Markdown with no HTML or image of its own, and its headings below the page's."""
-    markdown = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
-    tokens = markdown.parse(text)
-    top = min((int(t.tag[1]) for t in tokens if t.type == "heading_open"), default=1)
-    for token in tokens:
-        # The security policy refuses the style that aligns a column.
-        token.attrs.pop("style", None)
-        if token.type in ("heading_open", "heading_close"):
-            token.tag = f"h{min(int(token.tag[1]) - top + 3, 6)}"
-    return str(markdown.renderer.render(tokens, markdown.options, {}))
+    return _Stated(game, options, match_length(rules), text_html(text, top=3))

@@ -27,13 +27,17 @@ class Links:
         """The rules of the games."""
         return "/rules"
 
+    def how_to_play(self) -> str:
+        """The same, for players."""
+        return "/how-to-play"
+
     def league_rules(self, league_id: int) -> str:
         """The rules in force in a league."""
         return f"/leagues/L{league_id}/rules"
 
     def game_rules(self, game: GameSpec, in_force: str) -> str:
         """One game's rules: on the page `in_force`, unless it is a built-in game as it is."""
-        page = self.rules() if game == GameSpec.built_in(game.name) else in_force
+        page = self.how_to_play() if game == GameSpec.built_in(game.name) else in_force
         return f"{page}#{game_slug(game.name)}"
 
     def league(self, league_id: int) -> str:

@@ -20,7 +20,7 @@ from upcard_server.store.matches import numbered_matches
 from upcard_server.web import pages
 from upcard_server.web.game_names import game_slug
 from upcard_server.web.links import Links
-from upcard_server.web.manual import rules_page
+from upcard_server.web.manual import how_to_play_page, rules_page
 from upcard_server.web.render import STATIC, render
 from upcard_server.web.report_folder import replacing_report
 
@@ -48,6 +48,9 @@ class FileLinks(Links):
 
     def rules(self) -> str:
         return "rules.html"
+
+    def how_to_play(self) -> str:
+        return "how-to-play.html"
 
     def league_rules(self, league_id: int) -> str:
         return "league-rules.html"
@@ -101,6 +104,7 @@ def _write(db: Database, plan: Plan, folder: Path) -> int | None:
     save(links.home(), pages.leagues_page(db, links, [summary]))
     in_force = links.league_rules(league_id) if plan.league.options.rules else None
     save(links.rules(), rules_page(links, in_force))
+    save(links.how_to_play(), how_to_play_page(links, in_force))
     if in_force:
         save(in_force, pages.league_rules_page(links, plan))
     save(links.league(league_id), pages.league_page(db, links, plan, fitted, replays=replays))

@@ -10,7 +10,7 @@ from upcard_server.store.leagues import list_leagues, plan_by_id
 from upcard_server.web import pages
 from upcard_server.web.context import Db, SiteLinks
 from upcard_server.web.lookup import PageNumber, TheFilter, TheMatch, ThePlan, ThePosition
-from upcard_server.web.manual import api_page, rules_page
+from upcard_server.web.manual import api_page, how_to_play_page, rules_page
 
 router = APIRouter(include_in_schema=False, default_response_class=HTMLResponse)
 
@@ -53,6 +53,11 @@ def _match(db: Db, links: SiteLinks, found: TheMatch) -> str:
 @router.get("/rules")
 def _rules(links: SiteLinks) -> str:
     return rules_page(links, "/play/rules")
+
+
+@router.get("/how-to-play")
+def _how_to_play(links: SiteLinks) -> str:
+    return how_to_play_page(links, "/play/rules")
 
 
 @router.get("/api")
