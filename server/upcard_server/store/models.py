@@ -261,6 +261,19 @@ class Entrant(SQLModel, table=True):
     house: bool = False
     disqualified: bool = False
     joined_at: datetime = Field(default_factory=now)
+    original_name: str | None = None
+    """If the host has renamed them, the name that they were entered under, as a roster has it."""
+    removed: bool = False
+    """No longer an entrant, and also `disqualified`. The row stays, since matches refer to it."""
+
+
+class Announcement(SQLModel, table=True):
+    """Plain text from the host, for everybody to read."""
+
+    id: int = Field(default=None, primary_key=True)
+    text: str
+    posted_at: datetime = Field(default_factory=now)
+    withdrawn: bool = False
 
 
 class Submission(SQLModel, table=True):
