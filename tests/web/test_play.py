@@ -8,7 +8,7 @@ pytestmark = pytest.mark.slow
 
 # The page's pauses are for people.
 HURRY = "{ const wait = setTimeout; window.setTimeout = (then, ms) => wait(then, ms / 100); }"
-MY_TURN = "#prompt:has-text('Your turn'), #choices :text('Continue'), #choices :text('Play again')"
+MY_TURN = "#prompt:has-text('Your turn'), #choices :text('Continue'), #again:not([hidden])"
 
 
 @pytest.fixture
@@ -25,7 +25,8 @@ def sit_down(site, page):
     yield at
     table = page.url
     page.click("text=Leave the table")
-    page.wait_for_url("**/play")
+    page.click("#answers :text('Leave')")
+    page.wait_for_url("**/play?*")
     assert page.request.get(f"{table}/state").status == 404
 
 
@@ -65,8 +66,7 @@ def test_the_keyboard_plays_and_a_reload_keeps_the_game(sit_down, page):
     sit_down("hurricane")
     hand = page.locator(".near .hand [data-card]")
     hand.first.press("Enter")
-    if page.locator("#choices :text('Cancel')").count():
-        page.locator("#choices :text('Lay')").press("Enter")
+    page.locator("#choices :text('Lay')").press("Enter")
     page.wait_for_selector(".near .hand button:focus")
     held = [card.get_attribute("data-card") for card in hand.all()]
     assert len(held) == 5

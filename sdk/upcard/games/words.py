@@ -6,8 +6,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Generic, Literal, NamedTuple
 
-from upcard.games.base import MoveT, Outcome, ViewT
-from upcard.games.cards import Card, Suit
+from upcard.games.base import MoveT, Outcome, Points, ViewT
+from upcard.games.cards import Card, Rank, Suit
 
 
 class Place(NamedTuple):
@@ -74,6 +74,22 @@ class Option(NamedTuple):
     takes: tuple[Card, ...] = ()
 
 
+class Guide(NamedTuple):
+    """What a newcomer needs at hand, under the rules in force."""
+
+    values: Mapping[str, Mapping[Rank, int]]
+    """What each rank counts, by what it counts for. The first is the one that matters in play."""
+    notes: Sequence[str]
+
+
+class Working(NamedTuple):
+    """How one figure in a deal's score was reached."""
+
+    words: str
+    cards: tuple[Card, ...]
+    """The won cards that made it."""
+
+
 class Teller(ABC, Generic[ViewT, MoveT]):
     """Puts one engine's views into scenes and words. It is given the views by seat: one or both."""
 
@@ -106,6 +122,18 @@ class Teller(ABC, Generic[ViewT, MoveT]):
     def scoring(self, outcome: Outcome, seats: Sequence[int]) -> Sequence[tuple[int | None, str]]:
         """The reasons for a deal's score, as far as an onlooker at these seats may know them."""
         return outcome.reasons
+
+    def workings(self, views: Mapping[int, ViewT]) -> Sequence[Working]:
+        """For a deal that has ended: the sums that its reasons only state."""
+        return ()
+
+    def guide(self) -> Guide | None:
+        """The cards' values, and the rules in a few sentences."""
+        return None
+
+    def risks(self, seat: int, move: MoveT, view: ViewT, score: Points) -> Sequence[str]:
+        """Sentences that the seat should read before it commits to this move; for most, none."""
+        return ()
 
 
 def count(number: int, noun: str) -> str:

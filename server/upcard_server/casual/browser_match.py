@@ -7,8 +7,9 @@ import queue
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
+from enum import StrEnum
 from typing import Any
 
 import grpc
@@ -44,6 +45,17 @@ class OutOfTurn(Exception):
     """A move that answers a snapshot which has passed."""
 
 
+class Closed(StrEnum):
+    """Why a table was closed, for the log and for the person."""
+
+    OVER = "the match is over"
+    LEFT = "its player left"
+    IDLE = "nobody had moved for a long time"
+    UNWATCHED = "its page was closed, and its place was wanted"
+    STOPPING = "the server is stopping"
+    FAULT = "the match could not go on"
+
+
 @dataclass(frozen=True)
 class Snapshot:
     """The match so far. The decks in it are for `story.tell` with the seat, and nothing else."""
@@ -65,7 +77,7 @@ class BrowserMatch:
         self.moved = self.watched = time.monotonic()
         """When the person last moved, and when their browser last asked for the table."""
         self._requests: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
-        self._turn_id = 0
+        self._turn_id, self._why = 0, Closed.FAULT
         self._lock, self._closed = threading.Lock(), threading.Event()
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._thread.start()
@@ -92,23 +104,26 @@ class BrowserMatch:
             answer = pb.Answer(turn_id=self._turn_id, move=move_message(move))
             self._requests.put(pb.PlayRequest(answers=[answer]).SerializeToString())
 
-    def close(self) -> None:
+    def close(self, why: Closed) -> None:
         """End the match, and wait until its processes have gone."""
+        self._why = why
         self._closed.set()
         self._thread.join()
 
     def _run(self) -> None:
-        error = "The table has closed."
+        error = None
         try:
             self._follow()
         except (InputError, RefereeError, GameError) as failure:
             game = ", or the game has a fault" if self.game.plugin else ""
             error = f"{self.bot.name} could not be built or started{game}. {_SEE_LOG}"
             self._log_fault(str(failure))
-        except (grpc.RpcError, StopIteration):
-            pass  # The stream ended before a turn could be read.
         finally:
             self._requests.put(None)
+            why = Closed.OVER if self.snapshot.record else self._why
+            _log.warning("A table of %s with %s has closed: %s.", self.game, self.bot.name, why)
+            see_log = f" {_SEE_LOG}" if why is Closed.FAULT else ""
+            error = error or f"The table has closed: {why}.{see_log}"
             with self._lock:
                 if self.snapshot.record is None:
                     version = self.snapshot.version + 1
@@ -134,9 +149,13 @@ class BrowserMatch:
                         channel = stack.enter_context(grpc.insecure_channel(address, NO_PROXY))
                         turns = self._turns(channel, token)
                     case DealsSoFar(deals):
-                        self._show_turn(deals, next(turns))
+                        # If the stream has ended, a later event says why.
+                        with suppress(grpc.RpcError, StopIteration):
+                            self._show_turn(deals, next(turns))
                     case MatchRecord() if not event.forfeit or event.winner == SEAT:
                         self._show_result(event)
+                    case MatchRecord() if event.forfeit:
+                        _log.warning("A person was cut off: %s", printable(event.forfeit.detail))
 
     def _turns(self, channel: grpc.Channel, token: str) -> Iterator[pb.Turn]:
         self._requests.put(hello(token))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import secrets
 import threading
 import time
@@ -13,8 +14,8 @@ from pathlib import Path
 from upcard.games import GAMES
 from upcard.games.base import GameError
 from upcard_server.bots.bot import Bot
-from upcard_server.bots.resolve import resolve
-from upcard_server.casual.browser_match import BrowserMatch
+from upcard_server.bots.discover import resolve_or_stand_in
+from upcard_server.casual.browser_match import BrowserMatch, Closed
 from upcard_server.errors import InputError
 from upcard_server.game_spec import GameSpec
 from upcard_server.games.loading import GameMissing, rules_of
@@ -22,6 +23,7 @@ from upcard_server.limits import MAX_GAMES
 from upcard_server.store.browse import latest_entries
 from upcard_server.store.database import Database
 from upcard_server.store.models import Entry, League
+from upcard_server.text import printable
 
 MAX_TABLES = 8
 IDLE_SECONDS = 600
@@ -29,13 +31,15 @@ UNWATCHED_SECONDS = 60
 """An open page asks for the table more often than this."""
 _MAX_STORED_BOTS = 50
 
+_log = logging.getLogger(__name__)
+
 
 class TablesFull(Exception):
     """Every table is taken."""
 
 
 class BrowserTables:
-    """`stored` adds the bots of the latest leagues, as their files are now, to those given."""
+    """`stored` adds the latest leagues' bots to those given. Each plays as its files are now."""
 
     def __init__(
         self,
@@ -77,7 +81,7 @@ class BrowserTables:
 
     def open(self, name: str, game_name: str) -> str:
         """Start a match. Gives the table's id, which nobody else can guess."""
-        bot = self._bots.get(name) or self._stored_bot(name)
+        bot = self._bot_as_it_is_now(name)
         game = next((game for game in self.games() if game.name == game_name), None)
         if game is None or not bot.plays(game):
             raise InputError(f"{bot.name} does not play that game. Choose another.")
@@ -96,18 +100,18 @@ class BrowserTables:
             table.watched = time.monotonic()
         return table
 
-    def leave(self, table_id: str) -> None:
+    def leave(self, table_id: str, why: Closed = Closed.LEFT) -> None:
         """Close a table."""
         with self._lock:
             table = self._tables.pop(table_id, None)
         if table:
-            table.close()
+            table.close(why)
 
     def close(self) -> None:
         """Close every table."""
         self._closed.set()
         for table_id in list(self._tables):
-            self.leave(table_id)
+            self.leave(table_id, Closed.STOPPING)
 
     def _make_room(self) -> None:
         """A table that is finished, or whose page was closed, stays until its place is wanted."""
@@ -118,13 +122,13 @@ class BrowserTables:
             if not table.playing or table.watched < long_ago
         ]
         if len(tables) >= MAX_TABLES and spare:
-            self.leave(min(spare)[2])
+            self.leave(min(spare)[2], Closed.UNWATCHED)
 
     def _sweep(self) -> None:
         while not self._closed.wait(self._idle_seconds / 20):
             for table_id, table in list(self._tables.items()):
                 if time.monotonic() - table.moved > self._idle_seconds:
-                    self.leave(table_id)
+                    self.leave(table_id, Closed.IDLE)
 
     def _latest(self) -> list[tuple[Entry, League]]:
         return latest_entries(self._db, 10 * _MAX_STORED_BOTS)
@@ -140,11 +144,21 @@ class BrowserTables:
                 found.setdefault(entry.name, (entry, league))
         return found
 
-    def _stored_bot(self, name: str) -> Bot:
-        entry, _ = self._entries().get(name, (None, None))
-        if entry is None:
+    def _bot_as_it_is_now(self, name: str) -> Bot:
+        if given := self._bots.get(name):
+            source, origin = given.source, given.origin
+        elif stored := self._entries().get(name):
+            source, origin = stored[0].source, Path(stored[0].origin)
+        else:
             raise InputError("There is no such bot. Choose one from the list.")
-        try:
-            return replace(resolve(entry.source, Path(entry.origin)), name=entry.name)
-        except InputError:
-            raise InputError(f"{entry.name}'s files are gone. Choose another bot.") from None
+        bot = replace(resolve_or_stand_in(source, origin, name), name=name)
+        if bot.problem:
+            # It may hold local paths, so no browser gets it.
+            _log.warning("%s cannot be played: %s", name, printable(bot.problem))
+            raise InputError(
+                f"{name}'s files are gone, or no longer make a bot. The server's log has the "
+                "cause. Mend them, or choose another bot."
+            )
+        if given:
+            self._bots[name] = bot
+        return bot

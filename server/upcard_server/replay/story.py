@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from upcard import GameError, IllegalMove, Match, Move, PlayedMove
 from upcard.games.base import AnyGame, Points
@@ -29,6 +29,8 @@ class DealStory(NamedTuple):
     scoring: list[str]
     """Sentences on how it was scored; none if a forfeit cut it short."""
     points: Points
+    views: Mapping[int, Any]
+    """The onlooker's views after the last move, by seat."""
 
 
 def tell(
@@ -85,6 +87,7 @@ def _deal(match: Match, moves: list[str], names: Sequence[str], seats: Sequence[
             for who, words in (teller.scoring(state.outcome, seats) if state.outcome else ())
         ],
         points=match.deals[number - 1].points,
+        views=views[-1],
     )
 
 

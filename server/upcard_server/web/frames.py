@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+from upcard.games import Move
 from upcard.games.base import AnyGame
 from upcard.games.cards import Card, write_cards
-from upcard.games.words import Row, Scene, ToldMove
+from upcard.games.words import Guide, Row, Scene, Teller, ToldMove
 from upcard_server.records import DealRecord, Forfeit
 from upcard_server.replay.story import DealStory, tell
 from upcard_server.text import printable
@@ -31,27 +32,54 @@ def frames(
     *,
     seat: int | None,
     forfeit: Forfeit | None = None,
+    legal: Sequence[Move] = (),
 ) -> Json:
     """Each deal as a list of frames: as dealt, then one for each move. Pairs are by seat.
 
-    With a seat they hold only what that seat knew. The last deal may be unfinished.
+    With a seat they hold only what that seat knew. The last deal may be unfinished, and
+    `legal` is then what the seat is offered in it.
     """
     stories = tell(game, deals, names, seat=seat) if deals else ()
+    teller = game.teller(names)
     rows: RowNumbers = {}
-    told = []
+    told, story = [], None
     for story in stories:
-        told.append(_deal(story, names, rows))
+        told.append(_deal(story, teller, rows))
         if sum(len(row.label) + len(row.text) for row in rows) > MAX_VIEW_TEXT:
             raise TooLong
     if forfeit and told and not told[-1]["scoring"]:
         told[-1]["frames"].append(_forfeit(forfeit, told[-1]["frames"][-1], names))
-    teller = game.teller(names)
+    offered = [_option(move, story, teller) for move in legal] if story else []
     return {
         "layout": teller.layout,
         "cards": teller.has_cards,
+        "guide": _guide(teller.guide()),
+        "legal": offered,
         "names": list(names),
         "deals": told,
         "rows": [[printable(row.label), printable(row.text)] for row in rows],
+    }
+
+
+def _guide(guide: Guide | None) -> Json | None:
+    if guide is None:
+        return None
+    values = [
+        {"label": label, "ranks": [[str(rank), value] for rank, value in ranks.items()]}
+        for label, ranks in guide.values.items()
+    ]
+    return {"values": values, "notes": list(guide.notes)}
+
+
+def _option(move: Move, story: DealStory, teller: Teller[Any, Any]) -> Json:
+    [(seat, view)] = story.views.items()
+    option = teller.option(move)
+    return {
+        "move": str(move),
+        "card": option.card and str(option.card),
+        "takes": list(map(str, option.takes)),
+        "label": option.label,
+        "risks": [*map(printable, teller.risks(seat, move, view, story.score))],
     }
 
 
@@ -62,7 +90,8 @@ def _forfeit(forfeit: Forfeit, last: Json, names: Sequence[str]) -> Json:
     return {"seat": forfeit.seat, "words": words, "banner": "Forfeit", "scene": scene}
 
 
-def _deal(story: DealStory, names: Sequence[str], rows: RowNumbers) -> Json:
+def _deal(story: DealStory, teller: Teller[Any, Any], rows: RowNumbers) -> Json:
+    names = teller.names
     decider = " This deal decides the match." if story.decider else ""
     words = f"{names[story.dealer]} deals. {story.opening}".rstrip() + decider
     drawn, before = [{"words": words, "scene": _scene(story.scene, rows)}], story.scene
@@ -70,8 +99,11 @@ def _deal(story: DealStory, names: Sequence[str], rows: RowNumbers) -> Json:
         drawn.append(_frame(move, before, names, rows))
         before = move.scene
     total = [was + won for was, won in zip(story.score, story.points, strict=True)]
+    workings = teller.workings(story.views) if story.scoring else ()
     scoring = {
         "reasons": [*map(printable, story.scoring)],
+        "workings": [printable(working.words) for working in workings],
+        "marked": " ".join(write_cards(working.cards) for working in workings),
         "points": list(story.points),
         "total": total,
     }

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import asyncio
 import logging
+from functools import partial
 from typing import Annotated, Any
+from urllib.parse import urlencode
 
-from fastapi import APIRouter, Depends, Form, HTTPException, Request
+from fastapi import APIRouter, Depends, HTTPException, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse, RedirectResponse
 from pydantic import BaseModel, Field
 
-from upcard.games import Move
 from upcard.games.base import GameError
-from upcard.games.words import Option
 from upcard_server.casual.browser_match import SEAT, BrowserMatch, OutOfTurn, Snapshot
 from upcard_server.casual.browser_tables import BrowserTables, TablesFull
 from upcard_server.errors import InputError
@@ -21,10 +21,12 @@ from upcard_server.records import MatchRecord
 from upcard_server.replay.result import result_sentence
 from upcard_server.text import printable
 from upcard_server.web.context import SiteLinks
+from upcard_server.web.forms import Typed, answering
 from upcard_server.web.frames import TooLong, frames
 from upcard_server.web.game_names import match_length
 from upcard_server.web.game_rules import game_rules_page
-from upcard_server.web.render import render
+from upcard_server.web.links import Links
+from upcard_server.web.render import SentForm, render
 
 router = APIRouter(prefix="/play", include_in_schema=False)
 
@@ -60,10 +62,22 @@ class Choice(BaseModel):
 
 
 @router.get("", response_class=HTMLResponse)
-def lobby(tables: TheTables, links: SiteLinks) -> str:
+def lobby(tables: TheTables, links: SiteLinks, bot: str = "", game: str = "") -> str:
+    return _lobby(tables, links, {"bot": bot, "game": game})
+
+
+def _lobby(
+    tables: BrowserTables, links: Links, chosen: dict[str, str], form: SentForm | None = None
+) -> str:
     bots = tables.opponents()
     games = [game for game in tables.games() if any(game.name in own for own in bots.values())]
-    return render("play.html", links, section="Play", bots=bots, games=games)
+    about = {"bots": bots, "games": games, "chosen": chosen, "form": form}
+    return render("play.html", links, section="Play", **about)
+
+
+def _lobby_for(table: BrowserMatch) -> str:
+    """The lobby's address, with this table's opponent and game chosen."""
+    return f"/play?{urlencode({'bot': table.bot.name, 'game': table.game.name})}"
 
 
 @router.get("/rules", response_class=HTMLResponse)
@@ -73,20 +87,23 @@ def lobby_rules(tables: TheTables, links: SiteLinks) -> str:
 
 @router.post("")
 def sit_down(
-    tables: TheTables, bot: Annotated[str, Form()], game: Annotated[str, Form()]
+    tables: TheTables, links: SiteLinks, bot: Typed = "", game: Typed = ""
 ) -> RedirectResponse:
-    try:
-        return RedirectResponse(f"/play/{tables.open(bot, game)}", 303)
-    except InputError as error:
-        raise HTTPException(400, str(error)) from None
-    except TablesFull:
-        raise HTTPException(429, "Every table is taken. Try again in a few minutes.") from None
+    with answering("play", partial(_lobby, tables, links, {"bot": bot, "game": game})):
+        try:
+            return RedirectResponse(f"/play/{tables.open(bot, game)}", 303)
+        except InputError as error:
+            raise HTTPException(400, str(error)) from None
+        except TablesFull:
+            raise HTTPException(429, "Every table is taken. Try again in a few minutes.") from None
 
 
 @router.get("/{table_id}", response_class=HTMLResponse)
 def table_page(table_id: str, table: TheTable, links: SiteLinks) -> str:
     about = {"game": table.game, "length": match_length(table.rules), "opponent": table.bot.name}
-    return render("table.html", links, section="Play", table=table_id, **about)
+    return render(
+        "table.html", links, section="Play", table=table_id, lobby=_lobby_for(table), **about
+    )
 
 
 @router.get("/{table_id}/rules", response_class=HTMLResponse)
@@ -103,11 +120,14 @@ async def state(request: Request, table: TheTable, after: int = -1) -> dict[str,
             break
         await asyncio.sleep(_POLL_SECONDS)
     snapshot, names = table.snapshot, ["Guest", table.bot.name]
-    teller, told = table.rules.teller(names), None
+    told = None
     try:
         if snapshot.deals:
-            told = await run_in_threadpool(frames, table.rules, snapshot.deals, names, seat=SEAT)
+            told = await run_in_threadpool(
+                frames, table.rules, snapshot.deals, names, seat=SEAT, legal=snapshot.legal
+            )
     except TooLong:
+        _log.warning("a match of %s has grown too long for a page", table.game)
         snapshot = Snapshot(snapshot.version, error="This match has grown too long for a page.")
     except (GameError, InputError) as error:
         _log.warning("%s cannot be shown: %s", table.game, printable(str(error.__cause__)))
@@ -117,8 +137,8 @@ async def state(request: Request, table: TheTable, after: int = -1) -> dict[str,
         "version": snapshot.version,
         "seat": SEAT,
         "names": names,
+        "legal": told.pop("legal") if told else [],
         "frames": told,
-        "legal": [_option(move, teller.option(move)) for move in snapshot.legal],
         "result": snapshot.record and result_words(snapshot.record, names),
         "error": snapshot.error,
     }
@@ -136,13 +156,9 @@ def move(table: TheTable, choice: Choice) -> None:
 
 @router.post("/{table_id}/leave")
 def leave(table_id: str, tables: TheTables) -> RedirectResponse:
+    table = tables.table(table_id)
     tables.leave(table_id)
-    return RedirectResponse("/play", 303)
-
-
-def _option(move: Move, option: Option) -> dict[str, Any]:
-    card, takes = option.card and str(option.card), list(map(str, option.takes))
-    return {"move": str(move), "card": card, "takes": takes, "label": option.label}
+    return RedirectResponse(_lobby_for(table) if table else "/play", 303)
 
 
 def result_words(record: MatchRecord, names: list[str]) -> str:

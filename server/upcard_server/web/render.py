@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import jinja2
 from markupsafe import Markup, escape
 
+from upcard_server.records import Explanation
 from upcard_server.results.standings import totals
 from upcard_server.text import count, printable
 from upcard_server.web.game_names import game_slug, game_title
@@ -51,6 +52,7 @@ TEMPLATES.filters.update(
     with_code=_with_code,
     totals=totals,
     printable=printable,
+    explanation=Explanation.of,
     duration=_duration,
     thousands="{:,}".format,
     game_title=game_title,

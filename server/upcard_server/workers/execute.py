@@ -152,14 +152,15 @@ async def _play(job: SittingJob, emit: Emit, core: int) -> None:
         return Person(seat, job.terms, invite, lambda deals: emit(DealsSoFar(deals)))
 
     players = [who if isinstance(who, Bot) else guest(n, who) for n, who in enumerate(job.seats)]
-    faults = count(1)
+    faults, in_person = count(1), any(isinstance(player, Person) for player in players)
 
     def drop(fault: GameFault) -> None:
-        if any(isinstance(player, Person) for player in players):
+        if in_person:
             raise GameError(str(fault))
         emit(fault if next(faults) <= _FAULTS_IN_FULL else replace(fault, steps=""))
 
-    record = _VersionCheck(bots, emit)
+    # A person's match is not rated, so an edit to the bot need not cost its result.
+    record = _VersionCheck([] if in_person else bots, emit)
     sitting = Sitting(job.terms, players, job.matches, job.tables, record, on_drop=drop)
     try:
         await sitting.play()

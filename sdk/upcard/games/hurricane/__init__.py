@@ -69,7 +69,7 @@ class Hurricane(Game[HurricaneView, HurricaneMove]):
     def teller(self, names: Sequence[str]) -> Teller[HurricaneView, HurricaneMove]:
         from upcard.games.hurricane.words import HurricaneTeller
 
-        return HurricaneTeller(names)
+        return HurricaneTeller(names, self.rules)
 
     def positions(self) -> Positions[HurricaneState]:
         from upcard.games.hurricane.positions import positions

@@ -15,9 +15,14 @@ PRIORITY = {card: _BY_VALUE[value] for card, value in VALUES.items()}
 """What each card counts toward the priority."""
 
 
+def best_of_each_suit(cards: Iterable[Card]) -> dict[Suit, Card]:
+    """The cards that count toward the priority."""
+    return {card.suit: card for card in sorted(cards, key=lambda card: PRIORITY[card])}
+
+
 def priority(cards: Iterable[Card], rules: HurricaneRules) -> int:
     """The sum of the best card in each suit."""
-    best = {card.suit: card for card in sorted(cards, key=lambda card: PRIORITY[card])}
+    best = best_of_each_suit(cards)
     if rules.priority_needs_all_suits and len(best) < len(Suit):
         return 0
     counts = [PRIORITY[card] for card in best.values()]

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
-from upcard.games.cards import write_cards
-from upcard.games.hurricane.values import HurricaneMove, HurricaneView
-from upcard.games.words import Option, Place, Scene, Teller, ToldMove, count
+from upcard.games.cards import Card, Suit, write_cards
+from upcard.games.hurricane.scoring import best_of_each_suit, priority
+from upcard.games.hurricane.values import VALUES, HurricaneMove, HurricaneRules, HurricaneView
+from upcard.games.words import Guide, Option, Place, Scene, Teller, ToldMove, Working, count
 
 Views = Mapping[int, HurricaneView]
 
@@ -29,6 +30,10 @@ class HurricaneTeller(Teller[HurricaneView, HurricaneMove]):
     """Captures, hurricanes and new hands."""
 
     layout = "captures"
+
+    def __init__(self, names: Sequence[str], rules: HurricaneRules) -> None:
+        super().__init__(names)
+        self._rules = rules
 
     def scene(self, views: Views) -> Scene:
         view = next(iter(views.values()))
@@ -67,3 +72,39 @@ class HurricaneTeller(Teller[HurricaneView, HurricaneMove]):
 
     def option(self, move: HurricaneMove) -> Option:
         return Option("Capture" if move.takes else "Lay", move.card, move.takes)
+
+    def workings(self, views: Views) -> list[Working]:
+        return [self._priority(self.names[seat], _place(views, seat).won) for seat in (0, 1)]
+
+    def guide(self) -> Guide:
+        rules, suit = self._rules, self._rules.scoring_suit.name.lower()
+        values = {
+            "value": {card.rank: value for card, value in VALUES.items()},
+            "priority": {card.rank: self._counts(card) for card in VALUES},
+        }
+        duty = (
+            "A card that can capture must, and takes an equal card before a sum."
+            if rules.must_capture
+            else "You may always lay a card instead."
+        )
+        but = "" if rules.last_play_scores else ", except with the deal's last card"
+        void = " It is 0 if you lack a suit." if rules.priority_needs_all_suits else ""
+        notes = [
+            f"A card captures table cards whose values add up to its own. {duty}",
+            f"Clearing the table is a hurricane, and scores 1{but}.",
+            f"Most cards, most {suit}, the 7 of {suit} and the higher priority score 1 each.",
+            f"Your priority is the sum of the best card that you won in each suit.{void}",
+        ]
+        return Guide(values, notes)
+
+    def _counts(self, card: Card) -> int:
+        return priority([card], self._rules._replace(priority_needs_all_suits=False))
+
+    def _priority(self, name: str, won: Sequence[Card]) -> Working:
+        best, total = best_of_each_suit(won), priority(won, self._rules)
+        if not total:
+            lacking = " or ".join(suit.name.lower() for suit in Suit if suit not in best)
+            return Working(f"Priority of {name}: 0, with no {lacking if won else 'cards'}.", ())
+        cards = tuple(sorted(best.values()))
+        terms = " + ".join(f"{card} {self._counts(card)}" for card in cards)
+        return Working(f"Priority of {name}: {terms} = {total}.", cards)

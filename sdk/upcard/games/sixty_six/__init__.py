@@ -73,7 +73,7 @@ class SixtySix(Game[SixtySixView, SixtySixMove]):
     def teller(self, names: Sequence[str]) -> Teller[SixtySixView, SixtySixMove]:
         from upcard.games.sixty_six.words import SixtySixTeller
 
-        return SixtySixTeller(names)
+        return SixtySixTeller(names, self.rules)
 
     def positions(self) -> Positions[SixtySixState]:
         from upcard.games.sixty_six.positions import positions

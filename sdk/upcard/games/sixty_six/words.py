@@ -2,11 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
+from upcard.games.base import Points, by_seat
 from upcard.games.cards import Card, Rank, write_cards
-from upcard.games.sixty_six.values import SixtySixMove, SixtySixView, beats
-from upcard.games.words import Option, Place, Scene, Teller, ToldMove, count
+from upcard.games.sixty_six.scoring import Tally, after_stop
+from upcard.games.sixty_six.values import (
+    GOAL,
+    POINTS,
+    MarriageRule,
+    SixtySixClosing,
+    SixtySixMove,
+    SixtySixRules,
+    SixtySixView,
+    StockRule,
+    beats,
+)
+from upcard.games.words import Guide, Option, Place, Scene, Teller, ToldMove, count
 
 Views = Mapping[int, SixtySixView]
 
@@ -34,10 +46,31 @@ def _place(views: Views, seat: int) -> Place:
     return Place(view.opponent_shown, hidden, view.opponent_won, tally)
 
 
+def _stakes(view: SixtySixView, seat: int) -> tuple[int, int, int]:
+    """If the seat closes now: the least and the most that it wins, and what a failure gives."""
+    points, tricks = view.opponent_points, len(view.opponent_won) // 2
+    closing = SixtySixClosing(seat, points, tricks)
+
+    def worth(winner: int, points: int, tricks: int) -> int:
+        tally = Tally(view.rules, by_seat(seat, GOAL, points), by_seat(seat, 1, tricks), closing)
+        return after_stop(tally, winner).points[winner]
+
+    return worth(seat, GOAL, tricks + 1), worth(seat, points, tricks), worth(1 - seat, GOAL, 1)
+
+
+def _duty(rules: SixtySixRules) -> str:
+    higher = ", higher if possible" if rules.must_beat else ""
+    return f"a reply must follow suit{higher}, or failing that be a trump"
+
+
 class SixtySixTeller(Teller[SixtySixView, SixtySixMove]):
     """Tricks, marriages and the stock."""
 
     layout = "tricks"
+
+    def __init__(self, names: Sequence[str], rules: SixtySixRules) -> None:
+        super().__init__(names)
+        self._rules = rules
 
     def scene(self, views: Views) -> Scene:
         view, places = _any(views), (_place(views, 0), _place(views, 1))
@@ -69,6 +102,43 @@ class SixtySixTeller(Teller[SixtySixView, SixtySixMove]):
         else:
             label = "Stop and win" if move.stop else "Close the stock" if move.close else "Exchange"
         return Option(label, move.card)
+
+    def guide(self) -> Guide:
+        rules = self._rules
+        cards = sorted(rules.cards, key=lambda card: -POINTS[card])
+        when = {
+            MarriageRule.WHILE_OPEN: "while the stock is open",
+            MarriageRule.ANY_LEAD: "counted once you have won a trick",
+            MarriageRule.AFTER_FIRST_TRICK: "after the first trick",
+        }[rules.marriage]
+        ended = "used up" if rules.close is StockRule.NEVER else "closed or used up"
+        notes = [
+            f"Win tricks for their points. With {GOAL}, stop when you lead, and win the deal.",
+            "The higher card of the suit led takes the trick, and a trump beats other suits.",
+            f"Lead a king or queen with its partner in hand to announce a marriage: 20 points, "
+            f"or 40 in trumps, {when}.",
+            f"Once the stock is {ended}, {_duty(rules)}.",
+        ]
+        if rules.exchange is not StockRule.NEVER:
+            lowest = cards[-1].rank.name.lower()
+            notes.append(f"Exchange swaps your {lowest} of trumps for the turned card.")
+        return Guide({"points": {card.rank: POINTS[card] for card in cards}}, notes)
+
+    def risks(self, seat: int, move: SixtySixMove, view: SixtySixView, score: Points) -> list[str]:
+        if not move.close:
+            return []
+        rules, other = self._rules, self.names[1 - seat]
+        least, most, lost = _stakes(view, seat)
+        won = str(most) if least == most else f"{least} to {most}, less as {other} gains points"
+        marriages = " Marriages end." if rules.marriage is MarriageRule.WHILE_OPEN else ""
+        fatal = " and wins the match" if score[1 - seat] + lost >= rules.target else ""
+        return [
+            f"You have {count(view.points, 'point')}, and need {GOAL - view.points} more "
+            f"from {count(len(view.hand), 'trick')}. {other} has {view.opponent_points}.",
+            f"Nobody draws again, and {_duty(rules)}.{marriages}",
+            f"If you make {GOAL}, you score {won}.",
+            f"If you fall short, or {other} stops first, {other} scores {lost}{fatal}.",
+        ]
 
     def _words(self, seat: int, move: SixtySixMove, before: Views, after: Views) -> list[str]:
         """What the seat did, and then sentences on what came of it."""

@@ -13,26 +13,63 @@
   let state, moment;
   let shown = null;
   let byKeyboard = false;
+  let over = false;
 
   function draw(options = {}) {
-    table.draw(state.frames, moment, { near: state.seat, ...options });
+    table.draw(state.frames, moment, { near: state.seat, values: true, ...options });
   }
 
   function ask(text, ...choices) {
     $("prompt").replaceChildren(...sentence(text, state?.frames ?? {}));
     $("choices").replaceChildren(...choices);
+    if (choices.length || over) bringInReach();
   }
 
   function finish(text) {
-    const again = element("a", "choice", "Play again");
-    again.href = "/play";
-    ask(text, again);
+    over = true;
+    $("again").hidden = false;
+    ask(text);
+    if (byKeyboard) $("again").querySelector("button").focus();
   }
 
-  function choice({ move, card, takes, label }) {
+  // On a small screen the buttons may begin below its edge. A reader further down is left alone.
+  function bringInReach() {
+    if ($("turn").getBoundingClientRect().bottom > innerHeight) $("turn").scrollIntoView({ block: "nearest" });
+  }
+
+  // Runs `act` only if the person agrees, having read what is at stake.
+  function confirmed({ question, stakes, yes, no }, act) {
+    const dialog = $("confirm");
+    const refuse = button("choice", () => dialog.close(), no);
+    refuse.autofocus = true;
+    const agree = () => {
+      dialog.close();
+      act();
+    };
+    $("question").textContent = question;
+    $("stakes").replaceChildren(...stakes.map((text) => element("li", "", text)));
+    $("answers").replaceChildren(refuse, button("choice firm", agree, yes));
+    dialog.showModal();
+  }
+
+  function choose({ move, label, risks }) {
+    if (risks.length) confirmed({ question: `${label}?`, stakes: risks, yes: label, no: "Not now" }, () => over || send(move));
+    else send(move);
+  }
+
+  function confirmLeaving(event, leave) {
+    if (over) return;
+    event.preventDefault();
+    confirmed({ question: "Leave the table?", stakes: ["The match ends here, and cannot be taken up again."], yes: "Leave", no: "Keep playing" }, leave);
+  }
+
+  const cancel = (held) => button("choice quiet", () => offer(null, [], held), "Cancel");
+
+  function choice(option) {
+    const { move, card, takes, label } = option;
     const cards = takes.length ? takes : card ? [card] : [];
     const words = isPlugin() ? sentence(label, state.frames) : [label, ...cards.flatMap((c) => [" ", Cards.inline(c)])];
-    const node = button("choice", () => send(move), ...words);
+    const node = button("choice", () => choose(option), ...words);
     node.dataset.move = move;
     return node;
   }
@@ -52,7 +89,7 @@
       return found.length === 1 || (found.length && exact(found[0]));
     };
     filter.addEventListener("input", narrow);
-    filter.addEventListener("keydown", (event) => event.key === "Enter" && narrow() && send(found[0].move));
+    filter.addEventListener("keydown", (event) => event.key === "Enter" && narrow() && choose(found[0]));
     narrow();
     return [filter, note, list];
   }
@@ -62,12 +99,11 @@
     const hand = moment.scene.places?.[state.seat].hand.split(" ") ?? [];
     const offers = new Map();
     for (const [card, moves] of groupedByCard()) {
-      const click = () => (moves.length === 1 ? send(moves[0].move) : offer(card === held ? null : card, [], card));
-      if (hand.includes(card)) offers.set(card, { click, pressed: moves.length > 1 ? card === held : undefined });
+      if (hand.includes(card)) offers.set(card, handOffer(card, moves, held));
     }
     draw({ offers, active: state.seat });
     const listed = choices(state.legal.filter((m) => (held ? m.card === held : !offers.has(m.card))));
-    if (held) ask(`How will you play ${held}?`, ...listed, button("choice quiet", () => offer(null, [], held), "Cancel"));
+    if (held) ask(`How will you play ${held}?`, ...listed, cancel(held));
     else ask(`Your turn: pick a ${offers.size ? "card" : "move"}${offers.size && listed.length ? ", or a move" : ""}.`, ...listed);
   }
 
@@ -75,6 +111,7 @@
   function offer(held = null, picked = [], focused = held) {
     if (isPlugin()) offerPlugin(held);
     else offerBuiltIn(held, picked);
+    bringInReach();
     // Drawing replaces the buttons, which would leave the keyboard at the top of the page.
     if (byKeyboard && document.activeElement === document.body) {
       const cards = $("felt");
@@ -82,29 +119,37 @@
     }
   }
 
+  // A tap on a card of the hand. Where cards capture, it only ever selects, and a button plays.
+  // Elsewhere it plays a card that has one move, unless another card is waiting for a choice.
+  function handOffer(card, moves, held) {
+    const atOnce = state.frames.layout !== "captures" && moves.length === 1 && !held;
+    return atOnce ? { click: () => choose(moves[0]) } : { click: () => offer(card === held ? null : card, [], card), pressed: card === held };
+  }
+
   function offerBuiltIn(held, picked) {
-    const offers = new Map();
-    for (const [card, moves] of groupedByCard()) {
-      const click = () => (moves.length === 1 ? send(moves[0].move) : offer(card === held ? null : card, [], card));
-      offers.set(card, { click, pressed: moves.length > 1 ? card === held : undefined });
-    }
+    const offers = new Map([...groupedByCard()].map(([card, moves]) => [card, handOffer(card, moves, held)]));
     const fitting = state.legal.filter((m) => held && m.card === held && picked.every((c) => m.takes.includes(c)));
     const captures = fitting.filter((m) => m.takes.length);
-    const complete = captures.find((m) => m.takes.length === picked.length);
-    if (complete) return send(complete.move);
     for (const card of new Set(captures.flatMap((m) => m.takes))) {
       const pressed = picked.includes(card);
       const click = () => offer(held, pressed ? picked.filter((c) => c !== card) : [...picked, card], card);
       offers.set(card, { click, pressed });
     }
     draw({ offers, active: state.seat });
-    if (held) {
-      const listed = fitting.filter((m) => !m.takes.length || captures.length <= MOST_CAPTURE_BUTTONS);
-      const cancel = button("choice quiet", () => offer(null, [], held), "Cancel");
-      ask(captures.length ? `Pick the cards that ${held} takes.` : `How will you play ${held}?`, ...listed.map(choice), cancel);
-    } else {
-      ask("Your turn: pick a card.", ...state.legal.filter((m) => m.move !== m.card && !m.takes.length).map(choice));
+    if (!held) return ask(["Your turn: pick a card.", ...hints()].join(" "), ...state.legal.filter((m) => !m.card).map(choice));
+    const tooMany = captures.length > MOST_CAPTURE_BUTTONS;
+    const listed = fitting.filter((m) => !(tooMany && m.takes.length));
+    const question = state.frames.layout === "captures" && !captures.length ? `${held} captures nothing.` : `How will you play ${held}?`;
+    ask(tooMany ? `Pick the cards that ${held} takes.` : question, ...listed.map(choice), cancel(held));
+  }
+
+  // What else some cards can do. A button for each would not fit a phone.
+  function hints() {
+    const cards = new Map();
+    for (const { move, card, takes, label } of state.legal) {
+      if (card && move !== card && !takes.length) cards.set(label, [...(cards.get(label) ?? []), card]);
     }
+    return [...cards].map(([label, some]) => `${label} with ${some.join(" or ")}.`);
   }
 
   function groupedByCard() {
@@ -142,33 +187,67 @@
     $("words").replaceChildren(spoken(moment, state.frames));
   }
 
+  // The deals that have ended, each of which opens to its reasons.
+  function keepScore(moments) {
+    const ended = moments.slice(0, shown + 1).filter((m) => m.scoring);
+    if (!ended.length) return;
+    const row = (tag, ...cells) => element(tag, "score-row", ...cells.map((cell) => element("span", "", cell)));
+    const listed = [...$("scores").querySelectorAll("details")];
+    if (listed.length === ended.length) return;
+    const deals = ended.map(({ deal, scoring }, i) => listed[i] ?? element("details", "", row("summary", `Deal ${deal}`, ...scoring.points.map(signed)), reasonList(scoring, state.frames)));
+    $("scores").replaceChildren(row("p", "", ...state.names), ...deals, row("p", "Match", ...ended.at(-1).scoring.total));
+  }
+
+  // The last deal whose score sheet has been put away. A browser may refuse to store it.
+  function dismissed(deal) {
+    try {
+      if (deal) sessionStorage.setItem(address, deal);
+      return Number(sessionStorage.getItem(address));
+    } catch {
+      return 0;
+    }
+  }
+
+  // A page that is reloaded takes up the game at its latest move, or at a sheet that was still open.
+  function resumeAt(moments) {
+    const sheet = moments.findLastIndex((m) => m.scoring);
+    const open = sheet >= 0 && moments[sheet].deal > dismissed() && !moments.slice(sheet).some((m) => m.seat === state.seat);
+    return open ? sheet : moments.length - 1;
+  }
+
+  async function waitAtSheet() {
+    // Or the server would take the page for closed, and might give its table away.
+    const reminder = setInterval(() => fetch(address, { method: "HEAD" }).catch(() => {}), PACE.reminder);
+    await new Promise((resolve) => {
+      ask(`Deal ${moment.deal} is over.`, button("choice firm", resolve, "Continue"));
+      if (byKeyboard) $("choices").firstChild.focus();
+    });
+    clearInterval(reminder);
+    dismissed(moment.deal);
+  }
+
   async function catchUp() {
     const moments = state.frames ? momentsOf(state.frames) : [];
     if (!moments.length) return;
-    // A page that is reloaded takes up the game at its latest move.
-    shown ??= moments.length - 2;
+    showGuide($("guide"), state.frames);
+    shown ??= resumeAt(moments) - 1;
     // A move that this seat did not notice may have changed the latest frame.
     if (isPlugin() && moment) moment = gathered(moments[shown]);
     while (shown < moments.length - 1) {
+      // Only now is it certain that another deal follows.
+      if (moment?.scoring) await waitAtSheet();
       moment = moments[++shown];
       const last = shown === moments.length - 1;
       ask("");
       draw({ animate: moment.move > 0 });
       tell(moments);
-      if (moment.scoring && !(last && state.result)) {
-        // Or the server would take the page for closed, and might give its table away.
-        const reminder = setInterval(() => fetch(address, { method: "HEAD" }).catch(() => {}), PACE.reminder);
-        await new Promise((resolve) => {
-          ask(`Deal ${moment.deal} is over.`, button("choice", resolve, "Continue"));
-          if (byKeyboard) $("choices").firstChild.focus();
-        });
-        clearInterval(reminder);
-      } else if (moment.after) {
+      keepScore(moments);
+      if (moment.after) {
         await pause(PACE.trick);
         moment = gathered(moment);
         draw({ animate: true });
         await pause(PACE.gather);
-      } else if (!(last && state.legal.length)) {
+      } else if (!moment.scoring && !(last && state.legal.length)) {
         await pause(moment.seat === state.seat ? PACE.own : PACE.bot);
       }
     }
@@ -196,14 +275,23 @@
         return finish(state.error || state.result);
       }
       if (state.legal.length) offer();
-      else if (moment) ask(`Waiting for ${state.names[1 - state.seat]}…`);
+      else if (moment) ask(moment.scoring ? `Deal ${moment.deal} is over.` : `Waiting for ${state.names[1 - state.seat]}…`);
     }
   }
 
   addEventListener("keydown", (event) => {
     byKeyboard = true;
-    if (event.key === "Escape") $("choices").querySelector(".quiet")?.click();
+    if (event.key === "Escape" && !$("confirm").open) $("choices").querySelector(".quiet")?.click();
   });
   addEventListener("pointerdown", () => (byKeyboard = false));
+  $("leave").addEventListener("submit", (event) => confirmLeaving(event, () => $("leave").submit()));
+  addEventListener("click", (event) => {
+    const link = event.target.closest("a[href]:not([target], [href^='#'])");
+    if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    confirmLeaving(event, () => {
+      navigator.sendBeacon($("leave").action);
+      location.assign(link.href);
+    });
+  });
   follow();
 })();

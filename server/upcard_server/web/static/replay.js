@@ -9,6 +9,7 @@
   const table = new CardTable($("felt"));
   let seat, view, moments, listedDeal, timer, addressTimer;
   let at = 0;
+  let tabbing = false;
 
   function lookAs(value) {
     seat = ["0", "1"].includes(value) ? Number(value) : null;
@@ -17,6 +18,8 @@
     listedDeal = null;
     $("onlooker").value = seat ?? "";
     $("scrub").max = moments.length - 1;
+    // It may name a card that the other seat never saw.
+    if ($("evidence")) $("evidence").hidden = seat === 1 - Number($("forfeit").dataset.seat);
   }
 
   // The nearest moment that there is: a mirrored match may have fewer deals.
@@ -72,7 +75,8 @@
     clearTimeout(addressTimer);
     setPlaying(false);
     lookAs(asked.get("seat"));
-    show(find(parseInt(asked.get("deal")) || 1, parseInt(asked.get("move")) || 0));
+    if ($("forfeit") && !asked.has("deal")) show(moments.length - 1);
+    else show(find(parseInt(asked.get("deal")) || 1, parseInt(asked.get("move")) || 0));
   }
 
   function go(index) {
@@ -114,12 +118,16 @@
     "later-deal": () => go(moments[at].deal < view.deals.length ? find(moments[at].deal + 1) : moments.length),
   };
 
+  // Space works a control that was reached with Tab. After a click, it is for autoplay.
+  const keepsSpace = (node) => tabbing && node.matches("button, select, summary") && !$("moves").contains(node);
+
   function onKey(event) {
-    if (event.altKey || event.ctrlKey || event.metaKey || event.target.matches("select")) return;
+    if (event.key === "Tab") tabbing = true;
+    if (event.altKey || event.ctrlKey || event.metaKey) return;
     const action = {
       ArrowLeft: ACTIONS[event.shiftKey ? "earlier-deal" : "back"],
       ArrowRight: ACTIONS[event.shiftKey ? "later-deal" : "forward"],
-      " ": event.target.matches("button") ? null : toggleAutoplay,
+      " ": keepsSpace(event.target) ? null : toggleAutoplay,
     }[event.key];
     if (!action) return;
     event.preventDefault();
@@ -137,8 +145,16 @@
     const { deal, move, scoring } = moments[at];
     lookAs($("onlooker").value);
     go(find(deal, scoring ? Infinity : move));
+    // Or the next key might choose the other seat, and give its hand away.
+    if (!tabbing) $("onlooker").blur();
   });
   addEventListener("keydown", onKey);
-  addEventListener("hashchange", readAddress);
+  // Some browsers press a button when Space is let go, whatever became of its keydown.
+  addEventListener("keyup", (event) => event.key === " " && !keepsSpace(event.target) && event.preventDefault());
+  addEventListener("pointerdown", () => (tabbing = false));
+  // A link to a part of the page, such as #main, keeps the place and the onlooker.
+  addEventListener("hashchange", () => ($(location.hash.slice(1)) ? writeAddress() : readAddress()));
+  showGuide($("guide"), views[0]);
   readAddress();
+  if ($("forfeit") && at === moments.length - 1 && $("felt").getBoundingClientRect().bottom > innerHeight) $("forfeit").scrollIntoView();
 })();

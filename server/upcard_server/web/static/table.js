@@ -28,6 +28,14 @@ function spoken({ words, scoring }, view) {
   return element("span", scoring ? "visually-hidden" : "", ...sentence(words, view));
 }
 
+// Why a deal scored as it did, and the sums behind that.
+function reasonList({ reasons, workings = [] }, view) {
+  const item = (className) => (text) => element("li", className, ...sentence(text, view));
+  return element("ul", "", ...reasons.map(item("")), ...workings.map(item("working")));
+}
+
+const signed = (points) => `${points < 0 ? "" : "+"}${points}`;
+
 // Every moment of a match that can be shown: each frame, and after a deal's last its scoring.
 function momentsOf(view) {
   return view.deals.flatMap((deal, number) => {
@@ -35,7 +43,7 @@ function momentsOf(view) {
     if (deal.scoring) {
       const last = frames.at(-1);
       const words = deal.scoring.reasons.join(" ");
-      frames.push({ scene: last.after ?? last.scene, scoring: deal.scoring, words });
+      frames.push({ scene: last.after ?? last.scene, scoring: deal.scoring, marked: deal.scoring.marked, words });
     }
     return frames.map((frame, move) => ({ ...frame, previous: frames[move - 1]?.scene, deal: number + 1, move, dealer: deal.dealer, score: deal.score }));
   });
@@ -58,10 +66,11 @@ class CardTable {
   }
 
   // `near` is the seat at the bottom. `offers` maps a card to {pressed, click}, making it a button.
-  // `ending` is the match's result, for the last score sheet.
-  draw(view, moment, { near = 0, animate = false, offers = new Map(), active = moment.seat, ending = "" } = {}) {
+  // `ending` is the match's result, for the last score sheet. `values` writes its value on each card.
+  draw(view, moment, { near = 0, animate = false, offers = new Map(), active = moment.seat, ending = "", values = false } = {}) {
     const before = animate && !CardTable.CALM.matches ? this.#positions() : null;
     Object.assign(this, { view, moment, offers, active });
+    this.values = new Map(values ? view.guide?.values[0].ranks : []);
     this.felt.dataset.layout = moment.scene.views ? "views" : view.layout;
     if (moment.scene.views) return this.#drawViews(near, ending);
     const middle = element("div", "middle", ...this.#cards(moment.scene.middle, view.layout === "plugin" ? undefined : offers));
@@ -98,6 +107,7 @@ class CardTable {
       else if (offer.pressed !== undefined) node.setAttribute("aria-pressed", offer.pressed);
       node.setAttribute("aria-label", Cards.name(card));
       node.dataset.card = card;
+      if (this.values.has(card[0])) node.dataset.value = this.values.get(card[0]);
       node.classList.toggle("marked", Boolean(this.moment.marked?.includes(card)));
       node.classList.toggle("played", this.moment.played === card);
       node.append(Cards.face(card, plain));
@@ -150,10 +160,9 @@ class CardTable {
   #scoring(ending) {
     const { scoring, deal } = this.moment;
     const { names } = this.view;
-    const reasons = scoring.reasons.map((reason) => element("li", "", ...sentence(reason, this.view)));
-    const gains = names.map((name, seat) => element("span", "", `${name} `, element("b", "", `${scoring.points[seat] < 0 ? "" : "+"}${scoring.points[seat]}`)));
+    const gains = names.map((name, seat) => element("span", "", `${name} `, element("b", "", signed(scoring.points[seat]))));
     const heading = element("p", "gains", element("b", "", `Deal ${deal}`), ...gains);
-    const sheet = element("div", "score-sheet", heading, element("ul", "", ...reasons));
+    const sheet = element("div", "score-sheet", heading, reasonList(scoring, this.view));
     if (ending) sheet.append(element("p", "ending", ending));
     return sheet;
   }
