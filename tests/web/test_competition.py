@@ -17,7 +17,7 @@ from upcard_server.results.standings import standings
 from upcard_server.store.leagues import Plan, create_league, extend_league, finish_league, load_plan
 from upcard_server.store.matches import PlayedMatch, record_logs, record_matches
 from upcard_server.store.models import Competition, Entry, Log, Stage, Submission
-from upcard_server.web.competition.attempts import MAX_FAILURES
+from upcard_server.web.competition import attempts
 from upcard_server.web.competition.routers import ROUTERS
 from upcard_server.web.report import write_report
 
@@ -47,6 +47,10 @@ ALLOWED = {
     ("GET", f"{API}/host/results"): {"host"},
     ("GET", "/competition/results.csv"): ALL,
     ("GET", "/competition/rules"): ALL,
+    ("GET", "/competition/join"): ALL,
+    ("GET", "/competition/token"): {"ada", "other"},
+    ("GET", "/competition/submissions"): {"ada", "other"},
+    ("GET", "/competition/sign-in"): ALL,
     ("POST", "/competition/sign-in"): {"ada", "other", "host"},
     ("POST", "/competition/sign-out"): ALL,
     ("GET", "/competition/host"): {"host"},
@@ -188,7 +192,7 @@ def status_without_a_body(site, path, token, length):
         return int(line.recv(100).split()[1])
 
 
-def test_uploads_are_refused_unread_and_only_guessing_the_join_code_is_limited(fresh):
+def test_uploads_are_refused_unread_and_only_guessing_the_join_code_is_limited(fresh, monkeypatch):
     ada, other, _ = enter(fresh)
     paths = (f"{API}/submissions", "/competition/submissions")
     assert fresh.ask("POST", paths[0], ada, content=b"").status_code == 400
@@ -205,9 +209,10 @@ def test_uploads_are_refused_unread_and_only_guessing_the_join_code_is_limited(f
     def join(code):
         return fresh.ask("POST", f"{API}/join", json={"code": code, "name": "Dee"}).status_code
 
-    assert {join("a guess") for _ in range(MAX_FAILURES)} == {403}
+    monkeypatch.setattr(attempts, "MAX_FAILURES", 5)
+    assert {join("a guess") for _ in range(5)} == {403}
     assert join(CODE) == 429
-    guesses = [fresh.ask("GET", f"{API}/me", "wrong").status_code for _ in range(MAX_FAILURES)]
+    guesses = [fresh.ask("GET", f"{API}/me", "wrong").status_code for _ in range(10)]
     assert set(guesses) == {401}
     assert fresh.ask("GET", f"{API}/me", ada).status_code == 200
     pass_the_deadline(fresh.db)

@@ -36,7 +36,6 @@ def test_join_upload_and_status(page, tmp_path):
         own = page.url
         page.click("text=Sign out")
         assert page.goto(own).status == 401
-        page.click("text=Go to the competition")
         page.fill("[name=token]", site.host)
         page.click("button:text-is('Sign in')")
         page.click("button:has-text('Disqualify')")

@@ -108,7 +108,7 @@ def test_a_browser_joins_signs_in_and_uploads_at_the_public_address(cup):
         assert browser.get(f"{sent.headers['location']}/submissions/1/code").content == data
         too_large = browser.post("/competition/submissions", files={"bot": data * 2})
         assert too_large.status_code == 413
-        assert "Send at most" in too_large.text
+        assert "Send at most 10 MB" in too_large.text
 
 
 @pytest.mark.slow
@@ -141,11 +141,10 @@ def test_no_other_name_or_origin_is_accepted(cup):
 @pytest.mark.slow
 def test_wrong_codes_count_against_the_real_client_whatever_it_claims(cup):
     with cup.visitor("127.0.0.3") as guesser, cup.visitor("127.0.0.4") as other:
-        statuses = [
-            join(guesser, "Cyd", "wrong", headers={"X-Forwarded-For": f"127.0.1.{n}"}).status_code
-            for n in range(MAX_FAILURES + 1)
-        ]
-        assert statuses == [403] * MAX_FAILURES + [429]
+        claims = [{"X-Forwarded-For": f"127.0.1.{n % 250}"} for n in range(MAX_FAILURES + 5)]
+        statuses = [join(guesser, "Cyd", "wrong", headers=claim).status_code for claim in claims]
+        assert statuses[:MAX_FAILURES] == [403] * MAX_FAILURES
+        assert 429 in statuses
         assert join(other, "Cyd").status_code == 201
 
 

@@ -9,6 +9,7 @@ import re
 import shlex
 import tempfile
 import zipfile
+from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -56,22 +57,42 @@ def pack(bot: Bot) -> bytes:
         paths, written_to = script_bundle(bot, bot.script)
         files = {path.relative_to(bot.directory): _content(path) for path in paths}
         folders = [path.relative_to(bot.directory) for path in written_to]
-        name = "__main__.py" if _ODD_NAME.search(bot.script.name) else bot.script.name
-        files[Path(name)] = files.pop(Path(bot.script.name))
-        run = shlex.join(["python", original(name)])
-        files[Path("bot.toml")] = f"run = {json.dumps(run, ensure_ascii=False)}\n".encode()
+        script = _as_script(bot.script.name, files.pop(Path(bot.script.name)))
+        files |= {Path(name): content for name, content in script.items()}
     else:
         raise InputError(
             f"{bot.name} is a command, which only this machine can run. "
             "Put its files in a folder with a bot.toml."
         )
+    members = [(path.as_posix(), files[path]) for path in in_order(files)]
+    return _zipped(members, [path.as_posix() for path in folders], bot.games == (ANY,))
+
+
+def pack_script(name: str, content: bytes) -> bytes:
+    """What `pack` gives for a script of this name that has nothing beside it."""
+    return _zipped(sorted(_as_script(name, content).items()), [], plays_any=True)
+
+
+def pack_contents(files: Mapping[str, bytes]) -> bytes:
+    """A zip of these files, by their paths. It is `unpack` that judges them."""
+    return _zipped(sorted(files.items()), [], plays_any=False)
+
+
+def _as_script(name: str, content: bytes) -> dict[str, bytes]:
+    """The script, and a bot.toml that runs it."""
+    name = "__main__.py" if _ODD_NAME.search(name) else name
+    run = shlex.join(["python", original(name)])
+    return {name: content, "bot.toml": f"run = {json.dumps(run, ensure_ascii=False)}\n".encode()}
+
+
+def _zipped(files: Iterable[tuple[str, bytes]], folders: Iterable[str], plays_any: bool) -> bytes:
     data = io.BytesIO()
     with zipfile.ZipFile(data, "w") as archive:
-        archive.comment = _PLAYS_ANY if bot.games == (ANY,) else b""
-        for path in in_order(files):
-            archive.writestr(_header(path.as_posix()), files[path], zipfile.ZIP_DEFLATED)
-        for path in folders:
-            archive.writestr(_header(f"{path.as_posix()}/"), b"")
+        archive.comment = _PLAYS_ANY if plays_any else b""
+        for name, content in files:
+            archive.writestr(_header(name), content, zipfile.ZIP_DEFLATED)
+        for name in folders:
+            archive.writestr(_header(f"{name}/"), b"")
     return data.getvalue()
 
 

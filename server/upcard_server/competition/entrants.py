@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hmac
 from collections.abc import Sequence
+from datetime import timedelta
 from typing import NamedTuple
 
 from sqlmodel import Session, col, func, select
@@ -14,13 +15,21 @@ from upcard_server.competition.names import name_key as name_key
 from upcard_server.competition.recognition import Listed, Recognition, recognise
 from upcard_server.competition.refusal import Refused
 from upcard_server.competition.state import CompetitionState, locked
-from upcard_server.competition.tokens import code_hash, new_token, token_hash
+from upcard_server.competition.tokens import (
+    NONCE_LENGTH,
+    code_hash,
+    new_token,
+    token_from,
+    token_hash,
+)
 from upcard_server.errors import InputError, did_you_mean
 from upcard_server.results.standings import finalize
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import plan_by_id, set_excluded
-from upcard_server.store.models import Competition, Entrant, Entry, Submission
+from upcard_server.store.models import Competition, Entrant, Entry, Submission, now
 from upcard_server.text import checked_name
+
+REPEAT_JOIN = timedelta(minutes=10)
 
 
 class Caller(NamedTuple):
@@ -101,19 +110,39 @@ def invite_roster(db: Database, people: Sequence[Invited]) -> Invitations:
     return Invitations(invited, recognition)
 
 
-def join(db: Database, code: str, name: str) -> str:
-    """Sign up with the join code. Gives the new entrant's token."""
-    digest = code_hash(code)
+def join(db: Database, code: str, name: str, nonce: str = "") -> str:
+    """Sign up with the join code. Gives the new entrant's token.
+
+    With the same secret `nonce`, a repeat soon after gives it again, unless it has been replaced.
+    """
+    digest, repeatable = code_hash(code), len(nonce) == NONCE_LENGTH
     with db.writing() as session:
         row, competition = locked(session)
         if not competition.can_join:
             raise Refused("forbidden", "sign-up is not open. Ask the host for a token.")
         if not hmac.compare_digest(row.join_code_hash or "", digest):
-            raise Refused("forbidden", "that is not the join code. Ask the host for it.")
-        name = entrant_name(name)
-        if by_name(session, name):
-            raise Refused("taken", f'the name "{name}" is taken. Choose another.')
-        return _enter(session, competition, name, "")
+            raise Refused("forbidden", "that is not the join code. Ask the host for it.", "code")
+        try:
+            name = entrant_name(name)
+        except Refused as error:
+            raise Refused(error.kind, str(error), "name") from None
+        if earlier := by_name(session, name):
+            token, recent = _token_from(nonce, earlier), now() - earlier.joined_at < REPEAT_JOIN
+            if repeatable and recent and earlier.token_hash == token_hash(token):
+                return token
+            raise Refused(
+                "taken", f'the name "{name}" is taken. Choose another, or sign in.', "name"
+            )
+        token = _enter(session, competition, name, "")
+        if repeatable and (entrant := by_name(session, name)):
+            token = _token_from(nonce, entrant)
+            entrant.token_hash = token_hash(token)
+        return token
+
+
+def _token_from(nonce: str, entrant: Entrant) -> str:
+    """With the moment in it, so that joining anew never brings back a removed entrant's token."""
+    return token_from(nonce, f"{entrant.id} {entrant.joined_at.timestamp()}")
 
 
 def everyone(db: Database) -> list[Entrant]:

@@ -6,10 +6,10 @@ import math
 import time
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from datetime import datetime, timedelta
-from typing import IO
+from typing import Protocol
 
 from sqlmodel import Session
 
@@ -36,6 +36,16 @@ PATIENCE_SECONDS = 120
 _RETRY_SECONDS = 0.5
 
 
+class Upload(Protocol):
+    """An archive, or what makes one when its turn comes."""
+
+    def read(self) -> bytes:
+        """All of it."""
+
+    def close(self) -> None:
+        """Free what holds it."""
+
+
 class UploadQueue:
     """Stores uploads in the order of their arrival, with one in memory at a time.
 
@@ -46,13 +56,13 @@ class UploadQueue:
         self._db, self._hosting = db, hosting
         self._thread = ThreadPoolExecutor(1, "uploads")
 
-    def add(self, entrant_id: int, file: IO[bytes]) -> Future[Submission]:
+    def add(self, entrant_id: int, file: Upload, seen: int | None = None) -> Future[Submission]:
         """Submit a zip that has just arrived in full, and then close it."""
         held = ExitStack()
-        held.enter_context(file)
+        held.enter_context(closing(file))
         arrived = held.enter_context(arrival()) if self._hosting else now()
         until = time.monotonic() + PATIENCE_SECONDS
-        stored = self._thread.submit(self._store, entrant_id, file, arrived, until)
+        stored = self._thread.submit(self._store, entrant_id, file, arrived, seen, until)
         stored.add_done_callback(lambda _: held.close())
         return stored
 
@@ -61,13 +71,13 @@ class UploadQueue:
         self._thread.shutdown()
 
     def _store(
-        self, entrant_id: int, file: IO[bytes], arrived: datetime, until: float
+        self, entrant_id: int, file: Upload, arrived: datetime, seen: int | None, until: float
     ) -> Submission:
         data, tried = file.read(), False
         while True:
             try:
                 stored = self._stored(entrant_id, arrived) if tried else None
-                return stored or submit(self._db, entrant_id, data, arrived)
+                return stored or submit(self._db, entrant_id, data, arrived, seen)
             except DatabaseFailure:
                 if time.monotonic() >= until:
                     raise
@@ -82,20 +92,36 @@ class UploadQueue:
             return next((sent for sent in earlier if sent.submitted_at == arrived), None)
 
 
-def may_submit(db: Database, entrant_id: int) -> None:
-    """Raise `Refused` if an upload would be, so that it need not be read."""
+def may_submit(db: Database, entrant_id: int, seen: int | None = None) -> None:
+    """Raise `Refused` if an upload would be, so that it need not be read. `seen` is `submit`'s."""
     competition = required(db)
     with db.reading() as session:
-        _check_allowed(session, competition, entrant_id)
+        try:
+            _check_allowed(session, competition, entrant_id)
+        except Refused:
+            # The first click may have used the last upload that was allowed.
+            if not _unseen(session, entrant_id, seen):
+                raise
 
 
 def submit(
-    db: Database, entrant_id: int, data: bytes, arrived: datetime | None = None
+    db: Database,
+    entrant_id: int,
+    data: bytes,
+    arrived: datetime | None = None,
+    seen: int | None = None,
 ) -> Submission:
-    """Store a zip and queue its check. It counts as made when it `arrived` in full, or else now."""
+    """Store a zip and queue its check. It counts as made when it `arrived` in full, or else now.
+
+    `seen` is how many versions the sender knew of. If the newest came after those and is this very
+    zip, it has been sent twice, and is not stored again.
+    """
     with db.writing() as session:
         # Under the lock, so that the final cannot start between the check and the storing.
         _, competition = locked(session)
+        newest = _unseen(session, entrant_id, seen)
+        if newest and newest.bundle == bundle_hash(data):
+            return newest
         _check_allowed(session, competition, entrant_id, arrived)
         limit = competition.settings.upload_mb
         if len(data) > limit * 10**6:
@@ -125,6 +151,12 @@ def enter_house_bots(db: Database, bots: Sequence[Bot]) -> None:
             last = next(iter(newest_first(session, entrant.id)), None)
             if not last or last.status == "failed" or last.bundle != bundle_hash(data):
                 _add(session, entrant.id, data)
+
+
+def _unseen(session: Session, entrant_id: int, seen: int | None) -> Submission | None:
+    """The newest version, if the sender cannot have known of it."""
+    earlier = [] if seen is None else newest_first(session, entrant_id)[:1]
+    return next((sent for sent in earlier if sent.number > (seen or 0)), None)
 
 
 def _add(session: Session, entrant_id: int, data: bytes) -> Submission:

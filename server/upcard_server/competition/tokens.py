@@ -3,12 +3,26 @@
 from __future__ import annotations
 
 import hashlib
+import hmac
 import secrets
+
+NONCE_LENGTH = 40
 
 
 def new_token() -> str:
     """160 random bits, in a form that a spreadsheet or a double click keeps whole."""
     return f"up_{secrets.token_hex(20)}"
+
+
+def new_nonce() -> str:
+    """A secret for one copy of the form to join."""
+    return secrets.token_hex(NONCE_LENGTH // 2)
+
+
+def token_from(nonce: str, whose: str) -> str:
+    """A token like `new_token`'s, which only somebody with the nonce can work out again."""
+    digest = hmac.digest(nonce.encode(errors="replace"), whose.encode(), "sha256")
+    return f"up_{digest[:20].hex()}"
 
 
 def token_hash(token: str) -> str:

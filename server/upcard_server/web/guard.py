@@ -26,7 +26,8 @@ HEADERS = {
     "Cross-Origin-Resource-Policy": "same-origin",
 }
 
-_PRIVATE = ("/competition", "/api/v1/competition")
+_PAGES = "/competition"
+_PRIVATE = (_PAGES, "/api/v1/competition")
 _HOST = re.compile(r"(?:\[([0-9a-fA-F:.]+)\]|([\w.-]+))(?::[0-9]{1,5})?")
 
 
@@ -55,10 +56,12 @@ class Guard:
             return
         prefixes = [prefix for prefix in self._body_limits if scope["path"].startswith(prefix)]
         limit = self._body_limits[max(prefixes, key=len)] if prefixes else MAX_BODY
-        received = 0
+        received, announced_too_much = 0, _announces_over(Headers(scope=scope), limit)
 
         async def counted() -> Message:
             nonlocal received
+            if announced_too_much:
+                raise HTTPException(*_too_large(limit))
             message = await receive()
             received += len(message.get("body", b""))
             if received > limit:
@@ -74,7 +77,10 @@ class Guard:
                     headers.add_vary_header("Cookie")
             await send(message)
 
-        objection = self._objection(scope["method"], Headers(scope=scope), limit)
+        objection = self._objection(scope["method"], Headers(scope=scope))
+        # A page's own route hears of it when it first reads, so that its form can say so.
+        if announced_too_much and not objection and not scope["path"].startswith(_PAGES):
+            objection = _too_large(limit)
         app = self._refuse(scope["path"], *objection) if objection else self._app
         if self._public:
             scope = {**scope, "scheme": self._public.scheme}
@@ -84,7 +90,7 @@ class Guard:
             {**scope, "method": "GET"} if scope["method"] == "HEAD" else scope, counted, stamped
         )
 
-    def _objection(self, method: str, headers: Headers, limit: int) -> tuple[int, str] | None:
+    def _objection(self, method: str, headers: Headers) -> tuple[int, str] | None:
         name = _name(headers.get("host", ""))
         if self._public:
             if name != self._public.host:
@@ -97,9 +103,6 @@ class Guard:
             return 400, "This server answers only to localhost. Open the address that it printed."
         if method not in ("GET", "HEAD") and _is_cross_site(headers, self._public):
             return 403, "Another site's page sent this request. Make it from this site's own."
-        length = headers.get("content-length", "")
-        if length.isdecimal() and (len(length) > 18 or int(length) > limit):
-            return _too_large(limit)
         return None
 
 
@@ -119,6 +122,11 @@ def _name(header: str) -> str:
 def _is_this_machine(name: str) -> bool:
     # No site can own a name under .localhost.
     return is_loopback(name) or name.removesuffix(".").rpartition(".")[2] == "localhost"
+
+
+def _announces_over(headers: Headers, limit: int) -> bool:
+    length = headers.get("content-length", "")
+    return length.isdecimal() and (len(length) > 18 or int(length) > limit)
 
 
 def _too_large(limit: int) -> tuple[int, str]:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import jinja2
 from markupsafe import Markup, escape
 
+from upcard_server.competition.tokens import new_nonce
 from upcard_server.records import Explanation
 from upcard_server.results.standings import totals
 from upcard_server.text import count, printable
@@ -59,7 +60,7 @@ TEMPLATES.filters.update(
     game_slug=game_slug,
     day=lambda moment: f"{moment.day} {moment:%B %Y}",
 )
-TEMPLATES.globals.update(form=None)
+TEMPLATES.globals.update(new_nonce=new_nonce, form=None)
 TEMPLATES.tests.update(long=lambda name: len(name) > 40)
 
 

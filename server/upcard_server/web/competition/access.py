@@ -18,6 +18,13 @@ from upcard_server.web.context import Db
 _CHALLENGE = {"WWW-Authenticate": "Bearer"}
 
 
+class SignInNeeded(HTTPException):
+    """The request has no token that would do. A page answers with the form to sign in."""
+
+    def __init__(self, status: int, words: str) -> None:
+        super().__init__(status, words, _CHALLENGE if status == 401 else None)
+
+
 def the_competition(db: Db) -> CompetitionState:
     """The competition, without which none of its routes answers."""
     found = state.current(db)
@@ -31,17 +38,19 @@ def holder(db: Database, token: str) -> Caller:
     caller = entrants.identify(db, token)
     if caller is None:
         words = "That token is not valid. Check it, or ask the host for a new one."
+        if not token.strip().startswith("up_"):
+            words = 'That token is not valid: a token starts with "up_", and is not the join code.'
         raise HTTPException(401, words, _CHALLENGE)
     return caller
 
 
-def join(request: Request, db: Database, code: str, name: str) -> str:
+def join(request: Request, db: Database, code: str, name: str, nonce: str = "") -> str:
     """Sign up, unless this address has been guessing. Gives the token."""
     request.app.state.joins.check(request)
     try:
-        return entrants.join(db, code, name)
+        return entrants.join(db, code, name, nonce)
     except Refused as error:
-        if error.kind == "forbidden":
+        if error.field == "code":
             request.app.state.joins.failed(request)
         raise
 
@@ -51,9 +60,12 @@ def _caller(request: Request, db: Db) -> Caller:
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
         if scheme.lower() != "bearer":
             raise HTTPException(401, "Send your token as Authorization: Bearer TOKEN.", _CHALLENGE)
-    elif not (token := cookies.token_of(request)):
-        raise HTTPException(401, "Sign in on the competition's page first.", _CHALLENGE)
-    return holder(db, token)
+        return holder(db, token)
+    if caller := _visitor(request, db):
+        return caller
+    if cookies.token_of(request):
+        raise SignInNeeded(401, "Your token is no longer valid. Ask the host for the new one.")
+    raise SignInNeeded(401, "Sign in to go on.")
 
 
 def _visitor(request: Request, db: Db) -> Caller | None:
@@ -69,18 +81,18 @@ TheCaller = Annotated[Caller, Depends(_caller)]
 
 def _host(caller: TheCaller) -> None:
     if not caller.is_host:
-        raise HTTPException(403, "Only the host may do that.")
+        raise SignInNeeded(403, "Only the host may do that.")
 
 
 def _self(caller: TheCaller) -> Entrant:
     if caller.entrant is None:
-        raise HTTPException(403, "That is the host's token. Use an entrant's.")
+        raise SignInNeeded(403, "That is the host's token. Use an entrant's.")
     return caller.entrant
 
 
 def _readable(db: Db, caller: TheCaller, entrant: Annotated[int, Path(ge=1, lt=2**31)]) -> Entrant:
     if not caller.may_read(entrant):
-        raise HTTPException(403, "Only that entrant and the host may see this.")
+        raise SignInNeeded(403, "Only that entrant and the host may see this.")
     found = overview.entrant_by_id(db, entrant)
     if found is None:
         raise HTTPException(404, "There is no such entrant.")

@@ -43,7 +43,7 @@ def get_me(db: Db, me: Myself) -> schemas.EntrantDetail:
     openapi_extra={"requestBody": _ZIP},
 )
 async def submit(request: Request, db: Db, me: Myself) -> schemas.Submission:
-    return answers.submission(await uploads.receive(request, db, me, as_form=False))
+    return answers.submission(await uploads.receive(request, db, me))
 
 
 @router.get("/entrants/{entrant}", summary="An entrant, for themselves or the host")

@@ -1,4 +1,4 @@
-"""Counts each address's wrong join codes, and refuses it after too many."""
+"""Slows down each address's wrong join codes, once it has sent more than a class would."""
 
 from __future__ import annotations
 
@@ -6,42 +6,47 @@ import ipaddress
 import math
 import threading
 import time
+from collections.abc import Callable
 
 from fastapi import HTTPException, Request
 
 from upcard_server.text import count
 
-MAX_FAILURES = 30
-WINDOW_SECONDS = 300
+MAX_FAILURES = 300
+"""An address starts with this many tries."""
+REFILL_SECONDS = 60
+"""It gets one back in this time, which sets how fast anybody can guess."""
 MAX_ADDRESSES = 10_000
 
 
 class Attempts:
-    """Failures by address, each count kept for a while from its first."""
+    """A token bucket for each address, kept as the moment at which it is full again."""
 
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._failures: dict[str, tuple[int, float]] = {}
+    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+        self._lock, self._clock = threading.Lock(), clock
+        self._full_at: dict[str, float] = {}
 
     def check(self, request: Request) -> None:
-        """Refuse an address that has used up its attempts."""
-        failures, until = self._failures.get(_address(request), (0, 0.0))
-        wait = math.ceil(until - time.monotonic())
-        if failures >= MAX_FAILURES and wait > 0:
-            minutes = count(math.ceil(wait / 60), "minute")
-            words = f"Too many wrong codes from your address. Try again in {minutes}."
-            raise HTTPException(429, words, {"Retry-After": str(wait)})
+        """Refuse an address that has no try left."""
+        owed = self._full_at.get(_address(request), -math.inf) - self._clock()
+        wait = owed - (MAX_FAILURES - 1) * REFILL_SECONDS
+        if wait > 0:
+            seconds = math.ceil(wait)
+            words = (
+                "Too many wrong codes have come from your network. "
+                f"Try again in {count(seconds, 'second')}, or ask the host for a token."
+            )
+            raise HTTPException(429, words, {"Retry-After": str(seconds)})
 
     def failed(self, request: Request) -> None:
-        """Count a failure."""
-        address, moment = _address(request), time.monotonic()
+        """Use up a try. Those made at one moment may overdraw, and are then waited for."""
+        address, moment = _address(request), self._clock()
         with self._lock:
-            failures, until = self._failures.get(address, (0, 0.0))
-            if until <= moment:
-                failures, until = 0, moment + WINDOW_SECONDS
-            self._failures[address] = failures + 1, until
-            if len(self._failures) > MAX_ADDRESSES:
-                del self._failures[next(iter(self._failures))]
+            self._full_at[address] = (
+                max(self._full_at.get(address, moment), moment) + REFILL_SECONDS
+            )
+            if len(self._full_at) > MAX_ADDRESSES:
+                del self._full_at[min(self._full_at, key=self._full_at.__getitem__)]
 
 
 def _address(request: Request) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Annotated
 
@@ -13,6 +13,7 @@ from upcard_server.competition.leaderboard import Row
 from upcard_server.web.charts import Axis, interval_axis
 from upcard_server.web.competition import access
 from upcard_server.web.context import SiteLinks
+from upcard_server.web.failures import Answered
 from upcard_server.web.render import TEMPLATES, render
 
 HOME = "/competition"
@@ -30,7 +31,7 @@ def page_router() -> APIRouter:
     """A router for pages under `HOME`, none of which answers unless there is a competition."""
     return APIRouter(
         prefix=HOME,
-        dependencies=[Depends(access.the_competition)],
+        dependencies=[Depends(access.the_competition), Depends(_offering_sign_in)],
         include_in_schema=False,
         default_response_class=HTMLResponse,
     )
@@ -52,3 +53,14 @@ def _renderer(
 
 
 Render = Annotated[Callable[..., str], Depends(_renderer)]
+
+
+def _offering_sign_in(request: Request, html: Render) -> Iterator[None]:
+    """Answers whoever may not see a page with the form to sign in, which then leads back to it."""
+    try:
+        yield
+    except access.SignInNeeded as error:
+        here = f"{request.url.path}?{request.url.query}".removesuffix("?")
+        then = here if request.method == "GET" else ""
+        page = html("competition/sign_in.html", why=error.detail, then=then)
+        raise Answered(HTMLResponse(page, error.status_code, error.headers)) from None
