@@ -9,6 +9,7 @@ from upcard_server.bots.archive import archive_stem
 from upcard_server.bots.bundle import pack_contents, pack_script
 from upcard_server.competition.refusal import Refused
 
+MAX_PATH = 1000
 _CHOOSE = "Choose a .py file, a zip or tar of your bot's folder, or the folder itself."
 
 
@@ -23,6 +24,8 @@ class ChosenFiles:
         names = [name for name, _ in files]
         if len(set(names)) < len(names):
             raise Refused("invalid", "two of the files have one name. Upload their folder.")
+        if max(map(len, names)) > MAX_PATH:
+            raise Refused("invalid", f"a file's path has over {MAX_PATH:,} characters. Shorten it.")
         self._lone = names[0] if len(names) == 1 and "/" not in names[0] else None
         if self._lone and not (_is_script(self._lone) or _is_archive(self._lone)):
             raise Refused("invalid", f'"{self._lone[-80:]}" is not a bot. {_advice(self._lone)}')

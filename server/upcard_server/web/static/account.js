@@ -88,7 +88,7 @@
     const megabytes = files.reduce((sum, file) => sum + file.size, 0) / 1e6;
     if (megabytes > form.dataset.megabytes) {
       const size = Math.ceil(megabytes * 10) / 10;
-      return say(form, `That is ${size} MB, and the limit is ${form.dataset.megabytes} MB. Leave out what the bot does not need.`);
+      return say(form, `That is ${size} MB, and the limit is ${form.dataset.megabytes} MB. Leave out what the bot does not need. "Choose a folder" skips .git and .venv.`);
     }
     const body = new FormData();
     for (const file of files) body.append("bot", file, pathOf(file));
@@ -100,7 +100,8 @@
       if (request.status === 200) return location.assign(request.responseURL);
       progress.hidden = true;
       if (request.status === 401) return location.reload();
-      const reason = request.response?.querySelector("#upload-bot-error, .empty h1 + p, .account .lede");
+      const find = (selector) => request.response?.querySelector(selector);
+      const reason = find("#upload-bot-error") ?? find("main h1 + p");
       say(form, ...(reason?.childNodes ?? ["That did not arrive. Check your connection, and choose the file again if you have edited it since."]));
     };
     say(form);
