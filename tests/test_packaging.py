@@ -90,7 +90,7 @@ def test_wheel_holds_the_code_protocol_and_bots_and_no_ignored_file(source, whee
     kept = {name for folder in SHIPPED for name in files_git_would_keep(source, folder)}
     # `upcard new` writes the protocol from its one copy.
     kept -= set(fnmatch.filter(kept, "*/sample_bots/*/proto/*"))
-    single = ("docs/rules.md", "sample_games/template.py")
+    single = ["sample_games/template.py", *(f"docs/{p.name}" for p in source.glob("docs/*.md"))]
     assert names == kept | {f"upcard_server/data/{name}" for name in single}
     assert names >= {
         "upcard/py.typed",

@@ -1,4 +1,4 @@
-"""Finds the files that ship with Upcard: the protocol, the sample bots and the rules."""
+"""Finds the files that ship with Upcard: the protocol, the sample bots and the docs."""
 
 from __future__ import annotations
 

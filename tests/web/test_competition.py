@@ -12,6 +12,7 @@ from upcard.v1 import referee_pb2 as pb
 from upcard_server.check.step import CheckStep
 from upcard_server.competition import entrants, intake, state, submissions
 from upcard_server.competition.entrants import Invited
+from upcard_server.competition.wheel import wheel_name
 from upcard_server.records import Forfeit, MatchRecord, Reason, Timing, pack_deals
 from upcard_server.results.standings import standings
 from upcard_server.store.leagues import Plan, create_league, extend_league, finish_league, load_plan
@@ -51,6 +52,10 @@ ALLOWED = {
     ("GET", "/competition/token"): {"ada", "other"},
     ("GET", "/competition/submissions"): {"ada", "other"},
     ("GET", "/competition/sign-in"): ALL,
+    ("GET", "/competition/leaderboard"): ALL,
+    ("GET", "/competition/guides/{guide}"): ALL,
+    ("GET", "/competition/starters/{language}.zip"): ALL,
+    ("GET", "/competition/install/{wheel_file}"): ALL,
     ("POST", "/competition/sign-in"): {"ada", "other", "host"},
     ("POST", "/competition/sign-out"): ALL,
     ("GET", "/competition/host"): {"host"},
@@ -132,7 +137,8 @@ def test_a_route_serves_only_those_it_is_for(cup, method, route):
             f"{API}/submissions": {"content": b"zip"},
             "/competition/submissions": {"files": {"bot": ("bot.zip", b"zip")}},
         }.get(route, {})
-        answer = cup.ask(method, route.format(entrant=1, number=1), token, **body)
+        files = {"guide": "guide", "language": "python", "wheel_file": wheel_name()}
+        answer = cup.ask(method, route.format(entrant=1, number=1, **files), token, **body)
         disqualified = entrants.find(cup.db, "Ada").disqualified
         if disqualified:
             entrants.set_disqualified(cup.db, 1, False)

@@ -65,6 +65,12 @@ def starter_name(language: str) -> str:
     return _ALIASES.get(language.lower(), language.lower())
 
 
+def sample_files(name: str) -> list[Path]:
+    """A sample bot's own files, without its copy of the protocol or what a build has left."""
+    sample = shipped("sample_bots") / name
+    return folder_files(sample, (*read_manifest(sample, name).ignore, "proto"), None)
+
+
 def write_starter(folder: Path, language: str) -> Path:
     """Write a project in a new or empty folder. Gives the file that holds its strategy."""
     language = starter_name(language)
@@ -79,8 +85,7 @@ def write_starter(folder: Path, language: str) -> Path:
         raise InputError(f'"{name}" is a shipped bot. Choose another name, such as my-{name}.')
     if folder.exists() and (not folder.is_dir() or {p.name for p in folder.iterdir()} - {".git"}):
         raise InputError(f"{folder} is there already, and is not an empty folder. Choose another.")
-    sample = shipped("sample_bots") / language
-    files = folder_files(sample, (*read_manifest(sample, language).ignore, "proto"), None)
+    sample, files = shipped("sample_bots") / language, sample_files(language)
     copies = [folder / path.relative_to(sample) for path in files]
     for path, copy in zip(files, copies, strict=True):
         copy.parent.mkdir(parents=True, exist_ok=True)

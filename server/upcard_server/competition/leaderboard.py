@@ -65,6 +65,11 @@ class Row:
         return wins, draws, losses
 
     @property
+    def provisional(self) -> bool:
+        """Whether any of its ratings rests on few matches."""
+        return any(rating.provisional for rating in self.ratings.values())
+
+    @property
     def forfeits(self) -> int:
         """In all games."""
         return sum(rating.forfeits for rating in self.ratings.values())

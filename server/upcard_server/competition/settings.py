@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from dataclasses import dataclass
 from datetime import UTC, datetime, time
 from pathlib import Path
@@ -30,6 +31,7 @@ from upcard_server.toml_files import Texts, Whole, between, checked, read_toml
 
 MIN_JOIN_CODE = 8
 MAX_HOUSE_BOTS = 20
+MAX_DESCRIPTION = 10_000
 DEFAULT_ANCHOR = NamedAnchor("greedy", 1500.0)
 
 _MAY_BE_EMPTY = ("name", "move_time", "reserve", "time_zone", "opens", "deadline")
@@ -39,6 +41,17 @@ def _even(matches: int, what: str) -> int:
     if matches % 2:
         raise InputError(f"{what} must be even, since matches come in pairs. Use {matches + 1}.")
     return matches
+
+
+def _description(text: str, what: str) -> str:
+    # Markdown would take lines that are indented in the file for code.
+    text = textwrap.dedent(text).strip()
+    if len(text) > MAX_DESCRIPTION:
+        raise InputError(
+            f"{what} has {len(text):,} characters, and may have {MAX_DESCRIPTION:,}. "
+            "Shorten it, and link to the rest."
+        )
+    return text
 
 
 _Matches = Annotated[Whole, between(2, 100_000), checked(_even)]
@@ -54,6 +67,8 @@ class _Terms(PlaySettings, frozen=True):
     """What is both a key of the file and stored."""
 
     name: Annotated[str, checked(checked_name)] = "Competition"
+    description: Annotated[str, checked(_description)] = ""
+    """The host's words for the front page, in Markdown."""
     move_time_ms: Duration = Field(default=200, validation_alias="move_time")
     decks: TypedDecks = "mirrored"
     """As in one that was stored without it. `set_up` decides where a file leaves it out."""

@@ -222,6 +222,7 @@ def _check_change(
             "Put them back, or start again with another --db."
         )
     over = row.final_id is not None or session.get_one(League, row.ladder_id).finished_at
-    if over and old.model_dump(mode="json") != new.model_dump(mode="json"):
+    terms = [both.model_dump(mode="json", exclude={"description"}) for both in (old, new)]
+    if over and terms[0] != terms[1]:
         raise InputError("the ladder has ended, so the settings cannot change. Put them back.")
     check_kept(session, old, new)

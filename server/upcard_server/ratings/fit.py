@@ -37,8 +37,11 @@ class Fit:
         """The chance that `a` is really stronger than `b`; a half if no results link them."""
         if a == b or self.group[a] != self.group[b]:
             return 0.5
-        lead = float(self.elo[a] - self.elo[b]) / ELO_PER_STRENGTH
-        return NormalDist().cdf(lead / self._uncertainty.of_difference(a, b))
+        return NormalDist().cdf(float(self.elo[a] - self.elo[b]) / self.deviation_of_lead(a, b))
+
+    def deviation_of_lead(self, a: int, b: int) -> float:
+        """The standard error, in Elo, of the difference between two players of one group."""
+        return ELO_PER_STRENGTH * self._uncertainty.of_difference(a, b)
 
 
 def fit(results: Results, anchor: Fixed | None = None) -> Fit:

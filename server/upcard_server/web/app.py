@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager, closing, suppress
 from functools import partial
 
 from fastapi import FastAPI
+from fastapi.responses import RedirectResponse
 
 from upcard import __version__
 from upcard_server.bots.bot import Bot
@@ -81,6 +82,9 @@ def create_app(
     )
     explain_failures(app)
     app.mount("/static", SiteFiles())
+    app.state.links.hosting = hosting
+    if hosting:
+        app.add_api_route("/", lambda: RedirectResponse(HOME), include_in_schema=False)
     for router in (api.router, routes.router, play.router, health.router, *ROUTERS):
         app.include_router(router)
     return app

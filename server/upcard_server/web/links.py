@@ -14,6 +14,8 @@ class Links:
     live = True
     competition = False
     """Whether the site has one to link to."""
+    hosting = False
+    """Whether the site's bare address leads to the competition, and not to the leagues."""
 
     def asset(self, name: str) -> str:
         """A file from `static/`."""
@@ -21,7 +23,7 @@ class Links:
 
     def home(self) -> str:
         """The list of leagues."""
-        return "/"
+        return "/leagues" if self.hosting else "/"
 
     def rules(self) -> str:
         """The rules of the games."""

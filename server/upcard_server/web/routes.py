@@ -16,6 +16,7 @@ router = APIRouter(include_in_schema=False, default_response_class=HTMLResponse)
 
 
 @router.get("/")
+@router.get("/leagues")
 def _leagues(db: Db, links: SiteLinks) -> str:
     return pages.leagues_page(db, links, list_leagues(db))
 

@@ -1,11 +1,13 @@
 """All of the competition's routes."""
 
 from upcard_server.web.competition import api
-from upcard_server.web.competition.pages import account, entrant, front, host
+from upcard_server.web.competition.pages import account, downloads, entrant, front, guides, host
 
 ROUTERS = [
     api.router,
     front.router,
+    downloads.router,
+    guides.router,
     account.router,
     entrant.router,
     host.router,

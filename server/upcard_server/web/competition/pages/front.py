@@ -2,18 +2,30 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
+from functools import lru_cache
 
 from fastapi.responses import Response
+from markupsafe import Markup
 
 from upcard_server.competition import state
+from upcard_server.competition.final_progress import final_progress
 from upcard_server.competition.leaderboard import leaderboard
+from upcard_server.competition.next_step import next_step
+from upcard_server.competition.podium import podium
 from upcard_server.competition.results import Result, public_results
+from upcard_server.competition.starter_zips import accepted_languages
+from upcard_server.competition.wheel import wheel_name
 from upcard_server.store.database import Database
+from upcard_server.store.models import now
+from upcard_server.text import printable
 from upcard_server.web.competition import access, answers
+from upcard_server.web.competition.pages.guides import GUIDES
 from upcard_server.web.competition.pages.layout import Render, page_router
 from upcard_server.web.context import Db, SiteLinks
 from upcard_server.web.game_rules import game_rules_page
+from upcard_server.web.markdown import text_html
 
 router = page_router()
 
@@ -25,7 +37,36 @@ def _front(db: Db, html: Render) -> str:
 
 def front_page(db: Database, html: Callable[..., str]) -> str:
     """The competition's front page, which has the forms to join and to sign in."""
-    return html("competition/front.html", board=leaderboard(db, state.required(db)))
+    competition = state.required(db)
+    board, final_id = leaderboard(db, competition), competition.final_id
+    shown = leaderboard(db, competition, "final") if competition.phase == "final" else board
+    ended = competition.phase == "finished"
+    return html(
+        "competition/front.html",
+        competition=competition,
+        now=now(),
+        description=_description(competition.settings.description),
+        board=board,
+        shown=shown,
+        step_for=lambda caller: next_step(db, competition, caller, board),
+        progress=final_progress(db, final_id, shown) if final_id else None,
+        podium=podium(db, final_id, board) if final_id and ended else None,
+        languages=accepted_languages(competition.settings),
+        wheel=wheel_name(),
+        python="{}.{}".format(*sys.version_info),
+        guides=GUIDES,
+    )
+
+
+@lru_cache(1)
+def _description(text: str) -> Markup:
+    return Markup(text_html(printable(text), top=2))
+
+
+@router.get("/leaderboard")
+def _leaderboard(db: Db, html: Render, competition: access.TheCompetition) -> str:
+    final = leaderboard(db, competition, "final") if competition.phase == "final" else None
+    return html("competition/standings.html", board=leaderboard(db, competition), final=final)
 
 
 @router.get("/rules")

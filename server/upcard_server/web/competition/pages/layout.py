@@ -10,6 +10,7 @@ from fastapi import APIRouter, Depends, Request
 from fastapi.responses import HTMLResponse
 
 from upcard_server.competition.leaderboard import Row
+from upcard_server.network import host_and_port
 from upcard_server.web.charts import Axis, interval_axis
 from upcard_server.web.competition import access
 from upcard_server.web.context import SiteLinks
@@ -37,6 +38,12 @@ def page_router() -> APIRouter:
     )
 
 
+def _practice_address(request: Request) -> str | None:
+    """Where `upcard connect` plays, if this server offers that."""
+    port = request.app.state.practice_port
+    return host_and_port(request.url.hostname or "", port) if port else None
+
+
 def _renderer(
     request: Request, links: SiteLinks, competition: access.TheCompetition, caller: access.Visitor
 ) -> Callable[..., str]:
@@ -46,6 +53,7 @@ def _renderer(
         links=links,
         section="Competition",
         server=str(request.base_url).rstrip("/"),
+        practice=_practice_address(request),
         here=request.url.path,
         competition=competition,
         caller=caller,

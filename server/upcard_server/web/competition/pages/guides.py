@@ -1,0 +1,43 @@
+"""Upcard's docs as pages of the site, so that an entrant needs no other address."""
+
+from __future__ import annotations
+
+from functools import cache
+
+from fastapi import HTTPException
+
+from upcard_server.shipped import shipped
+from upcard_server.web.competition.pages.layout import HOME, Render, page_router
+from upcard_server.web.links import Links
+from upcard_server.web.markdown import Doc, doc
+
+GUIDES = {
+    "competing": ("Entering", "Join, upload, and read how your bot is doing"),
+    "guide": ("Your first bot", "From ten lines to a bot that searches ahead"),
+    "python-bots": ("The Python SDK", "What a bot sees, and what it can do"),
+    "debugging": ("Debugging", "Replay a forfeit, and stop at a breakpoint"),
+    "duel": ("Is my change better?", "Test two versions against each other"),
+    "protocol": ("Other languages", "The protocol that every bot speaks"),
+}
+"""Those that an entrant is shown first. The other docs are served too, since these link to them."""
+
+router = page_router()
+
+
+@router.get("/guides/{guide}")
+def _guide(html: Render, guide: str) -> str:
+    if guide not in _names():
+        raise HTTPException(404, "There is no such guide.")
+    return html("competition/guide.html", guide=guide, guides=GUIDES, page=_page(guide))
+
+
+@cache
+def _names() -> set[str]:
+    """How to play has a page of its own, which draws its cards."""
+    return {path.stem for path in shipped("docs").glob("*.md")} - {"how-to-play"}
+
+
+@cache
+def _page(guide: str) -> Doc:
+    addresses = {name: f"{HOME}/guides/{name}" for name in _names()}
+    return doc(guide, (addresses | {"how-to-play": Links().how_to_play()}).get)
