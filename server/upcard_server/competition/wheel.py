@@ -23,6 +23,8 @@ from upcard_server.shipped import SHIPPED, shipped
 
 _CODE = (".py", ".pyi", ".typed", ".html", ".css", ".js", ".svg")
 """Only these go in from the packages. A checkout may also hold a database, or keys."""
+_SAMPLES = (*SHIPPED, *LANGUAGES, "python_raw")
+"""By name, since a host may keep house bots of their own beside them."""
 _DATA = "upcard_server/data"
 _WHEEL = "Wheel-Version: 1.0\nGenerator: upcard\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 _lock = threading.Lock()
@@ -76,10 +78,7 @@ def _files() -> Iterator[tuple[str, Path]]:
         "proto": list(shipped("proto").rglob("*.proto")),
         "docs": list(shipped("docs").glob("*.md")),
         "sample_games": [shipped("sample_games") / "template.py"],
-        # By name, since a host may keep house bots of their own beside them.
-        "sample_bots": [
-            p for bot in (*SHIPPED, *LANGUAGES, "python_raw") for p in sample_files(bot)
-        ],
+        "sample_bots": [p for bot in _SAMPLES for p in sample_files(bot)],
     }
     for kind, paths in data.items():
         for path in paths:

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable
 from functools import lru_cache
 
 from fastapi.responses import Response
 from markupsafe import Markup
 
-from upcard_server.competition import state
 from upcard_server.competition.final_progress import final_progress
 from upcard_server.competition.leaderboard import leaderboard
 from upcard_server.competition.next_step import next_step
@@ -17,7 +15,6 @@ from upcard_server.competition.podium import podium
 from upcard_server.competition.results import Result, public_results
 from upcard_server.competition.starter_zips import accepted_languages
 from upcard_server.competition.wheel import wheel_name
-from upcard_server.store.database import Database
 from upcard_server.store.models import now
 from upcard_server.text import printable
 from upcard_server.web.competition import access, answers
@@ -31,24 +28,19 @@ router = page_router()
 
 
 @router.get("")
-def _front(db: Db, html: Render) -> str:
-    return front_page(db, html)
-
-
-def front_page(db: Database, html: Callable[..., str]) -> str:
-    """The competition's front page, which has the forms to join and to sign in."""
-    competition = state.required(db)
+def _front(db: Db, html: Render, competition: access.TheCompetition, caller: access.Visitor) -> str:
     board, final_id = leaderboard(db, competition), competition.final_id
     shown = leaderboard(db, competition, "final") if competition.phase == "final" else board
+    step, me = next_step(db, competition, caller, board), caller.entrant if caller else None
     ended = competition.phase == "finished"
     return html(
         "competition/front.html",
-        competition=competition,
         now=now(),
         description=_description(competition.settings.description),
         board=board,
         shown=shown,
-        step_for=lambda caller: next_step(db, competition, caller, board),
+        step=step,
+        entrant=answers.entrant(db, me) if me and step == "first upload" else None,
         progress=final_progress(db, final_id, shown) if final_id else None,
         podium=podium(db, final_id, board) if final_id and ended else None,
         languages=accepted_languages(competition.settings),
