@@ -231,7 +231,14 @@ def public_text(site, league, numbers):
     root = f"/leagues/L{league}"
     paths = ["/leagues", root, f"{root}/matches", *(f"/matches/L{league}-{n}" for n in numbers)]
     paths += [f"{root}/bots/{n}" for n in range(3) if numbers]
-    both = [*paths[1:], "/", "/play", "/api", *(f"/api/v1{path}" for path in paths)]
+    both = [
+        *paths,
+        "/competition",
+        "/competition/leaderboard",
+        "/play",
+        "/api",
+        *(f"/api/v1{path}" for path in paths),
+    ]
     answers = [site.ask("GET", path) for path in both]
     assert [answer.url.path for answer in answers if answer.status_code != 200] == []
     return "".join(answer.text for answer in answers)

@@ -29,7 +29,7 @@ class Progress(NamedTuple):
     played: int
     scheduled: int
     latest: list[Played]
-    """The furthest along the schedule, one for each pairing."""
+    """The furthest along the schedule, one for each pairing. At the end, the leaders' first."""
     replays: bool
     """Whether their cards may be shown."""
 
@@ -45,5 +45,8 @@ def final_progress(db: Database, final_id: int, board: Leaderboard) -> Progress:
             if match.bot0 in rows and match.bot1 in rows:
                 pairing = match.game, frozenset((match.bot0, match.bot1))
                 latest.setdefault(pairing, Played(match, (rows[match.bot0], rows[match.bot1])))
-    played, shown = board.standings["final"].played, list(latest.values())[:LATEST]
-    return Progress(played, plan.size, shown, shows_every_deal(db, plan.league))
+    shown = list(latest.values())
+    if plan.league.finished_at:
+        shown.sort(key=lambda played: sum(row.place or len(rows) for row in played.sides))
+    played = board.standings["final"].played
+    return Progress(played, plan.size, shown[:LATEST], shows_every_deal(db, plan.league))
