@@ -32,7 +32,11 @@ def test_page_is_accessible_and_fits_a_phone(site, page, path, scheme):
 def test_standings_agree_with_the_command_and_a_cell_leads_to_its_matches(site, page):
     rows = [row for row in site.rows("standings") if row["game"] == "66"]
     page.goto(site.url)
-    expect(page.locator(".leagues dd").first).to_have_text(f"won by {rows[0]['bot']}")
+    expect(page.locator(".leagues dd").first).to_have_text(
+        f"won by {rows[0]['bot']}"
+        if rows[0]["above_next"] >= 0.95
+        else f"too close to call, with {rows[0]['bot']} ahead"
+    )
     page.get_by_role("link", name="Spring").click()
     game = page.get_by_role("region", name="66", exact=True)
     expect(game.locator(".standings tbody th")).to_have_text([row["bot"] for row in rows])

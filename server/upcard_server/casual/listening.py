@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import threading
 from collections import Counter
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
@@ -38,12 +39,15 @@ from upcard_server.results.standings import finalize
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan, create_league
 from upcard_server.store.matches import PlayedMatch, record_matches
+from upcard_server.store.playing import playing
 from upcard_server.workers.events import SeatReport
 from upcard_server.workers.jobs import GuestSeat, SittingJob
 from upcard_server.workers.recording import store_events
 
 GUEST = 0
 """The position of the bot that was started by hand."""
+SOURCE = "upcard listen"
+"""That of its entry, which no other command can start."""
 _UNKNOWN_VERSION = "0" * 64
 
 
@@ -54,6 +58,8 @@ class Run:
     plan: Plan
     winners: Counter[int | None] = field(default_factory=Counter)
     """The stored matches, by the winner's position."""
+    locks: ExitStack = field(default_factory=ExitStack)
+    """What shows its league as running."""
 
     @property
     def played(self) -> int:
@@ -150,7 +156,7 @@ class Listening:
     async def _play(self, guest: DebugGuest, opponent: Bot) -> bool:
         """Gives whether every match was played."""
         name = "guest" if opponent.name == "mine" else "mine"
-        entrant = Bot(name, _UNKNOWN_VERSION, "upcard listen", Path.cwd(), "", Path.cwd(), (ANY,))
+        entrant = Bot(name, _UNKNOWN_VERSION, SOURCE, Path.cwd(), "", Path.cwd(), (ANY,))
         run, stopping = Run(new_plan([entrant, opponent], self._settings)), True
         self._watcher.connected(run)
         try:
@@ -163,8 +169,9 @@ class Listening:
                 self._watcher.log(f"{opponent.name} has been edited, so this run ends here.")
             stopping = False
         finally:
-            if run.played:
-                (finalize if run.played == run.plan.size else abandon)(self._db, run.plan)
+            with run.locks:
+                if run.played:
+                    (finalize if run.played == run.plan.size else abandon)(self._db, run.plan)
             self._watcher.ended(run, stopping=stopping)
         return run.played == run.plan.size
 
@@ -178,6 +185,7 @@ class Listening:
         def store(record: MatchRecord) -> None:
             if not run.played:
                 create_league(self._db, run.plan)
+                run.locks.enter_context(playing(self._db, run.plan.league.id))
             match = PlayedMatch(self._game.name, positions, record)
             record_matches(self._db, run.plan.league.id, [match])
             run.winners[None if record.winner is None else positions[record.winner]] += 1

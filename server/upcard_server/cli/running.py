@@ -31,6 +31,7 @@ from upcard_server.results.standings import final_standings
 from upcard_server.results.visibility import public_secret, why_withheld
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan, create_league, plan_by_id
+from upcard_server.store.playing import playing
 from upcard_server.text import count
 from upcard_server.workers.dispatcher import Stopped
 from upcard_server.workers.local_pool import LocalPool, checked_jobs
@@ -76,9 +77,10 @@ def run_league(
             echo(warning, "yellow", stderr=True)
 
     growth = ToPrecision(db, plan, goal, StagePrinter()) if goal else duel
-    with _stoppable(plan, location) as stop, DuelBar(duel) if duel else ProgressBar() as bar:
-        dropped = play(db, pool, plan, bots, growth, bar, stop)
-    standings = final_standings(db, plan)
+    with playing(db, league.id):
+        with _stoppable(plan, location) as stop, DuelBar(duel) if duel else ProgressBar() as bar:
+            dropped = play(db, pool, plan, bots, growth, bar, stop)
+        standings = final_standings(db, plan)
     if dropped.total:
         print_standings(db, plan, standings, form, location, resumable=False)
         close = command(location, "abandon", f"L{league.id}")

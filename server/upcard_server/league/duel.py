@@ -75,12 +75,16 @@ class Duel:
         """Count the pairs whose turn has come. With all counted and no verdict, ask for more."""
         if busy:
             return None
-        outcomes = self._uncounted()
-        self.test.add(outcomes[np.logical_and.accumulate(outcomes >= 0)])
+        self.count_pairs()
         if self.test.verdict is not Verdict.UNDECIDED or 2 * self.test.pairs < self.plan.size:
             return None
         stage = _next_stage(self.plan, self.test, self.cap)
         return stage if stage.size else None
+
+    def count_pairs(self) -> None:
+        """Give the test the stored pairs, up to the first that is incomplete."""
+        outcomes = self._uncounted()
+        self.test.add(outcomes[np.logical_and.accumulate(outcomes >= 0)])
 
     def preview(self) -> NDArray[np.float64]:
         """The complete pairs by outcome, even those that are ahead of their turn to count."""

@@ -7,9 +7,10 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+import sqlalchemy as sa
 from numpy.typing import ArrayLike, NDArray
 from pydantic import BaseModel
 
@@ -111,26 +112,30 @@ class _GamePairs:
         return np.array([_squares(self.counts()), _squares(singles)])
 
 
-def report(db: Database, duel: Duel) -> DuelReport:
-    """Covers the pairs that count, and no others."""
+def report(db: Database, duel: Duel, deals: bool = True) -> DuelReport:
+    """Covers the pairs that count, and no others. Without `deals`, it quickly leaves those out."""
     plan, test = duel.plan, duel.test
     games: defaultdict[str, _GamePairs] = defaultdict(_GamePairs)
     forfeits: Counter[tuple[int, str]] = Counter()
     examples: dict[tuple[int, str], int] = {}
     played_out = np.zeros(5)
-    stored = read_matches(db, plan.league.id, MATCH.c.number <= 2 * test.pairs)
-    for (game, _, first), (_, _, second) in zip(stored, stored, strict=True):
-        pairs, halves = games[game], [half_points(m.number, m.winner) for m in (first, second)]
-        pairs.joint[halves[0], halves[1]] += 1
-        for match in first, second:
-            if match.forfeit:
-                key = match.forfeit.seat ^ seat_of_new(match.number), match.forfeit.reason.value
-                forfeits[key] += 1
-                examples.setdefault(key, match.number)
-        if not first.forfeit and not second.forfeit:
+    counted = MATCH.c.number <= 2 * test.pairs
+    results = _results(db, plan.league.id, counted)
+    for pair in zip(results, results, strict=True):
+        halves = [half_points(match.number, match.winner) for match in pair]
+        games[pair[0].game].joint[halves[0], halves[1]] += 1
+        forfeited = [match for match in pair if match.forfeit_reason]
+        for match in forfeited:
+            key = match.forfeit_seat ^ seat_of_new(match.number), match.forfeit_reason
+            forfeits[key] += 1
+            examples.setdefault(key, match.number)
+        if not forfeited:
             played_out[sum(halves)] += 1
-            losses = [*pairs.worst, *_losses(first, second)]
-            pairs.worst = heapq.nlargest(_WORST_DEALS, losses, key=lambda loss: loss.points)
+    stored = read_matches(db, plan.league.id, counted) if deals else iter(())
+    for (game, _, first), (_, _, second) in zip(stored, stored, strict=True):
+        if not first.forfeit and not second.forfeit:
+            losses = [*games[game].worst, *_losses(first, second)]
+            games[game].worst = heapq.nlargest(_WORST_DEALS, losses, key=lambda loss: loss.points)
     (lower, upper), fair_ratio = test.hypotheses.bounds, test.hypotheses.ratio(played_out)
     offenders = {bot for bot, _ in forfeits}
     return DuelReport(
@@ -171,6 +176,13 @@ def report(db: Database, duel: Duel) -> DuelReport:
             for loss in pairs.worst
         ],
     )
+
+
+def _results(db: Database, league_id: int, which: sa.ColumnElement[bool]) -> Iterator[Any]:
+    columns = MATCH.c["number", "game", "winner", "forfeit_seat", "forfeit_reason"]
+    query = sa.select(*columns).where(MATCH.c.league_id == league_id, which)
+    with db.reading() as session:
+        yield from session.connection().execute(query.order_by(MATCH.c.number))
 
 
 def _figures(counts: NDArray[np.float64], scatter: ArrayLike) -> Figures:

@@ -12,6 +12,9 @@ from upcard_server.store.database import Database
 from upcard_server.store.leagues import plan_by_id
 from upcard_server.store.models import UNSTARTED, League
 
+SURE = 0.95
+"""With less chance than this of being stronger than the second, the first is no clear winner."""
+
 
 def leaders(db: Database, leagues: Iterable[League]) -> dict[tuple[int, str], list[str]]:
     """By league's id and game, the winner or all who tie for first. House bots do not count."""
@@ -19,6 +22,9 @@ def leaders(db: Database, leagues: Iterable[League]) -> dict[tuple[int, str], li
     for league in leagues:
         # A competition is closed without the matches that its game dropped, and has a winner.
         if not league.finished_at or (league.abandoned and not league.options.competition):
+            continue
+        # A duel has a verdict, which the higher rating need not agree with.
+        if league.options.duel:
             continue
         rated, entries = stored.get(league.id, []), None
         if league.options.competition:

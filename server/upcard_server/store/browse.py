@@ -11,9 +11,9 @@ from sqlmodel import col, select
 
 from upcard_server.records import Reason
 from upcard_server.store.database import Database
-from upcard_server.store.leagues import Plan, read_plan
+from upcard_server.store.leagues import Plan, excluded_positions, read_plan
 from upcard_server.store.matches import MATCH
-from upcard_server.store.models import Entrant, Entry, League, Log, Match, Rating, Submission
+from upcard_server.store.models import Entrant, Entry, League, Log, Match, Rating, Stage, Submission
 
 Result = Literal["win", "draw", "loss", "forfeit"]
 _POSITIONS = range(2**31)
@@ -50,6 +50,15 @@ class Rated(NamedTuple):
     group: int
 
 
+class Member(NamedTuple):
+    """An entry that is neither replaced nor disqualified."""
+
+    name: str
+    house: bool
+    source: str
+    """May be a path, and so is not for the public."""
+
+
 def ping(db: Database) -> None:
     """Raise `DatabaseFailure` unless the leagues can be read."""
     with db.reading() as session:
@@ -72,6 +81,39 @@ def stored_elos(db: Database) -> dict[int, list[Rated]]:
         for league_id, *rated in session.connection().execute(query):
             found.setdefault(league_id, []).append(Rated._make(rated))
     return found
+
+
+def unsure_leads(db: Database, sure: float) -> set[tuple[int, str]]:
+    """The leagues' ids and games whose first bot has less than this chance to be above the next."""
+    query = select(Rating.league_id, Rating.game)
+    with db.reading() as session:
+        rows = session.exec(query.where(Rating.rank == 1, col(Rating.above_next) < sure))
+        return {(league_id, game) for league_id, game in rows}
+
+
+def members(db: Database, league_id: int | None = None) -> dict[int, list[Member]]:
+    """By league's id, for one league or for all. House bots come last."""
+    house = sa.func.coalesce(col(Entrant.house), False)
+    query = sa.select(col(Entry.league_id), col(Entry.name), house, col(Entry.source))
+    query = query.select_from(Entry).outerjoin(Submission).outerjoin(Entrant)
+    query = query.where(~col(Entry.excluded))
+    if league_id is not None:
+        query = query.where(col(Entry.league_id) == league_id)
+    found: dict[int, list[Member]] = {}
+    with db.reading() as session:
+        for league, *member in session.connection().execute(query.order_by(col(Entry.position))):
+            found.setdefault(league, []).append(Member._make(member))
+    return {league: sorted(field, key=lambda m: m.house) for league, field in found.items()}
+
+
+def has_rated_matches_left(db: Database, league_id: int) -> bool:
+    """Whether a ladder, whose stages are each for two bots, has yet to play a match that counts."""
+    with db.reading() as session:
+        out = excluded_positions(session, league_id)
+        stages = session.exec(select(Stage.bots, Stage.size).where(Stage.league_id == league_id))
+        due = sum(size for bots, size in stages if out.isdisjoint(bots))
+        rated = MATCH.c.league_id == league_id, MATCH.c.bot0.not_in(out), MATCH.c.bot1.not_in(out)
+        return (session.scalar(sa.select(sa.func.count()).where(*rated)) or 0) < due
 
 
 def entrants_entries(db: Database, league_id: int) -> list[Entry]:

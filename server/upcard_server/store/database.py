@@ -155,6 +155,11 @@ def has_model(name: str | None, kind: str, _parents: object) -> bool:
     return kind != "table" or not (name or "").startswith(("procrastinate_", "queue_"))
 
 
+def file_uri(path: Path) -> str:
+    """SQLite takes no host in a URI, so that of a network share goes into the path."""
+    return re.sub("^file://(?!/)", "file:////", path.resolve().as_uri())
+
+
 def _sqlite_url(location: str) -> sa.URL | None:
     """None if the location is not SQLite's."""
     if is_path(location):
@@ -175,9 +180,7 @@ def _sqlite_engine(url: sa.URL, create: bool) -> sa.Engine:
             f"{url.database}: no such database. Run `upcard league` first, or give --db."
         )
     if _is_frozen(path):
-        # SQLite takes no host in a URI, so that of a network share goes into the path.
-        uri = re.sub("^file://(?!/)", "file:////", path.resolve().as_uri())
-        url = url.set(database=uri, query={"uri": "true", "immutable": "1"})
+        url = url.set(database=file_uri(path), query={"uri": "true", "immutable": "1"})
     try:
         engine = sa.create_engine(url)
     except (ImportError, NoSuchModuleError) as error:

@@ -14,10 +14,13 @@ from filelock import FileLock, Timeout
 from upcard_server.errors import InputError
 from upcard_server.store.database import Database
 from upcard_server.store.failures import DatabaseFailure
-
-HEARTBEAT_SECONDS = 1
-SILENCE_SECONDS = 10
-"""After this long without a heartbeat, PostgreSQL frees the lock of a machine that vanished."""
+from upcard_server.store.playing import (
+    COMPETITION,
+    HEARTBEAT_SECONDS,
+    SILENCE_SECONDS,
+    end_when_silent,
+    playing,
+)
 
 # The key has the table's id in it, since each schema of a database can hold a competition.
 _TAKE = sa.text(
@@ -27,11 +30,6 @@ _HOLDER = sa.text(
     "SELECT pid FROM pg_locks JOIN pg_database ON pg_database.oid = database "
     "WHERE locktype = 'advisory' AND classid = 66 AND objid = 'competition'::regclass "
     "AND datname = current_database()"
-)
-_TIMEOUTS = sa.text(
-    "SELECT set_config(name, wanted, true) FROM pg_settings JOIN (VALUES "
-    "('idle_in_transaction_session_timeout', :silence), ('transaction_timeout', '0')"
-    ") AS timeouts (name, wanted) USING (name)"
 )
 
 
@@ -73,7 +71,9 @@ def _file_lock(db: Database) -> Iterator[None]:
             f"{lock.lock_file}: {error.strerror}. Make it and its folder writable."
         ) from None
     try:
-        yield
+        # To test the lock above is to take it, which could turn a starting server away.
+        with playing(db, COMPETITION):
+            yield
     finally:
         lock.release()
 
@@ -116,7 +116,7 @@ def _hold(db: Database, taken: Future[None], done: threading.Event) -> None:
         try:
             with db.writing() as session:
                 connection = session.connection()
-                connection.execute(_TIMEOUTS, {"silence": f"{SILENCE_SECONDS}s"})
+                end_when_silent(connection, SILENCE_SECONDS)
                 got, backend = connection.execute(_TAKE).one()
                 if got:
                     ours = backend

@@ -6,6 +6,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from upcard_server.league.duel_report import DuelReport
 from upcard_server.store.models import Rating
 
 
@@ -34,6 +35,13 @@ class Axis:
 def interval_axis(ratings: Sequence[Rating]) -> Axis:
     """One scale for all the bars of a table."""
     return Axis.over(min(r.low for r in ratings), max(r.high for r in ratings), 5, 0.08)
+
+
+def difference_axis(duel: DuelReport) -> Axis:
+    """One scale for a duel's intervals, with no difference on it. An open end runs to its edge."""
+    ends = [end for row in (duel, *duel.games) for end in (row.low, row.high) if end is not None]
+    low, high = min(-10, *ends), max(10, *ends)
+    return Axis.over(low, high, 6, 0.12)
 
 
 def history_points(rating: Rating) -> list[tuple[int, float]]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict
 
 from fastapi import HTTPException
@@ -16,34 +16,54 @@ from upcard_server.results import visibility
 from upcard_server.results.matches import deals_of, match_id, mirror_of
 from upcard_server.results.ranks import crosstable_labels
 from upcard_server.results.standings import CLUSTERS, Standings
-from upcard_server.results.winners import leaders
-from upcard_server.store.browse import MatchFilter, find_matches, move_times
+from upcard_server.results.winners import SURE, leaders
+from upcard_server.store.browse import MatchFilter, find_matches, move_times, unsure_leads
 from upcard_server.store.database import Database
-from upcard_server.store.leagues import LeagueSummary, Plan, plan_by_id
+from upcard_server.store.leagues import LeagueSummary, Plan, plan_by_id, summarize
 from upcard_server.store.matches import PlayedMatch, numbered_matches
-from upcard_server.web.charts import History, interval_axis
+from upcard_server.web.charts import History, difference_axis, interval_axis
 from upcard_server.web.frames import Json, TooLong, frames
 from upcard_server.web.game_names import match_length
 from upcard_server.web.game_rules import game_rules_page, why_unusable
 from upcard_server.web.links import Links
+from upcard_server.web.overviews import overviews
 from upcard_server.web.render import render
 
 CROSSTABLE_BOTS = 12
 CHART_BOTS = 6
+CARD_BOTS = 6
 FORFEIT_ROWS = 50
 PAGE_SIZE = 50
 
 
 def leagues_page(db: Database, links: Links, leagues: Sequence[LeagueSummary]) -> str:
     """The leagues, newest first."""
-    newest, first = leagues[::-1], leaders(db, (summary.league for summary in leagues))
-    return render("leagues.html", links, section="Leagues", leagues=newest, leaders=first)
+    return render(
+        "leagues.html",
+        links,
+        section="Leagues",
+        leagues=overviews(db, leagues)[::-1],
+        leaders=leaders(db, (summary.league for summary in leagues)),
+        unsure=unsure_leads(db, SURE),
+        named=CARD_BOTS,
+    )
 
 
 def league_page(
-    db: Database, links: Links, plan: Plan, standings: Standings, replays: int | None = None
+    db: Database,
+    links: Links,
+    plan: Plan,
+    standings: Standings,
+    replays: int | None = None,
+    own: Collection[int] = (),
 ) -> str:
-    """The standings of each game. A report says how many `replays` it holds."""
+    """The standings of each game, or a duel's answer. A report says how many `replays` it holds.
+
+    `own` has the positions of the visitor's entries.
+    """
+    summary = LeagueSummary(plan.league, len(plan.entries), standings.played, plan.size)
+    deals = visibility.shows_every_deal(db, plan.league)
+    (overview,) = overviews(db, [summary], deals)
     games = [
         (game, ratings, interval_axis(rated), History.of(rated[:CHART_BOTS]))
         for game, ratings in standings.by_game().items()
@@ -55,7 +75,11 @@ def league_page(
         section="Leagues",
         plan=plan,
         standings=standings,
+        overview=overview,
+        own=own,
         games=games,
+        duel_axis=overview.duel and difference_axis(overview.duel),
+        shows_deals=deals,
         by_opponent=lambda rating: {row[0]: row[1:] for row in rating.against},
         crossed=CROSSTABLE_BOTS,
         crosstable_labels=crosstable_labels,
@@ -95,6 +119,7 @@ def bot_page(
         links,
         section="Leagues",
         plan=plan,
+        duel=plan.league.options.duel and overviews(db, [summarize(db, plan)])[0],
         entry=plan.entries[bot],
         games=games,
         times={row.game: row for row in move_times(db, plan.league.id, bot)},

@@ -11,6 +11,7 @@ import jinja2
 from markupsafe import Markup, escape
 
 from upcard_server.competition.tokens import new_nonce
+from upcard_server.league.duel_words import difference, verdict_sentence
 from upcard_server.records import Explanation
 from upcard_server.results.standings import totals
 from upcard_server.text import count, printable
@@ -52,6 +53,8 @@ TEMPLATES.filters.update(
     counted=count,
     with_code=_with_code,
     totals=totals,
+    verdict_sentence=verdict_sentence,
+    difference=difference,
     printable=printable,
     explanation=Explanation.of,
     duration=_duration,

@@ -9,6 +9,7 @@ from itertools import chain, combinations, permutations
 from pathlib import Path
 
 from upcard_server.audit.export import save_export
+from upcard_server.league.duel_cache import current_report
 from upcard_server.results.formats import to_csv
 from upcard_server.results.rows import Standing
 from upcard_server.results.standings import Standings, standings
@@ -94,13 +95,13 @@ def _write(db: Database, plan: Plan, folder: Path) -> int | None:
     fitted, league_id = standings(db, plan), plan.league.id
     plan = plan_by_id(db, league_id)
     revealed = shows_every_deal(db, plan.league)
-    chosen = _choose_replays(db, plan, fitted) if revealed else set()
+    summary = LeagueSummary(plan.league, len(plan.entries), fitted.played, plan.size)
+    chosen = _choose_replays(db, summary, fitted) if revealed else set()
     replays = len(chosen) if revealed else None
     links = FileLinks(set(_lists(fitted)), chosen, not why_withheld(db, plan.league))
     for asset in STATIC.iterdir():
         if asset.is_file() and not asset.name.startswith(("play", "live", "competition")):
             shutil.copyfile(asset, folder / asset.name)
-    summary = LeagueSummary(plan.league, len(plan.entries), fitted.played, plan.size)
     save(links.home(), pages.leagues_page(db, links, [summary]))
     in_force = links.league_rules(league_id) if plan.league.options.rules else None
     save(links.rules(), rules_page(links, in_force))
@@ -137,11 +138,14 @@ def _lists(fitted: Standings) -> Iterator[MatchFilter]:
         yield from (MatchFilter(game, *pairing) for pairing in permutations(top, 2))
 
 
-def _choose_replays(db: Database, plan: Plan, fitted: Standings) -> set[int]:
-    """Examples of forfeits, two matches of each leading pairing, then the earliest matches."""
+def _choose_replays(db: Database, summary: LeagueSummary, fitted: Standings) -> set[int]:
+    """A duel's worst deals, examples of forfeits, two of each leading pairing, the earliest."""
+    league = summary.league
+    duel = current_report(db, summary, deals=True) if league.options.duel else None
+    worst = [id_ for deal in duel.worst_deals for id_ in deal.matches] if duel else []
 
     def first(wanted: MatchFilter, size: int) -> list[int]:
-        return [row.number for row in find_matches(db, plan.league.id, wanted, 1, size)[0]]
+        return [row.number for row in find_matches(db, league.id, wanted, 1, size)[0]]
 
     pairings = [
         (low.rank, MatchFilter(game, high.bot, low.bot))
@@ -151,6 +155,7 @@ def _choose_replays(db: Database, plan: Plan, fitted: Standings) -> set[int]:
     pairings.sort(key=lambda pairing: pairing[0])
     chosen: set[int] = set()
     for number in chain(
+        (int(id_.rpartition("-")[2]) for id_ in worst),
         (group.first_number for group in fitted.forfeits[: MAX_REPLAYS // 4]),
         (number for _, wanted in pairings for number in first(wanted, 2)),
         first(MatchFilter(), MAX_REPLAYS),

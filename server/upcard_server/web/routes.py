@@ -2,30 +2,57 @@
 
 from __future__ import annotations
 
-from fastapi import APIRouter, Request
+from collections.abc import Callable
+from functools import partial
+
+from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse
 
+from upcard_server.competition.entrants import owners
 from upcard_server.results.cache import current_standings
-from upcard_server.store.leagues import list_leagues, plan_by_id
+from upcard_server.results.standings import Standings
+from upcard_server.store.database import Database
+from upcard_server.store.leagues import Plan, list_leagues, plan_by_id, summarize
 from upcard_server.web import pages
+from upcard_server.web.competition.access import Visitor
 from upcard_server.web.context import Db, SiteLinks
 from upcard_server.web.lookup import PageNumber, TheFilter, TheMatch, ThePlan, ThePosition
 from upcard_server.web.manual import api_page, how_to_play_page, rules_page
+from upcard_server.web.refresh import Refresh
 
 router = APIRouter(include_in_schema=False, default_response_class=HTMLResponse)
 
 
 @router.get("/")
 @router.get("/leagues")
-def _leagues(db: Db, links: SiteLinks) -> str:
-    return pages.leagues_page(db, links, list_leagues(db))
+def _leagues(request: Request, db: Db, links: SiteLinks) -> Response:
+    refresh = Refresh(request, db)
+    return refresh.unchanged or refresh.answer(pages.leagues_page(db, links, list_leagues(db)))
 
 
 @router.get("/leagues/{league}")
-def _league(db: Db, links: SiteLinks, plan: ThePlan) -> str:
+def _league(
+    request: Request, db: Db, links: SiteLinks, plan: ThePlan, visitor: Visitor
+) -> Response:
+    def page(plan: Plan, standings: Standings) -> str:
+        me = visitor.entrant if visitor and plan.league.options.competition else None
+        own = [n for n, who in owners(db, plan.league.id).items() if who == me.id] if me else []
+        return pages.league_page(db, links, plan, standings, own=own)
+
+    return _with_standings(request, db, plan, page)
+
+
+def _with_standings(
+    request: Request, db: Database, plan: Plan, page: Callable[[Plan, Standings], str]
+) -> Response:
+    refresh = Refresh(request, db, plan.league.id)
+    if refresh.unchanged:
+        return refresh.unchanged
     standings = current_standings(db, plan)
     # A bot may have joined meanwhile, and the standings would then name it.
-    return pages.league_page(db, links, plan_by_id(db, plan.league.id), standings)
+    plan = plan_by_id(db, plan.league.id)
+    lagging = standings.played < summarize(db, plan).played
+    return refresh.answer(page(plan, standings), lagging)
 
 
 @router.get("/leagues/{league}/rules")
@@ -34,16 +61,25 @@ def _league_rules(links: SiteLinks, plan: ThePlan) -> str:
 
 
 @router.get("/leagues/{league}/bots/{position}")
-def _bot(db: Db, links: SiteLinks, plan: ThePlan, position: ThePosition) -> str:
-    standings = current_standings(db, plan)
-    return pages.bot_page(db, links, plan_by_id(db, plan.league.id), standings, position)
+def _bot(
+    request: Request, db: Db, links: SiteLinks, plan: ThePlan, position: ThePosition
+) -> Response:
+    return _with_standings(request, db, plan, partial(pages.bot_page, db, links, bot=position))
 
 
 @router.get("/leagues/{league}/matches")
 def _matches(
-    db: Db, links: SiteLinks, plan: ThePlan, wanted: TheFilter, page: PageNumber = 1
-) -> str:
-    return pages.matches_page(db, links, plan.league.id, wanted, page)
+    request: Request,
+    db: Db,
+    links: SiteLinks,
+    plan: ThePlan,
+    wanted: TheFilter,
+    page: PageNumber = 1,
+) -> Response:
+    refresh = Refresh(request, db, plan.league.id)
+    if refresh.unchanged:
+        return refresh.unchanged
+    return refresh.answer(pages.matches_page(db, links, plan.league.id, wanted, page))
 
 
 @router.get("/matches/{match}")

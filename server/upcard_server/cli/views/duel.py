@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from upcard_server.cli.options import Format
 from upcard_server.cli.output import command, echo, print_data
 from upcard_server.league.duel_report import DuelReport, Figures
+from upcard_server.league.duel_words import difference, verdict_sentence
 from upcard_server.ratings.sprt import Verdict
 from upcard_server.text import count
 
@@ -21,34 +22,12 @@ def print_answer(row: DuelReport, form: Format, location: str) -> None:
 
 
 def _verdict(row: DuelReport) -> str:
-    new, old, elo0, elo1 = row.new, row.old, row.elo0, row.elo1
-    unit = "Elo" if row.model == "logistic" else "normalized Elo"
-    if row.verdict == Verdict.UNDECIDED:
-        return (
-            f"Undecided: the cap came after {count(2 * row.pairs, 'match')}. "
-            "Run a new duel with more --matches, or with --elo0 and --elo1 further apart."
-        )
-    if row.verdict == Verdict.BETTER and elo0 < 0:
-        words = f"{new} is not worse than {old} by {-elo0:g} {unit} or more"
-    elif row.verdict == Verdict.BETTER:
-        words = f"{new} is better than {old}" + (f" by more than {elo0:g} {unit}" if elo0 else "")
-    elif elo1 > 0:
-        words = f"{new} is not better than {old} by {elo1:g} {unit} or more"
-    else:
-        words = f"{new} is worse than {old}" + (f" by more than {-elo1:g} {unit}" if elo1 else "")
-    if row.rests_on_forfeits:
-        words += ", but by forfeits: the pairs that were played out do not show it on their own"
-    return words + "."
+    advice = " Run a new duel with more --matches, or with --elo0 and --elo1 further apart."
+    return verdict_sentence(row) + (advice if row.verdict == Verdict.UNDECIDED else "")
 
 
 def _strength(row: Figures) -> str:
-    if row.elo is not None:
-        elo = f"{row.elo:+.0f} Elo (95% interval {row.low:+.0f} to {row.high:+.0f})"
-    elif row.low is not None:
-        elo = f"{row.low:+.0f} Elo or more (95% interval)"
-    else:
-        elo = f"{row.high:+.0f} Elo or less (95% interval)"
-    return f"{elo}, scoring {row.score:.1%} in {count(row.pairs, 'pair')}"
+    return f"{difference(row)}, scoring {row.score:.1%} in {count(row.pairs, 'pair')}"
 
 
 def _details(row: DuelReport, location: str) -> Iterator[str]:

@@ -102,7 +102,7 @@
     await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
     if (busy()) continue;
     // A server that is restarting gets asked again. One with nothing new answers 304.
-    const headers = tag ? { "If-None-Match": tag } : {};
+    const headers = { "If-None-Match": tag ?? '"none"' };
     const reply = await fetch(location.href, { headers, cache: "no-store" }).catch(() => null);
     const html = reply?.ok && !reply.redirected && (await reply.text().catch(() => null));
     if (!html || busy()) continue;
