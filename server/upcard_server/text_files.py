@@ -32,11 +32,17 @@ _log = logging.getLogger(__name__)
 
 
 class TextFile:
-    """A file of rows or records, or stdin for "-"."""
+    """A file of rows or records, or stdin for "-". With its `data`, the path is only its name."""
 
-    def __init__(self, path: str, max_bytes: int, encoding: str | None = None) -> None:
+    def __init__(
+        self, path: str, max_bytes: int, encoding: str | None = None, data: bytes | None = None
+    ) -> None:
         self._label = "stdin" if path == "-" else path
-        data = read_bytes(None if path == "-" else Path(path), self._label, max_bytes, "Split it.")
+        if data is None:
+            source = None if path == "-" else Path(path)
+            data = read_bytes(source, self._label, max_bytes, "Split it.")
+        elif len(data) > max_bytes:
+            raise self.error(f"the file is over the limit of {max_bytes:,} bytes. Split it.")
         if data.startswith(_WORKBOOKS_AND_ZIPS):
             raise self.error(
                 "this is a workbook or an archive. Open a workbook in Excel, choose File > Save As "

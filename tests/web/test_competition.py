@@ -37,6 +37,17 @@ SHARED = {
     ("POST", f"{OWN}/disqualify"): {"host"},
     ("POST", f"{OWN}/reinstate"): {"host"},
 }
+# Sent empty, each is refused with this status, and changes nothing.
+HOST_FORMS = {
+    "/competition/host/invite": 400,
+    "/competition/host/invite/tokens": 400,
+    "/competition/host/tokens.csv": 400,
+    "/competition/host/announcements": 400,
+    "/competition/host/announcements/{number}/withdraw": 404,
+    f"/competition/host{OWN}/name": 400,
+    f"/competition/host{OWN}/token": 400,
+    f"/competition/host{OWN}/removal": 400,
+}
 ALLOWED = {
     **{
         (m, root + path): who for root in (API, "/competition") for (m, path), who in SHARED.items()
@@ -60,6 +71,13 @@ ALLOWED = {
     ("POST", "/competition/sign-out"): ALL,
     ("GET", "/competition/host"): {"host"},
     ("GET", "/competition/host/results.csv"): {"host"},
+    ("GET", "/competition/host/invite"): {"host"},
+    ("GET", "/competition/host/announcements"): {"host"},
+    ("GET", f"/competition/host{OWN}"): {"host"},
+    ("GET", f"/competition/host{OWN}/token"): {"host"},
+    ("GET", f"/competition/host{OWN}/removal"): {"host"},
+    ("GET", f"/competition/host{OWN}/disqualification"): {"host"},
+    **{("POST", route): {"host"} for route in HOST_FORMS},
 }
 
 
@@ -148,6 +166,8 @@ def test_a_route_serves_only_those_it_is_for(cup, method, route):
         if who not in ALLOWED[method, route]:
             assert answer.status_code == (401 if who in ("stranger", "revoked") else 403), who
             assert not seen
+        elif method == "POST" and route in HOST_FORMS:
+            assert answer.status_code == HOST_FORMS[route]
         else:
             assert answer.status_code < 400, (who, answer.text)
             if method == "GET" and route.count(OWN):

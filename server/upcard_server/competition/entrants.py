@@ -1,26 +1,30 @@
-"""Who takes part: invitations, sign-up, tokens and disqualification."""
+"""Who takes part: invitations, sign-up, tokens, renaming, disqualification and removal."""
 
 from __future__ import annotations
 
 import hmac
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from datetime import timedelta
 from typing import NamedTuple
 
 from sqlmodel import Session, col, func, select
 
 from upcard_server.competition.anchor import sync_anchor
+from upcard_server.competition.entry_names import sync_names
 from upcard_server.competition.names import MAX_NAME
 from upcard_server.competition.names import name_key as name_key
 from upcard_server.competition.recognition import Listed, Recognition, recognise
 from upcard_server.competition.refusal import Refused
-from upcard_server.competition.state import CompetitionState, locked
+from upcard_server.competition.state import CompetitionState, locked, required
 from upcard_server.competition.tokens import (
     NONCE_LENGTH,
+    TokenBatch,
     code_hash,
     new_token,
     token_from,
     token_hash,
+    token_mark,
 )
 from upcard_server.errors import InputError, did_you_mean
 from upcard_server.results.standings import finalize
@@ -30,6 +34,8 @@ from upcard_server.store.models import Competition, Entrant, Entry, Submission, 
 from upcard_server.text import checked_name
 
 REPEAT_JOIN = timedelta(minutes=10)
+
+_PRESENT = select(Entrant).where(~col(Entrant.removed))
 
 
 class Caller(NamedTuple):
@@ -92,22 +98,40 @@ def invite(db: Database, people: Sequence[Invited]) -> list[Invited]:
     return invite_roster(db, people).people
 
 
-def invite_roster(db: Database, people: Sequence[Invited]) -> Invitations:
-    """The same, with how each was told from those who had been entered before."""
+def invite_roster(
+    db: Database, people: Sequence[Invited], batch: TokenBatch | None = None
+) -> Invitations:
+    """The same, with how each was told from those who had been entered before.
+
+    With a `batch`, doing it again gives the same tokens again.
+    """
     invited = []
     with db.writing() as session:
         _, competition = locked(session)
-        entered = session.exec(select(Entrant).order_by(col(Entrant.id))).all()
-        recognition = recognise([Listed(name, email) for name, email, _ in people], entered)
-        by_key = {entrant.key: entrant for entrant in entered}
+        recognition, by_key = _recognised(session, competition, people, batch)
         for verdict in recognition.verdicts:
-            token = None
-            if verdict.is_new:
-                token = _enter(session, competition, verdict.name, verdict.email)
-            elif verdict.kind != "unclear":
-                by_key[name_key(verdict.name)].email = verdict.email
+            entrant, token = by_key.get(name_key(verdict.name)), None
+            if verdict.is_new and entrant is None:
+                token = _enter(session, competition, verdict.name, verdict.email, batch)
+            elif entrant and verdict.kind != "unclear":
+                entrant.email, token = verdict.email, batch.held_by(entrant) if batch else None
+                if entrant.original_name and not entrant.email:
+                    entrant.original_name = verdict.listed.name
             invited.append(Invited(verdict.name, verdict.listed.email, token))
     return Invitations(invited, recognition)
+
+
+def preview_roster(db: Database, people: Sequence[Invited], batch: TokenBatch) -> Recognition:
+    """What `invite_roster` would make of them, and any refusal of its. Changes nothing."""
+    competition = required(db)
+    with db.reading() as session:
+        return _recognised(session, competition, people, batch)[0]
+
+
+def holders(db: Database, batch: TokenBatch) -> list[Invited]:
+    """Those whose present tokens are from this batch, in the order in which they were entered."""
+    entered = sorted(everyone(db), key=lambda entrant: entrant.id)
+    return [Invited(e.name, e.email, token) for e in entered if (token := batch.held_by(e))]
 
 
 def join(db: Database, code: str, name: str, nonce: str = "") -> str:
@@ -146,9 +170,9 @@ def _token_from(nonce: str, entrant: Entrant) -> str:
 
 
 def everyone(db: Database) -> list[Entrant]:
-    """All entrants and house bots, by name."""
+    """All entrants and house bots, by name. Those who were removed are no longer among them."""
     with db.reading() as session:
-        return list(session.exec(select(Entrant).order_by(col(Entrant.key))))
+        return list(session.exec(_PRESENT.order_by(col(Entrant.key))))
 
 
 def find(db: Database, name: str) -> Entrant:
@@ -177,6 +201,57 @@ def reissue(db: Database, entrant_id: int) -> str:
             raise Refused("invalid", f"{entrant.name} is a house bot, and has no token.")
         entrant.token_hash = token_hash(token)
     return token
+
+
+def reissue_once(db: Database, entrant_id: int, batch: TokenBatch, mark: str) -> None:
+    """Replace the token that has this `token_mark`, and no later one, with the batch's."""
+    with db.writing() as session:
+        locked(session)
+        entrant = _get(session, entrant_id)
+        if entrant.house:
+            raise Refused("invalid", f"{entrant.name} is a house bot, and has no token.")
+        if not batch.held_by(entrant) and mark != token_mark(entrant):
+            raise Refused(
+                "taken",
+                "their token has changed since that page was opened, so nothing was done. "
+                "Confirm again to replace the newer one.",
+            )
+        entrant.token_hash = token_hash(batch.token(entrant.id))
+
+
+def rename(db: Database, entrant_id: int, typed: str) -> str:
+    """Change their name everywhere, past matches included. Gives it as it will be shown."""
+    name = entrant_name(typed)
+    with db.writing() as session:
+        locked(session)
+        entrant = _person(session, entrant_id, "renamed")
+        if (other := by_name(session, name)) and other.id != entrant.id:
+            raise Refused("taken", f'the name "{name}" is taken. Choose another.')
+        entrant.original_name = entrant.original_name or entrant.name
+        entrant.name, entrant.key = name, name_key(name)
+        changed = sync_names(session)
+    _refit_finished(db, changed)
+    return name
+
+
+def remove(db: Database, entrant_id: int) -> None:
+    """Take them out for good, and free their name. Their matches stay, unrated and nameless."""
+    with db.reading() as session:
+        if entrant_id in session.exec(select(Entrant.id).where(col(Entrant.removed))).all():
+            return
+        _person(session, entrant_id, "removed")
+    # First, so that a crash in between leaves somebody whom the host can remove again.
+    with suppress(Refused):
+        set_disqualified(db, entrant_id, True)
+    with db.writing() as session:
+        locked(session)
+        entrant = session.get_one(Entrant, entrant_id)
+        # Nobody can type a name with a # in it.
+        entrant.name = entrant.key = f"removed#{entrant_id}"
+        entrant.email, entrant.token_hash, entrant.original_name = "", None, None
+        entrant.removed = entrant.disqualified = True
+        changed = sync_names(session)
+    _refit_finished(db, changed)
 
 
 def set_disqualified(db: Database, entrant_id: int, disqualified: bool) -> None:
@@ -209,18 +284,65 @@ def by_name(session: Session, name: str) -> Entrant | None:
 
 def _get(session: Session, entrant_id: int) -> Entrant:
     entrant = session.get(Entrant, entrant_id) if 0 < entrant_id < 2**31 else None
-    if entrant is None:
+    if entrant is None or entrant.removed:
         raise Refused("missing", "there is no such entrant.")
     return entrant
 
 
-def _enter(session: Session, competition: CompetitionState, name: str, email: str) -> str:
+def _person(session: Session, entrant_id: int, done: str) -> Entrant:
+    entrant = _get(session, entrant_id)
+    if entrant.house:
+        words = f"{entrant.name} is a house bot, and cannot be {done}. Disqualify it instead."
+        raise Refused("invalid", words)
+    return entrant
+
+
+def _refit_finished(db: Database, league_ids: Iterable[int]) -> None:
+    for league_id in league_ids:
+        if (plan := plan_by_id(db, league_id)).league.finished_at:
+            finalize(db, plan)
+
+
+def _recognised(
+    session: Session,
+    competition: CompetitionState,
+    people: Sequence[Invited],
+    batch: TokenBatch | None,
+) -> tuple[Recognition, dict[str, Entrant]]:
+    """With the entrants by key. Those whom the batch has entered already still count as new."""
+    entered = session.exec(_PRESENT.order_by(col(Entrant.id))).all()
+    recognition = recognise([Listed(name, email) for name, email, _ in people], entered)
+    most, new = competition.settings.max_entrants, sum(v.is_new for v in recognition.verdicts)
+    if new > (free := max(most - sum(not entrant.house for entrant in entered), 0)):
+        raise Refused(
+            "forbidden",
+            f"{new:,} would be entered, but {most - free:,} of all {most:,} places are taken. "
+            "Raise max_entrants, or shorten the roster.",
+        )
+    own = {entrant.name for entrant in entered if batch and batch.held_by(entrant)}
+    verdicts = [
+        v._replace(kind="new") if v.name in own and v.kind != "unclear" else v
+        for v in recognition.verdicts
+    ]
+    return recognition._replace(verdicts=verdicts), {entrant.key: entrant for entrant in entered}
+
+
+def _enter(
+    session: Session,
+    competition: CompetitionState,
+    name: str,
+    email: str,
+    batch: TokenBatch | None = None,
+) -> str:
     most = competition.settings.max_entrants
-    if (session.scalar(select(func.count()).where(~col(Entrant.house))) or 0) >= most:
+    if (
+        session.scalar(select(func.count()).where(~col(Entrant.house), ~col(Entrant.removed))) or 0
+    ) >= most:
         raise Refused(
             "forbidden", f"all {most:,} places are taken. The host can raise max_entrants."
         )
-    token = new_token()
-    session.add(Entrant(name=name, key=name_key(name), email=email, token_hash=token_hash(token)))
+    session.add(entrant := Entrant(name=name, key=name_key(name), email=email))
     session.flush()
+    token = batch.token(entrant.id) if batch else new_token()
+    entrant.token_hash = token_hash(token)
     return token

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from upcard_server.bots.bot import Bot
 from upcard_server.competition import submissions
 from upcard_server.competition.anchor import due_anchor
+from upcard_server.competition.entry_names import sync_names
 from upcard_server.competition.ladder import Ranked
 from upcard_server.competition.places import within_cut
 from upcard_server.competition.state import (
@@ -48,4 +49,6 @@ def schedule_final(db: Database, field: Mapping[int, Bot]) -> None:
         stage = new_stage(Plan(league, entries, []), range(len(entries)), rounds)
         session.add_all([*entries, stage] if stage.size else entries)
         session.flush()
+        # The host may have renamed a finalist since the field was chosen.
+        sync_names(session)
         set_anchor(session, league.id, due_anchor(session, league.id))

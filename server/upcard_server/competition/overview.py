@@ -96,12 +96,13 @@ def entrant_rows(db: Database) -> list[Entrant]:
 def entrant_by_id(db: Database, entrant_id: int) -> models.Entrant | None:
     """The entrant with this id, if there is one."""
     with db.reading() as session:
-        return session.get(models.Entrant, entrant_id)
+        found = session.get(models.Entrant, entrant_id)
+    return None if found is None or found.removed else found
 
 
 def counts(db: Database) -> tuple[int, dict[str, int]]:
     """How many entrants there are without the house bots, and submissions of each status."""
-    people = select(func.count()).where(~col(models.Entrant.house))
+    people = select(func.count()).where(~col(models.Entrant.house), ~col(models.Entrant.removed))
     by_status = select(Submission.status, func.count()).group_by(col(Submission.status))
     with db.reading() as session:
         return session.exec(people).one(), dict(session.exec(by_status).all())

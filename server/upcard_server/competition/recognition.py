@@ -8,10 +8,10 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
-from itertools import chain, count, takewhile
+from itertools import chain, count
 from typing import Literal, NamedTuple
 
-from upcard_server.competition.names import name_key, name_words, numbered
+from upcard_server.competition.names import name_key, name_words, numbered, without_number
 from upcard_server.competition.refusal import Refused
 from upcard_server.store.models import Entrant
 
@@ -48,6 +48,11 @@ class Recognition(NamedTuple):
     unlisted: list[str]
     """Entrants with no email whom the roster does not name. One may be on it by another name."""
 
+    @property
+    def known(self) -> int:
+        """How many had been entered before."""
+        return sum(not verdict.is_new and verdict.kind != "unclear" for verdict in self.verdicts)
+
 
 def recognise(people: Sequence[Listed], entrants: Sequence[Entrant]) -> Recognition:
     """Raises `Refused` for a house bot's name, or a roster that would enter a class twice."""
@@ -74,6 +79,13 @@ class _Pairing:
         self._people = people
         self._by_key = {entrant.key: entrant for entrant in entrants}
         self._bearers: dict[str, dict[str, list[Entrant]]] = {}
+        self._ever_called: dict[str, list[Entrant]] = {}
+        self._numbers: dict[str, set[int]] = {}
+        for each in entrants:
+            for name in _names(each):
+                self._ever_called.setdefault(name_key(name), []).append(each)
+                stem, number = without_number(name)
+                self._numbers.setdefault(name_key(stem), set()).add(number)
         self.unclaimed = {entrant.key: entrant for entrant in entrants if not entrant.house}
         self.verdicts: dict[Listed, Verdict] = {}
         for name, _ in people:
@@ -107,7 +119,8 @@ class _Pairing:
         for person in self._left():
             people[key(person.name)].append(person)
         for entrant in self.unclaimed.values():
-            entrants[key(entrant.name)].append(entrant)
+            for name in _names(entrant):
+                entrants[key(name)].append(entrant)
         for alike, group in people.items():
             # A numbered name with no email was typed by whoever joined, and proves nothing.
             namesakes = [e for e in self._named(group[0].name) if e.email]
@@ -162,13 +175,16 @@ class _Pairing:
         return [entrant for entrant in bearers if entrant.key in self.unclaimed]
 
     def _bearers_of(self, name: str) -> dict[str, list[Entrant]]:
-        """By the first part of their emails. Nobody is ever removed, so numbers have no gaps."""
+        """By the first part of their emails. A rename or a removal leaves a gap in the numbers."""
         key = name_key(name)
         if key not in self._bearers:
+            # A long name is cut short to make room for its number.
+            stems = {name_key(without_number(numbered(name, n))[0]) for n in (2, 10, 100, 1000)}
+            numbers = {1}.union(*(self._numbers.get(stem, ()) for stem in stems))
+            keys = (name_key(numbered(name, number)) for number in sorted(numbers))
+            bearers = {e.key: e for taken in keys for e in self._ever_called.get(taken, ())}
             found = self._bearers[key] = {}
-            keys = (name_key(numbered(name, number)) for number in count(1))
-            for taken in takewhile(self._by_key.__contains__, keys):
-                entrant = self._by_key[taken]
+            for entrant in bearers.values():
                 found.setdefault(_user(entrant.email), []).append(entrant)
         return self._bearers[key]
 
@@ -177,6 +193,11 @@ class _Pairing:
         keeps = "@" in entrant.email or (entrant.email and "@" not in person.email)
         email = entrant.email if keeps else person.email
         self.verdicts[person] = Verdict(person, kind, entrant.name, email)
+
+
+def _names(entrant: Entrant) -> list[str]:
+    """A roster may still have the name from before the host changed it."""
+    return [entrant.name, *filter(None, [entrant.original_name])]
 
 
 def _same_email(a: str, b: str) -> bool:

@@ -63,7 +63,11 @@ def read_roster(
     email_column: str | None = None,
 ) -> Roster:
     """The people in a CSV file. Without the columns' headings, the usual ones are looked for."""
-    text = TextFile(path, MAX_BYTES, encoding)
+    return roster_in(TextFile(path, MAX_BYTES, encoding), name_columns, email_column)
+
+
+def roster_in(text: TextFile, name_columns: Sequence[str], email_column: str | None) -> Roster:
+    """The same for a file that has been opened."""
     file = CsvFile(text)
     columns = find_columns(file, name_columns, email_column)
     header, roster = columns.header, Roster()

@@ -101,6 +101,13 @@ def find_columns(file: CsvFile, names: Sequence[str], email: str | None) -> Rost
     return RosterColumns(header, system, name_places, email_places, has_email, roles)
 
 
+def headings_in(file: CsvFile) -> list[str]:
+    """The headings that a user could pick."""
+    lines = [line for line in file.possible_headers() if not any(map(is_address, line.cells))]
+    widest = max(lines, key=lambda header: len(header.headings), default=None)
+    return list(dict.fromkeys(widest.headings)) if widest else []
+
+
 def is_address(cell: str) -> bool:
     """Whether it looks like an email address."""
     user, _, host = cell.strip().partition("@")

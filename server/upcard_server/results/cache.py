@@ -44,7 +44,7 @@ class _LeagueCache:
         with self._lock:
             last = self._latest
             if last and (
-                len(last.names) < len(plan.entries)
+                list(last.names[: len(plan.entries)]) != plan.names
                 or (last.excluded, last.anchor) != (excluded, anchor)
             ):
                 last = None

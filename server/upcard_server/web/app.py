@@ -22,6 +22,7 @@ from upcard_server.results.cache import warm_up
 from upcard_server.store.database import Database
 from upcard_server.web import api, health, play, routes, schemas
 from upcard_server.web.competition import api as competition_api
+from upcard_server.web.competition import roster_form
 from upcard_server.web.competition.attempts import Attempts
 from upcard_server.web.competition.pages.layout import HOME
 from upcard_server.web.competition.routers import ROUTERS
@@ -99,3 +100,4 @@ def _open_competition(app: FastAPI) -> None:
             limit = found.settings.upload_mb * 10**6
             app.state.body_limits[f"{competition_api.router.prefix}/submissions"] = limit
             app.state.body_limits[f"{HOME}/submissions"] = limit + MAX_BODY
+            app.state.body_limits[f"{HOME}/host/invite"] = roster_form.MAX_BODY

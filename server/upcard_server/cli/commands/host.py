@@ -13,7 +13,7 @@ from upcard_server.cli.output import echo, print_rows
 from upcard_server.cli.paths import with_home
 from upcard_server.cli.views.invitations import print_remarks
 from upcard_server.cli.views.results import print_results
-from upcard_server.competition import entrants, state
+from upcard_server.competition import announcements, entrants, state
 from upcard_server.competition.results import HostResult, host_results
 from upcard_server.competition.roster import read_roster
 from upcard_server.errors import InputError
@@ -90,6 +90,59 @@ def disqualify(
         found = entrants.find(database, entrant)
         entrants.set_disqualified(database, found.id, not undo)
     echo(f"{found.name} is {'reinstated' if undo else 'disqualified'}, and the ratings follow.")
+
+
+@host.command()
+def rename(
+    entrant: Who,
+    name: Annotated[str, typer.Argument(metavar="NAME", help="The new name.")],
+    db: options.Db = DEFAULT_DB,
+) -> None:
+    """Change an entrant's name, in past matches too."""
+    with _opened(db) as database:
+        found = entrants.find(database, entrant)
+        name = entrants.rename(database, found.id, name)
+    echo(f"{found.name} is now called {name}.")
+
+
+@host.command()
+def remove(
+    entrant: Who,
+    yes: Annotated[bool, typer.Option("--yes", help="Do it. It cannot be undone.")] = False,
+    db: options.Db = DEFAULT_DB,
+) -> None:
+    """Take an entrant out of every list and result, for good."""
+    with _opened(db) as database:
+        found = entrants.find(database, entrant)
+        if not yes and not found.house:
+            raise InputError(
+                f"this erases the name, email and token of {found.name}, and takes their matches "
+                "out of the ratings for good. Add --yes, or use `upcard host disqualify`, which "
+                "can be undone."
+            )
+        entrants.remove(database, found.id)
+    echo(f"{found.name} is removed, and the ratings follow.")
+
+
+@host.command()
+def announce(
+    text: Annotated[
+        str | None, typer.Argument(metavar="TEXT", help="Default: only list those that are shown.")
+    ] = None,
+    withdraw: Annotated[
+        int | None, typer.Option(metavar="NUMBER", help="Stop showing this one.")
+    ] = None,
+    db: options.Db = DEFAULT_DB,
+) -> None:
+    """Show an announcement on the front page and on every entrant's page."""
+    with _opened(db) as database:
+        state.required(database)
+        if withdraw is not None:
+            announcements.withdraw(database, withdraw)
+        if text is not None:
+            announcements.post(database, text)
+        shown = announcements.shown(database)
+    echo("\n".join(f"{each.id}: {each.text}" for each in shown) or "No announcement is shown.")
 
 
 @host.command()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from fastapi.responses import Response
 
@@ -49,9 +49,16 @@ def code(db: Database, row: Submission) -> Response:
 
 
 def results_csv(rows: Sequence[Result], model: type[Result]) -> Response:
+    """The results as a download."""
+    return csv_file("results.csv", rows, model.model_fields)
+
+
+def csv_file(
+    name: str, rows: Sequence[Result | Mapping[str, object]], columns: Collection[str]
+) -> Response:
     """A download, with the BOM that makes a spreadsheet read names as UTF-8."""
-    headers = {"Content-Disposition": 'attachment; filename="results.csv"'}
-    data = to_csv(rows, model.model_fields).encode("utf-8-sig")
+    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+    data = to_csv(rows, columns).encode("utf-8-sig")
     return Response(data, headers=headers, media_type="text/csv")
 
 

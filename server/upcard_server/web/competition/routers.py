@@ -1,7 +1,15 @@
 """All of the competition's routes."""
 
 from upcard_server.web.competition import api
-from upcard_server.web.competition.pages import account, downloads, entrant, front, guides, host
+from upcard_server.web.competition.pages import (
+    account,
+    downloads,
+    entrant,
+    front,
+    guides,
+    host,
+    invitations,
+)
 
 ROUTERS = [
     api.router,
@@ -11,4 +19,5 @@ ROUTERS = [
     account.router,
     entrant.router,
     host.router,
+    invitations.router,
 ]

@@ -9,11 +9,12 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Request
 from fastapi.responses import HTMLResponse
 
+from upcard_server.competition import announcements
 from upcard_server.competition.leaderboard import Row
 from upcard_server.network import host_and_port
 from upcard_server.web.charts import Axis, interval_axis
 from upcard_server.web.competition import access
-from upcard_server.web.context import SiteLinks
+from upcard_server.web.context import Db, SiteLinks
 from upcard_server.web.failures import Answered
 from upcard_server.web.render import TEMPLATES, render
 
@@ -45,7 +46,11 @@ def _practice_address(request: Request) -> str | None:
 
 
 def _renderer(
-    request: Request, links: SiteLinks, competition: access.TheCompetition, caller: access.Visitor
+    request: Request,
+    db: Db,
+    links: SiteLinks,
+    competition: access.TheCompetition,
+    caller: access.Visitor,
 ) -> Callable[..., str]:
     """Fills in a competition's template, with what all of them are given."""
     return partial(
@@ -57,6 +62,7 @@ def _renderer(
         here=request.url.path,
         competition=competition,
         caller=caller,
+        announcements=partial(announcements.shown, db),
     )
 
 
