@@ -28,6 +28,11 @@ LITTER = [
     "sdk/upcard/.mypy_cache/cache.json",
     "server/upcard_server/__pycache__/stale.pyc",
 ]
+OFFER = """
+import pathlib, sys
+from upcard_server.competition.wheel import wheel
+pathlib.Path(sys.argv[1]).write_bytes(wheel())
+"""
 
 
 def run(*command, **options):
@@ -99,6 +104,21 @@ def test_wheel_holds_the_code_protocol_and_bots_and_no_ignored_file(source, whee
         "upcard_server/data/sample_bots/random/bot.toml",
     }
     assert not {Path(name).name for name in names} & {Path(name).name for name in LITTER}
+
+
+def test_the_wheel_that_a_site_offers_is_this_one_and_holds_nothing_of_the_hosts(source, wheel):
+    mine = source / "sample_bots/secret/bot.py"
+    mine.parent.mkdir()
+    mine.write_text("the host's own house bot")
+    offered = wheel.with_name("offered.zip")
+    env = os.environ | {"PYTHONPATH": os.pathsep.join(str(source / p) for p in ("sdk", "server"))}
+    try:
+        run(sys.executable, "-B", "-c", OFFER, offered, env=env)
+    finally:
+        shutil.rmtree(mine.parent)
+    tools = {f"{SHIPPED['proto']}/{name}" for name in ("baseline.binpb", "buf.yaml", "generate.sh")}
+    assert contents(offered) == contents(wheel) - tools
+    assert requirements(offered) == requirements(wheel)
 
 
 def test_sdk_wheel_holds_the_sdk_alone_and_needs_only_grpc_and_protobuf(source, wheel, tmp_path):

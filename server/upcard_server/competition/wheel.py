@@ -67,7 +67,7 @@ def _wheel() -> bytes:
 
 
 def _files() -> Iterator[tuple[str, Path]]:
-    """What pyproject.toml puts in a wheel, by its name there. A test compares the two."""
+    """What pyproject.toml puts in a wheel, less the protocol's tools. A test compares the two."""
     for package in (upcard, upcard_server):
         folder = Path(package.__path__[0])
         for path in folder.rglob("*"):
