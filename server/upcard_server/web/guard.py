@@ -72,9 +72,8 @@ class Guard:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
                 headers.update(HEADERS)
-                if "Cache-Control" not in headers:
-                    headers["Cache-Control"] = _caching(scope)
-                    headers.add_vary_header("Cookie")
+                headers.setdefault("Cache-Control", _caching(scope))
+                headers.add_vary_header("Cookie")
             await send(message)
 
         objection = self._objection(scope["method"], Headers(scope=scope))
