@@ -10,7 +10,7 @@ from sqlmodel import select
 from tests.web.competition_site import API, CODE, competition_site, pass_the_deadline
 from upcard.v1 import referee_pb2 as pb
 from upcard_server.check.step import CheckStep
-from upcard_server.competition import entrants, intake, state, submissions
+from upcard_server.competition import challenges, entrants, intake, state, submissions
 from upcard_server.competition.entrants import Invited
 from upcard_server.competition.wheel import wheel_name
 from upcard_server.records import Forfeit, MatchRecord, Reason, Timing, pack_deals
@@ -59,6 +59,10 @@ ALLOWED = {
     ("GET", f"{API}/host/results"): {"host"},
     ("GET", "/competition/results.csv"): ALL,
     ("GET", "/competition/rules"): ALL,
+    ("GET", "/competition/challenges"): {"ada", "other", "host"},
+    ("POST", "/competition/challenges"): {"ada", "other"},
+    ("GET", "/competition/challenges/{challenge}"): ALL,
+    ("POST", "/competition/challenges/{challenge}/withdraw"): {"ada"},
     ("GET", "/competition/join"): ALL,
     ("GET", "/competition/token"): {"ada", "other"},
     ("GET", "/competition/submissions"): {"ada", "other"},
@@ -129,6 +133,7 @@ def cup(tmp_path_factory):
         site.tokens["host"] = site.host
         schedule(site.db, 1, " #1")
         play(site.db, 1, 1, 2, 3)
+        challenges.withdraw(site.db, challenges.ask(site.db, 1, 2, "66"), 1)
         yield site
 
 
@@ -152,11 +157,14 @@ def test_a_route_serves_only_those_it_is_for(cup, method, route):
             f"{API}/join": {"json": application},
             "/competition/join": {"data": application},
             "/competition/sign-in": {"data": {"token": token or "none"}},
+            "/competition/challenges": {"data": {"opponent": 1 + (who == "ada"), "game": "66"}},
             f"{API}/submissions": {"content": b"zip"},
             "/competition/submissions": {"files": {"bot": ("bot.zip", b"zip")}},
         }.get(route, {})
         files = {"guide": "guide", "language": "python", "wheel_file": wheel_name()}
-        answer = cup.ask(method, route.format(entrant=1, number=1, **files), token, **body)
+        answer = cup.ask(
+            method, route.format(entrant=1, number=1, challenge=2, **files), token, **body
+        )
         disqualified = entrants.find(cup.db, "Ada").disqualified
         if disqualified:
             entrants.set_disqualified(cup.db, 1, False)

@@ -9,8 +9,10 @@ import threading
 import time
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
 
-from upcard_server.competition import state
+from upcard_server.competition import challenges, state
+from upcard_server.competition.challenge_sittings import ChallengeSittings
 from upcard_server.competition.checks import Checks
 from upcard_server.competition.entry_sittings import EntrySittings
 from upcard_server.competition.field import Field, Loader
@@ -58,12 +60,19 @@ class Director:
                 self.healthy = True
                 return
             except Stopped:
+                self._put_back_challenges()
                 return
             except Exception as error:
                 self.healthy = False
                 words = str(error) if isinstance(error, InputError) else traceback.format_exc()
                 self._log(f"Play has stopped, and starts again in {_RESTART_SECONDS} s: {words}")
                 self._stop.wait(_RESTART_SECONDS)
+
+    def _put_back_challenges(self) -> None:
+        """So that a site without a director does not say that they are being played."""
+        with suppress(InputError):
+            queue = [challenge.league_id for challenge in challenges.unfinished(self._db)]
+            challenges.mark(self._db, dict.fromkeys(queue, challenges.Status.QUEUED))
 
     def _direct(self) -> None:
         competition = state.required(self._db)
@@ -92,13 +101,16 @@ class Director:
         # A ladder runs for weeks, so one bad minute must not cost a bot all its later matches.
         sittings.max_slow_starts = None
         field = Field(self._db, loader, self._log)
+        unrated = ChallengeSittings(self._db, loader, dispatcher, self._log)
         refresh_at, closed = 0.0, False
         while True:
+            unrated.room = pool.cores if self._remote else min(pool.cores, self._jobs)
             if fresh := time.monotonic() >= refresh_at:
                 # In this order: whatever came in before the deadline is then among the waiting.
                 closed = closed or self._has_closed()
                 checks.refresh()
                 sittings.refresh()
+                unrated.refresh(checks, sittings, closed=closed)
                 ladder.sync(field.load(ladder.plan))
                 # After the deadline, ratings matter only for the cut.
                 ladder.placing_only = closed
@@ -109,7 +121,7 @@ class Director:
             checks.most_running = max(most_checks, _LEAST_CHECKS)
             if not self._remote:
                 sittings.most_running = max(self._jobs - len(dispatcher.running(checks)), 1)
-            if dispatcher.step(checks, sittings):
+            if dispatcher.step(checks, sittings, unrated):
                 continue
             if not (fresh and closed and field.complete):
                 self._stop.wait(_POLL_SECONDS)

@@ -80,6 +80,8 @@ class _Terms(PlaySettings, frozen=True):
     max_entrants: Annotated[Whole, between(1, MAX_BOTS - MAX_HOUSE_BOTS)] = 500
     upload_mb: Annotated[Whole, between(1, 100)] = 10
     uploads_per_hour: Annotated[Whole, between(1, 1000)] = 10
+    challenges_per_hour: Annotated[Whole, between(0, 100)] = 10
+    """For each entrant. 0 turns challenges off."""
     memory_mb: Annotated[Whole, between(64, 65_536)] = 512
     processes: Annotated[Whole, between(32, 4096)] = 128
     scratch_mb: Annotated[Whole, between(1, 4096)] = 64

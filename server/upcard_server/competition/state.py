@@ -114,8 +114,10 @@ def _default_anchor(settings: CompetitionSettings) -> NamedAnchor:
     return NamedAnchor(default_opponent(settings.specs), DEFAULT_ANCHOR.elo)
 
 
-def new_league(settings: CompetitionSettings, stage: Literal["ladder", "final"]) -> League:
-    """The ladder or the final, each with a secret of its own."""
+def new_league(
+    settings: CompetitionSettings, stage: Literal["ladder", "final", "challenge"]
+) -> League:
+    """The ladder, the final or a challenge, each with a secret of its own."""
     secret = new_secret()
     return League(
         name=f"{settings.name[: MAX_NAME - len(stage) - 1]} {stage}",

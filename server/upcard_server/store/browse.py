@@ -11,7 +11,7 @@ from sqlmodel import col, select
 
 from upcard_server.records import Reason
 from upcard_server.store.database import Database
-from upcard_server.store.leagues import Plan, excluded_positions, read_plan
+from upcard_server.store.leagues import LISTED, Plan, excluded_positions, read_plan
 from upcard_server.store.matches import MATCH
 from upcard_server.store.models import Entrant, Entry, League, Log, Match, Rating, Stage, Submission
 
@@ -125,7 +125,7 @@ def entrants_entries(db: Database, league_id: int) -> list[Entry]:
 
 def latest_entries(db: Database, limit: int) -> list[tuple[Entry, League]]:
     """The entries of the newest leagues, newest first."""
-    query = select(Entry, League).join(League).order_by(col(Entry.league_id).desc())
+    query = select(Entry, League).join(League).where(LISTED).order_by(col(Entry.league_id).desc())
     with db.reading() as session:
         return list(session.exec(query.order_by(col(Entry.position)).limit(limit)))
 

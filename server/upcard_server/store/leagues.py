@@ -12,7 +12,10 @@ from sqlmodel import Session, col, func, select
 
 from upcard_server.errors import InputError
 from upcard_server.store.database import Database
-from upcard_server.store.models import Anchor, Entry, League, Match, Rating, Stage, now
+from upcard_server.store.models import Anchor, Challenge, Entry, League, Match, Rating, Stage, now
+
+LISTED = col(League.id).not_in(select(Challenge.league_id))
+"""Leaves out challenges, which are found only by their ids."""
 
 
 @dataclass(frozen=True)
@@ -150,7 +153,7 @@ def played(session: Session, league_id: int) -> int:
 
 def load_plan(db: Database, typed: str | None) -> Plan:
     """The league with this name or id, or else the latest. "L7" is always the id 7."""
-    latest = select(League).order_by(col(League.id).desc()).limit(1)
+    latest = select(League).where(LISTED).order_by(col(League.id).desc()).limit(1)
     number = re.fullmatch(r"([Ll]?)([0-9]{1,9})", typed or "")
     with db.reading() as session:
         league = None
@@ -199,12 +202,12 @@ def summarize(db: Database, plan: Plan) -> LeagueSummary:
 
 
 def list_leagues(db: Database) -> list[LeagueSummary]:
-    """Every league, oldest first."""
+    """Every league but the challenges, oldest first."""
     bots = select(func.count()).where(Entry.league_id == League.id).scalar_subquery()
     done = select(func.count()).where(Match.league_id == League.id).scalar_subquery()
     size = select(func.sum(Stage.size)).where(Stage.league_id == League.id).scalar_subquery()
     with db.reading() as session:
-        rows = session.exec(select(League, bots, done, size).order_by(col(League.id)))
+        rows = session.exec(select(League, bots, done, size).where(LISTED).order_by(col(League.id)))
         return [LeagueSummary(league, b, d, int(s or 0)) for league, b, d, s in rows]
 
 

@@ -52,7 +52,7 @@ class LeagueOptions(BaseModel, frozen=True):
     """The position of the one entry whose pairings are played."""
     sandbox: Limits | None = None
     duel: DuelOptions | None = None
-    competition: Literal["ladder", "final"] | None = None
+    competition: Literal["ladder", "final", "challenge"] | None = None
     skip_unstarted: bool = False
     """Whether the matches of an entry that never started are left out of the fit."""
     rules: tuple[GameSpec, ...] = ()
@@ -293,3 +293,15 @@ class Submission(SQLModel, table=True):
     steps: list[dict[str, Any]] = Field(default_factory=list, sa_type=JSON)
     """The steps of its check."""
     submitted_at: datetime = Field(default_factory=now)
+
+
+class Challenge(SQLModel, table=True):
+    """A few unrated matches that an entrant has asked for: a league in which they are entry 0."""
+
+    league_id: int = Field(
+        foreign_key="league.id", primary_key=True, sa_column_kwargs={"autoincrement": False}
+    )
+    challenger_id: int = Field(foreign_key="entrant.id")
+    opponent_id: int = Field(foreign_key="entrant.id")
+    status: str = Field(index=True)
+    """A `Status` of competition/challenges.py."""

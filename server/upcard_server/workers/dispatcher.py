@@ -59,6 +59,8 @@ class Source(ABC):
     """Start-up limits that a bot which has never started may use up, before it is given no more."""
     most_running: int | None = None
     """How much of the pool it may take."""
+    room: int | None = None
+    """If set, its jobs only fill the pool up to this many in all, and make way for any other."""
 
     @abstractmethod
     def next_job(self) -> Job | None:
@@ -70,6 +72,10 @@ class Source(ABC):
 
     def holds(self, job: Job) -> bool:
         """Whether the job is to be put aside for now, and cut short if it is running."""
+        return False
+
+    def forgets(self, job: Job) -> bool:
+        """Whether a job that has been put aside will never be wanted again."""
         return False
 
     def ready(self, job: Job) -> Job:
@@ -147,8 +153,9 @@ class Dispatcher:
             if self._stop.is_set():
                 raise Stopped
             self._put_aside()
-            while self._pool.busy < self._pool.size and (task := self._next_task(sources)):
-                self._start(task)
+            if self._fill(tuple(source for source in sources if source.room is None)):
+                for source in sources:
+                    self._fill_spare_room(source)
         if not self._tasks:
             return False
         events = self._pool.events(_POLL_SECONDS)
@@ -169,9 +176,40 @@ class Dispatcher:
         for task in [task for task in self._tasks if task.source.holds(task.job)]:
             if not task.running:
                 self._hold(task)
-            elif not task.cut_short:
-                task.cut_short = True
-                self._pool.cancel(task.running)
+            else:
+                self._cut_short(task)
+        self._held = [task for task in self._held if not task.source.forgets(task.job)]
+
+    def _cut_short(self, task: _Task) -> None:
+        if task.running and not task.cut_short:
+            task.cut_short = True
+            self._pool.cancel(task.running)
+
+    def _fill(self, sources: tuple[Source, ...]) -> bool:
+        """Start what these sources have. False if a job waits for others to make way."""
+        pool = self._pool
+        spare = [task for task in self._tasks if task.running and task.source.room is not None]
+        while pool.busy - len(spare) < pool.size and (task := self._next_task(sources)):
+            # They go before it starts, or it might claim a core that another sitting has.
+            if in_the_way := [other for other in spare if pool.busy >= self._room(other.source)]:
+                for other in in_the_way:
+                    self._cut_short(other)
+                return False
+            self._start(task)
+        return True
+
+    def _fill_spare_room(self, source: Source) -> None:
+        room = self._room(source)
+        while self._pool.busy < room and (task := self._next_task((source,))):
+            self._start(task)
+        # The room has shrunk, as when a worker leaves.
+        if source.room is not None and self._pool.busy > room:
+            for task in self._tasks:
+                if task.source is source:
+                    self._cut_short(task)
+
+    def _room(self, source: Source) -> int:
+        return min(source.room or 0, self._pool.size)
 
     def _hold(self, task: _Task) -> None:
         self._tasks.remove(task)

@@ -69,6 +69,11 @@ class LocalPool:
             self._workers.pop().end()
 
     @property
+    def cores(self) -> int:
+        """How many jobs can run at once, each with a core to itself."""
+        return min(self.size, len(cores()))
+
+    @property
     def busy(self) -> int:
         """How many jobs are under way."""
         return sum(worker.job is not None for worker in self._workers)

@@ -24,6 +24,10 @@ class Pool(Protocol):
         """How many jobs to keep under way. It may change from one `events` to the next."""
 
     @property
+    def cores(self) -> int:
+        """How many sandboxed jobs can run at once, each with a core to itself."""
+
+    @property
     def busy(self) -> int:
         """How many jobs are under way."""
 

@@ -3,6 +3,7 @@
 from upcard_server.web.competition import api
 from upcard_server.web.competition.pages import (
     account,
+    challenges,
     downloads,
     entrant,
     front,
@@ -18,6 +19,7 @@ ROUTERS = [
     guides.router,
     account.router,
     entrant.router,
+    challenges.router,
     host.router,
     invitations.router,
 ]

@@ -61,6 +61,11 @@ class RemotePool:
         return slots + max(_LEAST_AHEAD, slots // 2)
 
     @property
+    def cores(self) -> int:
+        """The slots of the live workers whose sandboxes work."""
+        return sum(offer.slots for offer in self._offers if offer.sandbox)
+
+    @property
     def busy(self) -> int:
         """How many jobs are queued or under way."""
         return len(self._unsent) + len(self._tickets)
