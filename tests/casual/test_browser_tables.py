@@ -85,13 +85,25 @@ def test_a_bot_that_crashes_forfeits_and_only_the_log_has_the_evidence(tables, c
     assert "ZeroDivisionError" in caplog.text
 
 
+def test_a_bot_that_is_edited_during_a_match_plays_it_out(tables, upcard, caplog):
+    upcard.bot("raises")
+    table = tables.table(tables.open("raises", "66"))
+    while not ((snapshot := ready(table)).record or snapshot.error):
+        if len(snapshot.deals) == 2:
+            upcard.bot("raises", "1 / 0")
+        table.move(snapshot.version, str(snapshot.legal[0]))
+    assert (snapshot.error, snapshot.record.forfeit) == (None, None)
+    wait_for(lambda: not table.playing)
+    assert "has closed: the match is over" in caplog.text
+
+
 def test_a_failed_build_is_named_as_the_cause(tables, caplog):
     assert "broken could not be built" in ready(tables.table(tables.open("broken", "66"))).error
     assert "broken failed at 66" in caplog.text
 
 
 @pytest.mark.parametrize("tables", [3], indirect=True)
-def test_tables_are_capped_and_expire_with_their_processes(tables, monkeypatch):
+def test_tables_are_capped_and_expire_with_their_processes(tables, monkeypatch, caplog):
     monkeypatch.setattr(module, "MAX_TABLES", 1)
     before = children()
     table_id = tables.open("greedy", "66")
@@ -99,6 +111,7 @@ def test_tables_are_capped_and_expire_with_their_processes(tables, monkeypatch):
         tables.open("greedy", "66")
     wait_for(lambda: children() - before)
     wait_for(lambda: tables.table(table_id) is None and children() <= before)
+    wait_for(lambda: "has closed: nobody had moved" in caplog.text)
 
 
 def test_only_listed_bots_can_be_started(tables):

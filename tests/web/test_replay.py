@@ -5,6 +5,7 @@ import random
 import re
 
 import pytest
+from playwright.sync_api import expect
 
 from tests.harness import Upcard
 from tests.web.conftest import SHARP_NAME, assert_accessible, copied_database, serving
@@ -120,6 +121,40 @@ def test_a_replay_is_stepped_scrubbed_and_linked(site, rows, page):
 
 
 @pytest.mark.slow
+def test_the_keys_step_and_play_whatever_was_clicked_last(site, rows, page):
+    page.goto(f"{site.url}/matches/{find(rows, '66', ['greedy', 'random'])}")
+    page.select_option("#onlooker", "0")
+    page.press("#onlooker", "ArrowRight")
+    assert page.inner_text("#where") == "Deal 1, move 1"
+    page.press(".skip", "Enter")
+    page.wait_for_url("**#deal=1&move=1&seat=0")
+    assert (page.input_value("#onlooker"), cards_in(page, ".far .hand")) == ("0", [])
+    for control in ("#forward", "#deals button", "#moves button", "#scrub", "#guide summary"):
+        page.click(control)
+        for playing in ("true", "false"):
+            page.keyboard.press("Space")
+            assert page.get_attribute("#autoplay", "aria-pressed") == playing, control
+    page.click("#deals button")
+    page.press("#autoplay", "Tab")
+    page.keyboard.press("Space")
+    assert page.inner_text("#where") == "Deal 1, move 1"
+    assert page.get_attribute("#autoplay", "aria-pressed") == "false"
+
+
+@pytest.mark.slow
+def test_a_forfeit_opens_at_the_failing_move_with_its_reason(site, rows, page):
+    row = next(row for row in rows if row["forfeit"])
+    for width, height in ((1280, 720), (360, 640)):
+        page.set_viewport_size({"width": width, "height": height})
+        page.goto(f"{site.url}/matches/{row['id']}")
+        assert page.inner_text("#evidence p") in row["forfeit"]["detail"]
+        for part in ("#forfeit", ".shout:text('Forfeit')", ".far .hand", ".near .hand"):
+            expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
+    page.select_option("#onlooker", str(1 - row["bots"].index("cheat")))
+    assert page.inner_text("#forfeit") == "cheat forfeits: illegal"
+
+
+@pytest.mark.slow
 def test_a_table_of_39_cards_fits_a_phone(site, rows, page):
     deck = GAMES["hurricane"].cards
     state, moves = GAMES["hurricane"].deal(deck, 0), []
@@ -146,6 +181,8 @@ def test_every_captured_card_can_be_read_when_a_deal_is_scored(site, rows, page)
     page.goto(f"{site.url}/matches/{find(rows, 'hurricane', ['greedy', 'random'])}#move=99")
     widths = page.eval_on_selector_all(".won-pile > *", "all => all.map(n => n.offsetWidth)")
     assert (len(widths), min(widths) >= 14) == (40, True)
+    counted = cards_in(page, ".won-pile :has(> .marked)")
+    assert len(counted) == page.locator(".score-sheet .working .written").count() >= 4
 
 
 @pytest.mark.slow

@@ -12,7 +12,6 @@ from markupsafe import Markup, escape
 
 from upcard_server.competition.tokens import new_nonce
 from upcard_server.league.duel_words import difference, verdict_sentence
-from upcard_server.records import Explanation
 from upcard_server.results.standings import totals
 from upcard_server.text import count, printable
 from upcard_server.web.game_names import game_slug, game_title
@@ -56,7 +55,6 @@ TEMPLATES.filters.update(
     verdict_sentence=verdict_sentence,
     difference=difference,
     printable=printable,
-    explanation=Explanation.of,
     duration=_duration,
     thousands="{:,}".format,
     game_title=game_title,

@@ -106,5 +106,5 @@ class HurricaneTeller(Teller[HurricaneView, HurricaneMove]):
             lacking = " or ".join(suit.name.lower() for suit in Suit if suit not in best)
             return Working(f"Priority of {name}: 0, with no {lacking if won else 'cards'}.", ())
         cards = tuple(sorted(best.values()))
-        terms = " + ".join(f"{card} {self._counts(card)}" for card in cards)
-        return Working(f"Priority of {name}: {terms} = {total}.", cards)
+        terms = " + ".join(str(self._counts(card)) for card in cards)
+        return Working(f"Priority of {name}: {write_cards(cards)} count {terms} = {total}.", cards)

@@ -136,7 +136,10 @@
       offers.set(card, { click, pressed });
     }
     draw({ offers, active: state.seat });
-    if (!held) return ask(["Your turn: pick a card.", ...hints()].join(" "), ...state.legal.filter((m) => !m.card).map(choice));
+    if (!held) {
+      ask("Your turn: pick a card.", ...state.legal.filter((m) => !m.card).map(choice));
+      return $("prompt").append(...hints());
+    }
     const tooMany = captures.length > MOST_CAPTURE_BUTTONS;
     const listed = fitting.filter((m) => !(tooMany && m.takes.length));
     const question = state.frames.layout === "captures" && !captures.length ? `${held} captures nothing.` : `How will you play ${held}?`;
@@ -145,11 +148,13 @@
 
   // What else some cards can do. A button for each would not fit a phone.
   function hints() {
-    const cards = new Map();
+    const [cards, named] = [new Map(), new Set()];
     for (const { move, card, takes, label } of state.legal) {
-      if (card && move !== card && !takes.length) cards.set(label, [...(cards.get(label) ?? []), card]);
+      if (!card || move === card || takes.length || named.has(card)) continue;
+      cards.set(label, [...(cards.get(label) ?? []), card]);
+      named.add(card);
     }
-    return [...cards].map(([label, some]) => `${label} with ${some.join(" or ")}.`);
+    return [...cards].map(([label, some]) => element("small", "", ...sentence(` ${label} with ${some.join(" or ")}.`, state.frames)));
   }
 
   function groupedByCard() {
@@ -240,8 +245,8 @@
       const last = shown === moments.length - 1;
       ask("");
       draw({ animate: moment.move > 0 });
-      tell(moments);
       keepScore(moments);
+      tell(moments);
       if (moment.after) {
         await pause(PACE.trick);
         moment = gathered(moment);
