@@ -69,4 +69,4 @@ def test_nobody_has_won_an_abandoned_league(played, upcard, abandoned):
     lead = "UPDATE rating SET elo = elo + 1 WHERE bot = 1"
     copy(played, upcard, f"{lead}; UPDATE league SET abandoned = {abandoned}")
     upcard.run("report", "--out", "out")
-    assert ("with ada ahead" in text_of(upcard, "leagues.html")) == (not abandoned)
+    assert ("; ada ahead" in text_of(upcard, "leagues.html")) == (not abandoned)

@@ -65,8 +65,9 @@ def test_open_pages_show_a_new_league_and_a_newcomer_to_a_finished_one(served, p
     card = page.locator(f"#{league}")
     expect(card).to_contain_text("greedy, random")
     # Two matches prove nothing.
-    expect(card.locator("dd")).to_have_text("too close to call, with greedy ahead")
+    expect(card.locator("dd")).to_have_text("no clear winner; greedy ahead")
     expect(tabs[0].locator(".history figcaption")).to_have_text("greedy random")
+    assert not re.search(r"\d{4}", tabs[0].locator(".history").text_content())
 
     served.upcard.run("resume", league, "--add", "late=random", *DB)
     for tab in tabs:
@@ -131,7 +132,7 @@ def test_a_duel_shows_the_commands_answer_and_is_won_by_nobody(served, page, tmp
         page.goto(address)
         expect(page.locator("#verdict")).to_have_text(verdict)
         expect(page.locator(".verdict")).to_contain_text(difference)
-        assert page.locator(".worst a").all_inner_texts() == [f"{m}, deal {n}" for m, n in worst]
+        assert page.locator(".worst a").all_inner_texts() == [f"{m}, deal\xa0{n}" for m, n in worst]
     assert_accessible(page)
     assert page.locator(".worst a").first.get_attribute("href").endswith(f"#deal={worst[0][1]}")
 
@@ -139,7 +140,7 @@ def test_a_duel_shows_the_commands_answer_and_is_won_by_nobody(served, page, tmp
         session.connection().exec_driver_sql(
             f"UPDATE league SET finished_at = NULL WHERE id = {league[1:]}"
         )
-    assert ", deal " not in text(served, f"/leagues/{league}")
+    assert ", deal" not in text(served, f"/leagues/{league}")
 
 
 def test_losses_need_a_bot(site, page):
@@ -175,7 +176,7 @@ def test_a_ladder_rests_counts_as_the_competition_does_and_marks_my_row(served, 
         expect(page.locator("h1 .tag")).to_have_text("Resting")
         expect(page.locator(".lede")).to_contain_text("3 bots and 1 house bot")
         expect(page.locator(".standings tr.own th")).to_have_text(re.compile("^bob.* You$"))
-        assert "Resting 3 bots and 1 house bot" in text(served, "/")
+        assert "3 bots and 1 house bot: ada #1, cy #1, bob #2, greedy #1" in text(served, "/")
         assert_accessible(page)
 
         cup.enter("dee", 0)

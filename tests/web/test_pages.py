@@ -35,7 +35,7 @@ def test_standings_agree_with_the_command_and_a_cell_leads_to_its_matches(site, 
     expect(page.locator(".leagues dd").first).to_have_text(
         f"won by {rows[0]['bot']}"
         if rows[0]["above_next"] >= 0.95
-        else f"too close to call, with {rows[0]['bot']} ahead"
+        else f"no clear winner; {rows[0]['bot']} ahead"
     )
     page.get_by_role("link", name="Spring").click()
     game = page.get_by_role("region", name="66", exact=True)

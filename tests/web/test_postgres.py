@@ -16,7 +16,7 @@ def test_the_site_and_a_report_come_from_postgres(upcard, postgres_url):
         serving(upcard, *db) as url,
         httpx.Client(base_url=url, trust_env=False, timeout=30) as client,
     ):
-        assert re.search("won by|too close to call|a tie between", client.get("/").text)
+        assert re.search("won by|no clear winner|a tie between", client.get("/").text)
         assert "ETag" in client.get("/leagues/L1", headers={"If-None-Match": '"none"'}).headers
         assert "hello" in client.get("/leagues/L1/bots/1").text
         assert 'value="ada"' in client.get("/play").text

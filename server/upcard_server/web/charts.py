@@ -51,7 +51,10 @@ def history_points(rating: Rating) -> list[tuple[int, float]]:
 
 @dataclass(frozen=True)
 class History:
-    """A chart of the running Elo against the matches played."""
+    """A chart of what the running Elo has gained, against the matches played.
+
+    The running Elo itself would look like a second rating, beside that of the standings.
+    """
 
     x: Axis
     y: Axis
@@ -61,7 +64,10 @@ class History:
     @classmethod
     def of(cls, ratings: Sequence[Rating]) -> History:
         """A line for each of these ratings."""
-        histories = list(map(history_points, ratings))
+        histories = [
+            [(n, elo - points[0][1]) for n, elo in points]
+            for points in map(history_points, ratings)
+        ]
         values = [elo for points in histories for _, elo in points]
         x = Axis.over(0, max(points[-1][0] for points in histories), 6, 0)
         y = Axis.over(min(values), max(values), 6)
