@@ -58,7 +58,12 @@ def test_open_pages_show_a_new_league_and_a_newcomer_to_a_finished_one(served, p
     served.upcard.run("league", "greedy", "random", "--name", "Early", *SMALL)
     league = newest(served)
     page.clock.install()
-    paths = f"/leagues/{league}", f"/leagues/{league}/matches", f"/leagues/{league}/bots/0", "/"
+    paths = (
+        f"/leagues/{league}",
+        f"/leagues/{league}/matches",
+        f"/leagues/{league}/bots/0",
+        "/leagues",
+    )
     tabs = [page.context.new_page() for _ in paths[1:]] + [page]
     for tab, path in zip(tabs, paths, strict=True):
         tab.goto(served.url + path)
@@ -80,7 +85,7 @@ def test_a_page_with_nothing_new_is_not_made_again(served, monkeypatch):
     def ask(path, tag):
         return httpx.get(served.url + path, headers={"If-None-Match": tag}, trust_env=False)
 
-    for path in ("/", "/leagues/L1", "/leagues/L1/matches"):
+    for path in ("/leagues", "/leagues/L1", "/leagues/L1/matches"):
         assert "ETag" not in served.ask("GET", path).headers
         tag = ask(path, '"none"').headers["ETag"]
         assert ask(path, tag).status_code == ask(path, f"W/{tag}").status_code == 304
@@ -104,9 +109,9 @@ def test_a_slow_league_is_running_and_a_killed_one_names_the_way_on(served, page
         command.communicate()
     refreshed(page, page.locator("h1 .stopped"))
     expect(page.locator("#activity")).to_contain_text(f"upcard resume {league} ")
-    assert f"To go on: upcard resume {league} Stopped" in text(served, "/")
+    assert f"To go on: upcard resume {league} Stopped" in text(served, "/leagues")
     for private in (upcard.folder.name, "cup.db"):
-        assert private not in page.content() + text(served, "/")
+        assert private not in page.content() + text(served, "/leagues")
     assert_accessible(page)
     upcard.run("abandon", league, *DB)
     refreshed(page, page.locator("h1 .abandoned"))
@@ -120,7 +125,7 @@ def test_a_duel_shows_the_commands_answer_and_is_won_by_nobody(served, page, tmp
     league = newest(served)
     verdict, difference = printed[:2]
     assert "half is not better than random" in verdict
-    page.goto(served.url)
+    page.goto(served.url + "/leagues")
     card = page.locator(f"#{league}")
     expect(card).to_contain_text(verdict)
     expect(card).to_contain_text(difference.removeprefix("Difference: ").partition(", ")[0])
@@ -176,7 +181,9 @@ def test_a_ladder_rests_counts_as_the_competition_does_and_marks_my_row(served, 
         expect(page.locator("h1 .tag")).to_have_text("Resting")
         expect(page.locator(".lede")).to_contain_text("3 bots and 1 house bot")
         expect(page.locator(".standings tr.own th")).to_have_text(re.compile("^bob.* You$"))
-        assert "3 bots and 1 house bot: ada #1, cy #1, bob #2, greedy #1" in text(served, "/")
+        assert "3 bots and 1 house bot: ada #1, cy #1, bob #2, greedy #1" in text(
+            served, "/leagues"
+        )
         assert_accessible(page)
 
         cup.enter("dee", 0)
