@@ -299,7 +299,8 @@ def _person(session: Session, entrant_id: int, done: str) -> Entrant:
 
 def _refit_finished(db: Database, league_ids: Iterable[int]) -> None:
     for league_id in league_ids:
-        if (plan := plan_by_id(db, league_id)).league.finished_at:
+        plan = plan_by_id(db, league_id)
+        if plan.league.finished_at and plan.league.options.competition != "challenge":
             finalize(db, plan)
 
 

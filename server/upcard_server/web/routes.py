@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 
 from fastapi import APIRouter, Request, Response
-from fastapi.responses import HTMLResponse
+from fastapi.responses import HTMLResponse, RedirectResponse
 
 from upcard_server.competition.entrants import owners
 from upcard_server.results.cache import current_standings
@@ -45,6 +45,9 @@ def _league(
 def _with_standings(
     request: Request, db: Database, plan: Plan, page: Callable[[Plan, Standings], str]
 ) -> Response:
+    if plan.league.options.competition == "challenge":
+        # It is unrated, so it has no standings.
+        return RedirectResponse(f"/competition/challenges/{plan.league.id}", 303)
     refresh = Refresh(request, db, plan.league.id)
     if refresh.unchanged:
         return refresh.unchanged
