@@ -75,7 +75,7 @@ def test_an_opponents_logs_stay_private_and_names_follow_the_host(cup):
 def test_an_entrant_challenges_from_the_leaderboard_and_watches(cup, page):
     page.context.add_cookies([{"name": "upcard_token", "value": cup.ada, "url": cup.url}])
     page.goto(f"{cup.url}/competition")
-    page.get_by_role("link", name="challenge Ada B").click()
+    page.get_by_role("link", name="Challenge Ada B").click()
     expect(page.get_by_label("Opponent")).to_have_value("2")
     assert_accessible(page)
     page.get_by_role("button", name="Challenge").click()
