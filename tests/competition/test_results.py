@@ -193,8 +193,9 @@ def test_a_replaced_version_keeps_its_last_rating(cup):
     with serving(cup.upcard) as site:
         own = site.get(f"/competition/entrants/{ada.id}", headers={"Cookie": f"{COOKIE}={token}"})
         public = site.get("/leagues/L1/bots/2")
-    for page in own, public:
-        assert re.search(f"Last Elo in 66.*>{round(before)}[ <]", page.text)
+    assert re.search(f'frozen</small></th>\\s*<td class="num elo">{round(before)} ', own.text)
+    assert "Better than version 1" in own.text
+    assert re.search(f"Last Elo in 66.*>{round(before)}[ <]", public.text)
 
 
 def test_all_who_tie_at_the_cut_go_through_and_share_a_place(cup):

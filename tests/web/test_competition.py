@@ -63,6 +63,7 @@ ALLOWED = {
     ("POST", "/competition/challenges"): {"ada", "other"},
     ("GET", "/competition/challenges/{challenge}"): ALL,
     ("POST", "/competition/challenges/{challenge}/withdraw"): {"ada"},
+    ("GET", f"/competition{OWN}/forfeits/L{{league}}-{{number}}.json"): ADA,
     ("GET", "/competition/join"): ALL,
     ("GET", "/competition/token"): {"ada", "other"},
     ("GET", "/competition/submissions"): {"ada", "other"},
@@ -111,7 +112,8 @@ def play(db, league, *numbers):
     """Store matches that seat 0 forfeits, with a log for each side."""
     for number in numbers:
         bots = (0, 1) if number % 2 else (1, 0)
-        words, turn = f"private-{bots[0]}", pb.Turn().SerializeToString() + b"\xf8\x07\x01"
+        words = f"private-{bots[0]}"
+        turn = pb.Turn(game=words).SerializeToString() + b"\xf8\x07\x01"
         forfeit = Forfeit(0, Reason.CRASH, f"{words} detail", turn, f"{words} log")
         timing = (Timing(1, 0.1, 0.1),) * 2
         record = MatchRecord(number, (number + 1) // 2, 1, (0, 0), timing, forfeit, pack_deals([]))
@@ -161,7 +163,7 @@ def test_a_route_serves_only_those_it_is_for(cup, method, route):
             f"{API}/submissions": {"content": b"zip"},
             "/competition/submissions": {"files": {"bot": ("bot.zip", b"zip")}},
         }.get(route, {})
-        files = {"guide": "guide", "language": "python", "wheel_file": wheel_name()}
+        files = {"guide": "guide", "language": "python", "wheel_file": wheel_name(), "league": 1}
         answer = cup.ask(
             method, route.format(entrant=1, number=1, challenge=2, **files), token, **body
         )

@@ -29,7 +29,7 @@ def test_join_upload_and_status(page, tmp_path):
         failure = CheckStep("builds", False, "<script>alert(1)</script>", "Mend the build.")
         submissions.record_check(site.db, 1, [failure])
         page.wait_for_selector("#version-1 h3 .tag.failed")
-        assert f"{failure.detail}\n{failure.fix}" in page.inner_text("#version-1")
+        assert f"{failure.detail}\n\nFix: {failure.fix}" in page.inner_text("#failed-check")
         assert token not in page.content()
         assert_accessible(page)
 

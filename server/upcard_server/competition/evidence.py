@@ -1,8 +1,9 @@
-"""Finds one entrant's logs and forfeits, on the ladder and in the final, newest first."""
+"""Finds one entrant's logs and forfeits, in all of the competition's leagues, newest first."""
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 from google.protobuf.json_format import MessageToDict
@@ -11,13 +12,17 @@ from sqlalchemy.orm import aliased
 from sqlmodel import col, select
 
 from upcard.v1 import referee_pb2
-from upcard_server.records import Reason
+from upcard_server.competition.overview import OwnEntry, own_entries
+from upcard_server.records import Forfeit, Reason
 from upcard_server.store import models
 from upcard_server.store.database import Database
-from upcard_server.store.models import Entrant, Entry, Match, Record, Submission
+from upcard_server.store.matches import MATCH, PlayedMatch, numbered_matches
+from upcard_server.store.models import Entrant, Entry, League
 
 PAGE_SIZE = 20
-_OTHER = aliased(Entry)
+_CANDIDATES = 10
+"""How many of the latest forfeits are searched for one that has a turn."""
+_OWN, _OTHER = aliased(Entry), aliased(Entry)
 
 
 class Log(BaseModel):
@@ -44,67 +49,146 @@ class Evidence(BaseModel):
     turn: dict[str, Any] | None = Field(description="The turn that it owed an answer to.")
 
 
+class Forfeited(NamedTuple):
+    """A match that an entrant's bot forfeited. It holds hidden cards, so it is never sent whole."""
+
+    league: League
+    match: PlayedMatch
+    forfeit: Forfeit
+    names: list[str]
+    """By seat."""
+
+    @property
+    def id(self) -> str:
+        """Such as "L1-17"."""
+        return f"L{self.league.id}-{self.match.record.number}"
+
+
+class Fault(NamedTuple):
+    """A version's forfeits for one reason."""
+
+    matches: int
+    example: Forfeited
+
+
 def logs(db: Database, entrant: Entrant, page: int) -> list[Log]:
     """The sittings in which their bots printed something."""
     stored = models.Log
-    query = _theirs(select(stored, Entry.name, _OTHER.name), stored, stored.bot, stored.opponent)
-    query = query.where(stored.text != "", _owned(entrant)).order_by(col(stored.id).desc())
-    return [
-        Log(
-            match=f"L{log.league_id}-{log.first_number}",
-            game=log.game,
-            bot=bot,
-            opponent=opponent,
-            seat=log.seat,
-            text=log.text,
-        )
-        for log, bot, opponent in _page(db, query, page)
+    theirs = [
+        (col(stored.league_id) == league_id) & col(stored.bot).in_(bots)
+        for league_id, bots in _by_league(own_entries(db, entrant.id))
     ]
+    ids = select(stored.id).where(sa.or_(sa.false(), *theirs), stored.text != "")
+    newest = col(stored.id).desc()
+    ids = ids.order_by(newest).offset((page - 1) * PAGE_SIZE).limit(PAGE_SIZE)
+    query = select(stored, _OWN.name, _OTHER.name).where(col(stored.id).in_(ids)).order_by(newest)
+    for entry, bot in (_OWN, stored.bot), (_OTHER, stored.opponent):
+        query = query.join(
+            entry, (col(entry.league_id) == stored.league_id) & (entry.position == bot)
+        )
+    with db.reading() as session:
+        return [
+            Log(
+                match=f"L{log.league_id}-{log.first_number}",
+                game=log.game,
+                bot=bot,
+                opponent=opponent,
+                seat=log.seat,
+                text=log.text,
+            )
+            for log, bot, opponent in session.exec(query)
+        ]
 
 
 def forfeits(db: Database, entrant: Entrant, page: int) -> list[Evidence]:
-    """The matches that their bots forfeited, and none that an opponent did."""
-    first = col(Match.forfeit_seat) == 0
-    offender = sa.case((first, Match.bot0), else_=Match.bot1)
-    other = sa.case((first, Match.bot1), else_=Match.bot0)
-    same = sa.and_(col(Record.league_id) == Match.league_id, col(Record.number) == Match.number)
-    query = (
-        _theirs(select(Match, Record, Entry.name, _OTHER.name), Match, offender, other)
-        .join(Record, same)
-        .where(col(Match.forfeit_reason).is_not(None), _owned(entrant))
-        .order_by(col(Match.league_id).desc(), col(Match.number).desc())
-    )
+    """The same as `forfeited`, with only what the entrant may see."""
     return [
         Evidence(
-            match=f"L{match.league_id}-{match.number}",
-            game=match.game,
-            bot=bot,
-            opponent=opponent,
-            reason=match.forfeit_reason,
-            detail=record.forfeit_detail or "",
-            log=record.forfeit_log or "",
-            turn=_turn(record.forfeit_turn) if record.forfeit_turn else None,
+            match=lost.id,
+            game=lost.match.game,
+            bot=lost.names[lost.forfeit.seat],
+            opponent=lost.names[1 - lost.forfeit.seat],
+            reason=lost.forfeit.reason,
+            detail=lost.forfeit.detail,
+            log=lost.forfeit.log,
+            turn=_turn(lost.forfeit.turn) if lost.forfeit.turn else None,
         )
-        for match, record, bot, opponent in _page(db, query, page)
+        for lost in forfeited(db, entrant, page)
     ]
 
 
-def _theirs(query: Any, table: Any, bot: Any, opponent: Any) -> Any:
-    """The query, with each row's own entry and its opponent's."""
-    return (
-        query.select_from(table)
-        .join(Entry, (Entry.league_id == table.league_id) & (Entry.position == bot))
-        .join(_OTHER, (_OTHER.league_id == table.league_id) & (_OTHER.position == opponent))
-    )
+def forfeited(db: Database, entrant: Entrant, page: int) -> list[Forfeited]:
+    """The matches that their bots forfeited, and none that an opponent did."""
+    found: list[Forfeited] = []
+    skip = (page - 1) * PAGE_SIZE
+    for league_id, bots in _by_league(own_entries(db, entrant.id)):
+        numbers = _latest(db, league_id, bots, Reason, skip + PAGE_SIZE - len(found))
+        found += _read(db, league_id, numbers[skip:])
+        skip = max(skip - len(numbers), 0)
+    return found
 
 
-def _owned(entrant: Entrant) -> sa.ColumnElement[bool]:
-    return col(Entry.submission_id).in_(select(Submission.id).filter_by(entrant_id=entrant.id))
+def one_forfeit(db: Database, entrant: Entrant, league_id: int, number: int) -> Forfeited | None:
+    """This match, if it is one that their bot forfeited."""
+    bots = dict(_by_league(own_entries(db, entrant.id))).get(league_id)
+    found = _read(db, league_id, [number]) if bots else []
+    return next((f for f in found if bots and f.match.bots[f.forfeit.seat] in bots), None)
 
 
-def _page(db: Database, query: Any, page: int) -> list[Any]:
+def faults(db: Database, entries: Sequence[OwnEntry]) -> list[Fault]:
+    """The forfeits of these entries by reason, commonest first, each with a recent example."""
+    found: dict[Reason, Fault] = {}
+    for league_id, bots in _by_league(entries):
+        query = sa.select(MATCH.c.forfeit_reason, sa.func.count())
+        query = query.where(*_lost(league_id, bots, Reason)).group_by(MATCH.c.forfeit_reason)
+        with db.reading() as session:
+            counts = [(Reason(word), n) for word, n in session.connection().execute(query)]
+        for reason, matches in counts:
+            if known := found.get(reason):
+                found[reason] = Fault(known.matches + matches, known.example)
+            else:
+                latest = _read(db, league_id, _latest(db, league_id, bots, [reason], _CANDIDATES))
+                found[reason] = Fault(matches, max(latest, key=lambda f: bool(f.forfeit.turn)))
+    return sorted(found.values(), key=lambda fault: -fault.matches)
+
+
+def _by_league(entries: Sequence[OwnEntry]) -> Iterator[tuple[int, list[int]]]:
+    """The newest league first, with the entries' positions in it."""
+    for league_id in sorted({entry.league_id for _, entry in entries}, reverse=True):
+        yield league_id, [entry.position for _, entry in entries if entry.league_id == league_id]
+
+
+def _lost(
+    league_id: int, bots: Collection[int], reasons: Collection[Reason]
+) -> list[sa.ColumnElement[bool]]:
+    """Conditions that the index of forfeits answers alone."""
+    offender = sa.case((MATCH.c.forfeit_seat == 0, MATCH.c.bot0), else_=MATCH.c.bot1)
+    why = MATCH.c.forfeit_reason.in_(list(map(str, reasons)))
+    return [MATCH.c.league_id == league_id, why, offender.in_(bots)]
+
+
+def _latest(
+    db: Database, league_id: int, bots: Collection[int], reasons: Collection[Reason], most: int
+) -> list[int]:
+    # Sorted by the bare column, it would walk through all matches to save itself the sorting.
+    newest = (MATCH.c.number + 0).desc()
+    query = sa.select(MATCH.c.number).where(*_lost(league_id, bots, reasons))
     with db.reading() as session:
-        return list(session.exec(query.offset((page - 1) * PAGE_SIZE).limit(PAGE_SIZE)))
+        return list(session.connection().scalars(query.order_by(newest).limit(most)))
+
+
+def _read(db: Database, league_id: int, numbers: Sequence[int]) -> list[Forfeited]:
+    """Those of these matches that were forfeited, newest first."""
+    matches = sorted(numbered_matches(db, league_id, numbers), key=lambda m: -m.record.number)
+    seated = col(Entry.position).in_({bot for match in matches for bot in match.bots})
+    query = select(Entry.position, Entry.name).where(Entry.league_id == league_id, seated)
+    with db.reading() as session:
+        league, names = session.get_one(League, league_id), dict(session.exec(query).all())
+    return [
+        Forfeited(league, match, match.record.forfeit, [names[bot] for bot in match.bots])
+        for match in matches
+        if match.record.forfeit
+    ]
 
 
 def _turn(stored: bytes) -> dict[str, Any]:

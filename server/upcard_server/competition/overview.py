@@ -45,6 +45,20 @@ class LastRating(BaseModel):
     high: float
 
 
+class OwnEntry(NamedTuple):
+    """A version's entry in a league."""
+
+    number: int
+    entry: Entry
+
+
+def own_entries(db: Database, entrant_id: int) -> list[OwnEntry]:
+    """Each entry of each of the entrant's versions, in any league."""
+    query = select(Submission.number, Entry).join(Entry).where(Submission.entrant_id == entrant_id)
+    with db.reading() as session:
+        return [OwnEntry(*row) for row in session.exec(query)]
+
+
 def last_ratings(db: Database, entrant_id: int) -> defaultdict[int, list[LastRating]]:
     """Those of the entrant's replaced versions, by submission's id."""
     query = (

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import math
+import os
 import signal
 import sys
 import time
@@ -11,7 +12,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from google.protobuf.json_format import MessageToJson, Parse, ParseError
+from google.protobuf.message import DecodeError
 
+from upcard.games import GAMES
 from upcard.games.cards import MalformedMove
 from upcard.v1 import referee_pb2 as pb
 from upcard.wire.games import MOVE_BYTES, answer_reader
@@ -112,18 +115,38 @@ def stored_turn(plan: Plan, match: PlayedMatch, deal: int | None, move: int | No
 def save_turn(db: Database, turn: StoredTurn, path: Path, *, force: bool = False) -> None:
     """Write the turn as the protocol's JSON, for `upcard.load_turn`."""
     with saving(path, db, FileKind("a saved turn", "--save", _is_turn), force=force) as file:
-        file.write(f"{MessageToJson(turn.message, preserving_proto_field_name=True)}\n".encode())
+        file.write(turn_file(turn.message))
+
+
+def turn_file(message: pb.Turn) -> bytes:
+    """A turn as it is saved."""
+    return f"{MessageToJson(message, preserving_proto_field_name=True)}\n".encode()
+
+
+def saved_turn(path: Path) -> pb.Turn:
+    """The turn in a file that `save_turn` wrote, or a competition's site gave."""
+    if not os.path.isfile(path):  # noqa: PTH113 - Path's raises for an overlong name.
+        raise InputError(f"there is no file {path}. Give the path of the turn that you downloaded.")
+    turn = _read_turn(path)
+    if turn is None:
+        raise InputError(f"{path} is not a saved turn. Download it again, or write it with --save.")
+    turn.id = 1
+    return turn
 
 
 def _is_turn(path: Path) -> bool:
+    return _read_turn(path) is not None
+
+
+def _read_turn(path: Path) -> pb.Turn | None:
     if path.stat().st_size > _MAX_TURN_BYTES:
-        return False
+        return None
     try:
         turn = Parse(path.read_text("utf-8-sig"), pb.Turn())
     except (ParseError, ValueError, TypeError):
         # Protobuf 4 raises TypeError for JSON that is no object.
-        return False
-    return bool(turn.game and turn.WhichOneof("view"))
+        return None
+    return turn if turn.game and turn.WhichOneof("view") else None
 
 
 def bot_to_ask(plan: Plan, entry: Entry, game: str, typed: str | None, database: str) -> Bot:
@@ -146,7 +169,7 @@ def bot_to_ask(plan: Plan, entry: Entry, game: str, typed: str | None, database:
 def ask_again(bot: Bot, turn: StoredTurn) -> NewAnswer:
     """Start the bot, give it the turn, and wait for as long as it takes."""
     try:
-        data, seconds = asyncio.run(_ask(bot, turn))
+        data, seconds = asyncio.run(_ask(bot, turn.message))
     except Fault as fault:
         return NewAnswer(None, fault, not _same_fault(turn.forfeit, fault))
     objection = turn.table.answer(data)
@@ -162,6 +185,31 @@ def ask_again(bot: Bot, turn: StoredTurn) -> NewAnswer:
     return NewAnswer(move, illegal, changed)
 
 
+def ask_saved(bot: Bot, turn: pb.Turn) -> NewAnswer:
+    """The same for a turn without its match, which is judged by its own legal moves and clock."""
+    try:
+        data, seconds = asyncio.run(_ask(bot, turn))
+        move = _notation(turn, data)
+        legal = [_notation(turn, each.SerializeToString()) for each in turn.legal_moves]
+    except Fault as fault:
+        return NewAnswer(None, fault, changed=False)
+    except MalformedMove as error:
+        return NewAnswer(None, Fault(Reason.ILLEGAL, str(error)), changed=False)
+    illegal = None if move in legal else Fault(Reason.ILLEGAL, f"{move} is not a legal move")
+    late = 1000 * seconds > turn.move_time_ms + turn.reserve_ms
+    return NewAnswer(move, illegal, changed=False, timeout_seconds=seconds, still_late=late)
+
+
+def _notation(turn: pb.Turn, move: bytes) -> str:
+    """A plug-in game's rules may not be on this machine, so its moves are taken as written."""
+    if turn.game in GAMES:
+        return str(answer_reader(GAMES[turn.game])(move))
+    try:
+        return pb.Move.FromString(move).notation
+    except (DecodeError, UnicodeDecodeError):
+        raise MalformedMove("the move is not a valid Move message") from None
+
+
 def _same_fault(then: Forfeit | None, now: Fault) -> bool:
     if then is None or then.reason is not now.reason:
         return False
@@ -173,7 +221,7 @@ class _Reported(Fault):
     """An error that the bot has sent in place of a move."""
 
 
-async def _ask(bot: Bot, turn: StoredTurn) -> tuple[bytes, float]:
+async def _ask(bot: Bot, turn: pb.Turn) -> tuple[bytes, float]:
     try:
         await prepare(bot)
     except BuildFailed as failure:
@@ -186,8 +234,8 @@ async def _ask(bot: Bot, turn: StoredTurn) -> tuple[bytes, float]:
             on_interrupt = launcher.kill if bot.sandbox else lambda: None
             system.on_signal(signal.SIGINT, on_interrupt)
             process, stream = await launcher.start(math.inf, terminal=True)
-            asked = pb.PlayResponse(turns=[turn.message]).SerializeToString()
-            stream.send([responses.welcome(turn.message.game, 1), asked])
+            asked = pb.PlayResponse(turns=[turn]).SerializeToString()
+            stream.send([responses.welcome(turn.game, 1), asked])
             sent = time.perf_counter()
             try:
                 return await _move(process, stream), time.perf_counter() - sent

@@ -64,6 +64,8 @@ def check(
     found = as_submitted(found)
     if found.build and not is_ready(found):
         echo(f"Building {found.name} ...", stderr=True)
+    if form is Format.TABLE:
+        echo(f"Checking {found.name}, with the hash {found.version[:12]}.", "dim")
     steps = []
     for event in run_one(CheckJob(found, games, settings.move_time_ms, settings.reserve_ms)):
         if isinstance(event, GameFault):

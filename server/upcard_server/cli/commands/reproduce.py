@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from upcard_server.bots.resolve import resolve
 from upcard_server.cli import options
 from upcard_server.cli.options import DEFAULT_DB
 from upcard_server.cli.output import echo
@@ -17,8 +18,10 @@ from upcard_server.replay.reproduce import (
     NewAnswer,
     StoredTurn,
     ask_again,
+    ask_saved,
     bot_to_ask,
     save_turn,
+    saved_turn,
     stored_turn,
 )
 from upcard_server.results.matches import find_match
@@ -26,7 +29,13 @@ from upcard_server.store.database import Database
 
 
 def reproduce(
-    match: options.MatchArgument,
+    match: Annotated[
+        str,
+        typer.Argument(
+            metavar="MATCH",
+            help="An id from `upcard matches`, such as L1-17, or a saved turn's .json file.",
+        ),
+    ],
     deal: Annotated[int | None, typer.Option(metavar="N", help="As `replay` numbers it.")] = None,
     move: Annotated[
         int | None, typer.Option(metavar="N", help="Within the deal. Default: the forfeited turn.")
@@ -48,6 +57,11 @@ def reproduce(
         raise InputError("--save only writes the turn, and runs no --bot. Give one of the two.")
     if force and not save:
         raise InputError("--force is for the file that --save names. Give both, or drop it.")
+    if match.lower().endswith(".json"):
+        if save or game or deal is not None or move is not None:
+            raise InputError("a saved turn takes only --bot. The other options are for a match.")
+        _ask_saved(Path(match), bot)
+        return
     save = with_home(save)
     with Database(db) as database:
         plan, found = find_match(database, match)
@@ -63,6 +77,21 @@ def reproduce(
     version = "the same version" if player.version == entry.version else "a different version"
     echo(f"Giving {entry.name}'s turn ({where}) to {bot or version}.", stderr=True)
     _print_comparison(turn, ask_again(player, turn))
+
+
+def _ask_saved(path: Path, bot: str | None) -> None:
+    turn = saved_turn(with_home(path))
+    if not bot:
+        raise InputError("which bot is to answer the turn? Give --bot BOT.")
+    player = resolve(bot, Path.cwd())
+    echo(f"Giving the turn ({turn.game}, deal {turn.deal}) to {player.name}.", stderr=True)
+    answer = ask_saved(player, turn)
+    if answer.fault:
+        echo(f"now:  {answer.fault.reason}: {answer.fault.detail}".split("\n")[0])
+        echo("This would forfeit the match.", "bold")
+        return
+    echo(f"now:  {answer.move}, after {answer.timeout_seconds:.3f} s")
+    echo(f"The answer is legal, {'but too late' if answer.still_late else 'and in time'}.", "bold")
 
 
 def _print_comparison(turn: StoredTurn, answer: NewAnswer) -> None:

@@ -48,7 +48,7 @@ def submit(
     if not token:
         raise InputError("your token is missing. Give --token, or set UPCARD_TOKEN.")
     client = Client(server, token, with_home(ca))
-    data = None if bot is None else _packed(bot)
+    data, version = (None, "") if bot is None else _packed(bot)
     me = client.ask("/me", EntrantDetail)
     if data is None:
         _list(me)
@@ -66,18 +66,19 @@ def submit(
         sent = client.ask("/submissions", Submission, data)
     except Unreachable as error:
         raise InputError(f"{error} With no BOT, `upcard submit` shows if it arrived.") from None
-    echo(f"Sent version {sent.number} for {me.name}.")
+    echo(f"Sent version {sent.number} for {me.name}, with the hash {version[:12]}.")
     if not no_wait:
         _conclude(me, _follow(client, me, sent))
     else:
         echo("With no BOT, `upcard submit` shows how its check went.")
 
 
-def _packed(typed: str) -> bytes:
+def _packed(typed: str) -> tuple[bytes, str]:
+    """The zip, and the hash that the bot in it will have."""
     bot = resolve(typed, Path.cwd())
-    data, _ = packed(bot)
+    data, sent = packed(bot)
     print_remarks(bot)
-    return data
+    return data, sent.version
 
 
 def _follow(client: Client, me: EntrantDetail, submission: Submission) -> Submission:
@@ -123,8 +124,9 @@ def _list(me: EntrantDetail) -> None:
             each.number,
             f"{each.submitted.astimezone():%Y-%m-%d %H:%M}",
             "in play" if each.number == me.in_play else each.status,
+            (each.version or "")[:12],
             " ".join((each.problem or "").split())[:100],
         )
         for each in me.submissions
     ]
-    print_table([">Version", "Submitted", "Status", "Problem"], rows)
+    print_table([">Version", "Submitted", "Status", "Hash", "Problem"], rows)

@@ -36,9 +36,15 @@ def submission(row: Submission) -> schemas.Submission:
 def rated_submissions(
     db: Database, entrant_id: int, rows: Sequence[Submission]
 ) -> list[schemas.RatedSubmission]:
-    """The same for these uploads of one entrant, each with its last ratings."""
+    """The same for these uploads of one entrant, each with its hash and last ratings."""
     last = overview.last_ratings(db, entrant_id)
-    return [schemas.RatedSubmission(**vars(submission(s)), last_ratings=last[s.id]) for s in rows]
+    hashes = {number: entry.version for number, entry in overview.own_entries(db, entrant_id)}
+    return [
+        schemas.RatedSubmission(
+            **vars(submission(row)), last_ratings=last[row.id], version=hashes.get(row.number)
+        )
+        for row in rows
+    ]
 
 
 def code(db: Database, row: Submission) -> Response:

@@ -57,7 +57,7 @@ class Submission(BaseModel):
     number: int
     status: str = Field(description="queued, checking, passed or failed.")
     submitted: datetime
-    sha256: str
+    sha256: str = Field(description="Of the zip, to check a download by.")
     problem: str | None
     steps: list[CheckStep]
 
@@ -66,6 +66,9 @@ class RatedSubmission(Submission):
     """One upload, with what it achieved on the ladder."""
 
     last_ratings: list[LastRating] = Field(description="Empty until a newer version replaces it.")
+    version: str | None = Field(
+        default=None, description="The hash of its files, as in a league. Null until it enters one."
+    )
 
 
 class EntrantDetail(Entrant):
