@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from itertools import pairwise
 from typing import NamedTuple
 
 from markdown_it import MarkdownIt
@@ -73,5 +74,9 @@ def _html(tokens: list[Token]) -> str:
     for token in tokens:
         # The security policy refuses the style that aligns a column.
         token.attrs.pop("style", None)
+        # An image is left as a link, with its "!" in front.
+        for before, child in pairwise(token.children or []):
+            if (before.type, child.type) == ("text", "link_open"):
+                before.content = before.content.removesuffix("!")
     html: str = _MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {})
     return html.replace("<th></th>", "<td></td>")
