@@ -11,6 +11,7 @@ import zipfile
 from datetime import timedelta
 from urllib.parse import urldefrag, urljoin
 
+import httpx
 import pytest
 
 from tests.competition.test_results import FINAL, Cup
@@ -154,6 +155,18 @@ def test_the_leaderboard_agrees_with_the_csv_from_the_ladder_to_the_podium(site)
     assert agreed() == [("bob", 1, True), ("cy", 2, False)]
     assert "bob wins" in words(site.front())
     assert "No other entrant was in the final" in site.front()
+
+
+def test_open_pages_wait_once_they_have_had_their_share_of_a_core(site):
+    def refresh():
+        return httpx.get(
+            f"{site.url}/competition", headers={"If-None-Match": '""'}, trust_env=False
+        )
+
+    assert "Spring Cup" in refresh().text
+    site.app.state.pacing.charge(600)
+    assert refresh().status_code == 304
+    assert "Spring Cup" in site.front()
 
 
 def test_a_running_final_on_fresh_decks_offers_its_replays(site):

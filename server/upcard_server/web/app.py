@@ -24,6 +24,7 @@ from upcard_server.web import api, health, play, routes, schemas
 from upcard_server.web.competition import api as competition_api
 from upcard_server.web.competition import roster_form
 from upcard_server.web.competition.attempts import Attempts
+from upcard_server.web.competition.pacing import Pacing
 from upcard_server.web.competition.pages.layout import HOME
 from upcard_server.web.competition.routers import ROUTERS
 from upcard_server.web.failures import explain_failures, refusal
@@ -83,7 +84,7 @@ def create_app(
     )
     explain_failures(app)
     app.mount("/static", SiteFiles())
-    app.state.links.hosting = hosting
+    app.state.links.hosting, app.state.pacing = hosting, Pacing()
     if hosting:
         app.add_api_route("/", lambda: RedirectResponse(HOME), include_in_schema=False)
     for router in (api.router, routes.router, play.router, health.router, *ROUTERS):

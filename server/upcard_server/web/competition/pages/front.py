@@ -3,21 +3,27 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Callable
 from functools import lru_cache
 
+from fastapi import Request
 from fastapi.responses import Response
 from markupsafe import Markup
 
+from upcard_server.competition.entrants import Caller
 from upcard_server.competition.final_progress import final_progress
 from upcard_server.competition.leaderboard import leaderboard
 from upcard_server.competition.next_step import next_step
 from upcard_server.competition.podium import podium
 from upcard_server.competition.results import Result, public_results
 from upcard_server.competition.starter_zips import accepted_languages
+from upcard_server.competition.state import CompetitionState
 from upcard_server.competition.wheel import wheel_name
+from upcard_server.store.database import Database
 from upcard_server.store.models import now
 from upcard_server.text import printable
 from upcard_server.web.competition import access, answers
+from upcard_server.web.competition.pacing import Pacing
 from upcard_server.web.competition.pages.guides import GUIDES
 from upcard_server.web.competition.pages.layout import Render, page_router
 from upcard_server.web.context import Db, SiteLinks
@@ -28,7 +34,24 @@ router = page_router()
 
 
 @router.get("")
-def _front(db: Db, html: Render, competition: access.TheCompetition, caller: access.Visitor) -> str:
+def _front(
+    request: Request,
+    db: Db,
+    html: Render,
+    competition: access.TheCompetition,
+    caller: access.Visitor,
+) -> Response:
+    return _paced(request, lambda: _front_page(db, html, competition, caller))
+
+
+def _paced(request: Request, page: Callable[[], str]) -> Response:
+    pacing: Pacing = request.app.state.pacing
+    return pacing.answer(request, page)
+
+
+def _front_page(
+    db: Database, html: Callable[..., str], competition: CompetitionState, caller: Caller | None
+) -> str:
     board, final_id = leaderboard(db, competition), competition.final_id
     shown = leaderboard(db, competition, "final") if competition.phase == "final" else board
     step, me = next_step(db, competition, caller, board), caller.entrant if caller else None
@@ -56,9 +79,14 @@ def _description(text: str) -> Markup:
 
 
 @router.get("/leaderboard")
-def _leaderboard(db: Db, html: Render, competition: access.TheCompetition) -> str:
-    final = leaderboard(db, competition, "final") if competition.phase == "final" else None
-    return html("competition/standings.html", board=leaderboard(db, competition), final=final)
+def _leaderboard(
+    request: Request, db: Db, html: Render, competition: access.TheCompetition
+) -> Response:
+    def page() -> str:
+        final = leaderboard(db, competition, "final") if competition.phase == "final" else None
+        return html("competition/standings.html", board=leaderboard(db, competition), final=final)
+
+    return _paced(request, page)
 
 
 @router.get("/rules")
