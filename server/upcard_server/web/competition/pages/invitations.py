@@ -105,4 +105,5 @@ def _token_page(html: Render, owner: Entrant, form: SentForm | None = None) -> s
 
 
 def _remarks(roster: Roster, recognition: Recognition) -> list[Remark]:
-    return remarks(roster, recognition, "Manage, then Remove.", "Manage, then New token.")
+    undo, reissue = (f'press "Manage" by the name, then "{it}".' for it in ("Remove", "New token"))
+    return remarks(roster, recognition, undo, reissue)
