@@ -1,9 +1,15 @@
 """A competition that a release left in mid-ladder carries on, and keeps its secrets."""
 
+import re
+
 import pytest
 
 from tests.harness import require, wait_for
 from tests.release.releases import assert_same, get, serving
+from tests.web.competition_site import pass_the_deadline
+from upcard_server.competition import state
+from upcard_server.store.database import Database
+from upcard_server.store.leagues import abandon_league
 
 HOSTING = "--competition", "cup.toml", "--practice-port", 0, "--jobs", 1
 COMPETITION = "/api/v1/competition"
@@ -63,6 +69,23 @@ def test_disqualifying_and_reinstating_touch_only_that_entrants_versions(release
         assert before - rated() == {"Ada #3"}
         restored.run("host", "disqualify", "Ada", "--undo")
         assert rated() == before
+
+
+def test_a_ladder_verifies_after_a_rename_and_a_removal(release, restored):
+    ladder = release.answers["ladder"]
+    before = restored.rows("matches", ladder)
+    restored.run("host", "rename", "Ada", "Zed")
+    assert "--yes" in restored.refusal("host", "remove", "Ada Lovelace")
+    restored.run("host", "remove", "Ada Lovelace", "--yes")
+    assert len(restored.rows("matches", ladder)) == len(before)
+    with Database(str(restored.folder / "upcard.db")) as db:
+        pass_the_deadline(db)
+        abandon_league(db, state.required(db).ladder_id)
+    restored.run("export", ladder, "--out", "ladder.jsonl")
+    exported = (restored.folder / "ladder.jsonl").read_text("utf-8")
+    assert '"Zed #3"' in exported
+    assert not re.search('"Ada( Lovelace)? #', exported)
+    restored.run("verify", "ladder.jsonl")
 
 
 @pytest.mark.slow

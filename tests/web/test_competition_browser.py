@@ -38,6 +38,9 @@ def test_join_upload_and_status(page, tmp_path):
         assert page.goto(own).status == 401
         page.fill("[name=token]", site.host)
         page.click("button:text-is('Sign in')")
-        page.click("button:has-text('Disqualify')")
+        page.click("a:has-text('Manage')")
+        page.click("text=Disqualify…")
+        page.click("button:text-is('Disqualify')")
+        page.goto(own)
         page.wait_for_selector(".tag.disqualified")
         assert_accessible(page)
