@@ -14,9 +14,9 @@ LONG = "Long " * 10 + "Name"
 
 
 @pytest.fixture
-def db(tmp_path):
+def db(tmp_path, location):
     settings = CompetitionSettings(deadline=now() + timedelta(days=1))
-    with Database(str(tmp_path / "cup.db"), create=True) as db:
+    with Database(location, create=True) as db:
         state.set_up(db, CompetitionFile(settings, [], tmp_path, None))
         yield db
 
