@@ -27,7 +27,8 @@ from upcard_server.store.browse import latest_entries
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import list_leagues, load_plan, plan_by_id
 from upcard_server.store.matches import read_matches
-from upcard_server.store.models import now
+from upcard_server.store.models import Bundle, Submission, now
+from upcard_server.workers.dispatcher import Dispatcher
 from upcard_server.workers.local_pool import LocalPool
 
 FILE = """
@@ -238,3 +239,19 @@ def test_every_way_of_ending_frees_the_queue_and_leaves_the_ratings_alone(cup, m
     for checked in ("challenge.jsonl", f"L{played}", f"L{slow}"):
         cup.upcard.run("verify", checked)
     assert "part of a competition" in cup.upcard.refusal("resume", f"L{slow}")
+
+
+def test_a_challenge_that_cannot_be_played_is_given_up_and_blames_nobody(cup):
+    cup.enter("Ada", "Bob")
+    broken = cup.ask()
+    with cup.db.writing() as session:
+        session.get_one(Bundle, session.get_one(Submission, ADA).bundle).data = b"rotten"
+    dispatcher = Dispatcher(cup.db, LocalPool(1), threading.Event(), cup.log.append)
+    loader = Loader(cup.db, state.required(cup.db))
+    source = challenge_sittings.ChallengeSittings(cup.db, loader, dispatcher, cup.log.append)
+    source.room = 1
+    source.refresh(source, source, closed=False)
+    dispatcher.run(source)
+    assert (cup.card(broken).status, cup.card(broken).outcomes) == ("broke_off", {})
+    [said] = cup.log
+    assert said.startswith(f"Challenge {broken} broke off, and is given up: Ada #1")
