@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from tests.web.competition_site import competition_site
 from tests.web.conftest import assert_accessible
 from tests.web.test_competition import enter, play, schedule
-from upcard_server.competition import challenges, entrants
+from upcard_server.competition import challenges, entrants, evidence, overview
 from upcard_server.competition.challenges import Status
 from upcard_server.store.models import Challenge
 
@@ -69,6 +69,17 @@ def test_an_opponents_logs_stay_private_and_names_follow_the_host(cup):
         text = cup.ask("GET", path).text
         assert "Grace" in text
         assert "Ada" not in text
+
+
+def test_old_challenges_drop_out_of_the_logs_and_the_ladder_never_does(cup, monkeypatch):
+    monkeypatch.setattr(overview, "RECENT_CHALLENGES", 1)
+    play(cup.db, 1, 1)
+    for _ in range(2):
+        challenge = challenges.ask(cup.db, 2, 1, "66")
+        play(cup.db, challenge, 1)
+        challenges.withdraw(cup.db, challenge, 2)
+    logs = evidence.logs(cup.db, entrants.find(cup.db, "Ada"), 1)
+    assert [log.match for log in logs] == ["L3-1", "L1-1"]
 
 
 @pytest.mark.slow

@@ -12,7 +12,10 @@ from sqlmodel import col, func, select
 from upcard_server.competition import entrants
 from upcard_server.store import models
 from upcard_server.store.database import Database
-from upcard_server.store.models import Competition, Entry, Submission
+from upcard_server.store.models import Challenge, Competition, Entry, Submission
+
+RECENT_CHALLENGES = 50
+"""Those whose logs and forfeits an entrant gets. Others can add any number, and each is a query."""
 
 
 class Version(NamedTuple):
@@ -53,10 +56,13 @@ class OwnEntry(NamedTuple):
 
 
 def own_entries(db: Database, entrant_id: int) -> list[OwnEntry]:
-    """Each entry of each of the entrant's versions, in any league."""
+    """Each entry of each of the entrant's versions: rated, or in their latest challenges."""
     query = select(Submission.number, Entry).join(Entry).where(Submission.entrant_id == entrant_id)
+    unrated = col(Entry.league_id).in_(select(Challenge.league_id))
+    latest = query.where(unrated).order_by(col(Entry.league_id).desc()).limit(RECENT_CHALLENGES)
     with db.reading() as session:
-        return [OwnEntry(*row) for row in session.exec(query)]
+        rows = [*session.exec(query.where(~unrated)), *session.exec(latest)]
+    return [OwnEntry(*row) for row in rows]
 
 
 def last_ratings(db: Database, entrant_id: int) -> defaultdict[int, list[LastRating]]:
