@@ -5,7 +5,7 @@ from __future__ import annotations
 import sqlalchemy as sa
 from sqlmodel import Session, col, select
 
-from upcard_server.store.models import Entrant, Entry, League, Rating, Submission
+from upcard_server.store.models import Competition, Entrant, Entry, League, Rating, Submission
 
 
 def sync_names(session: Session) -> set[int]:
@@ -13,6 +13,8 @@ def sync_names(session: Session) -> set[int]:
 
     Bots with equal ratings are stored in the order of their names, so those must be fitted again.
     """
+    # A rename that is under way in another process holds this lock.
+    session.get(Competition, 1, with_for_update=True)
     query = (
         select(Entry, Entrant.name, Submission.number)
         .join(Submission, col(Submission.id) == Entry.submission_id)

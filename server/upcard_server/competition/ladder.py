@@ -10,7 +10,7 @@ from typing import NamedTuple
 from upcard_server.bots.bot import Bot
 from upcard_server.competition.anchor import sync_anchor
 from upcard_server.competition.entry_names import sync_names
-from upcard_server.competition.state import locked, new_entries, new_stage
+from upcard_server.competition.state import new_entries, new_stage
 from upcard_server.league.schedule import last_round, pairings
 from upcard_server.results.ranks import mean_elos
 from upcard_server.results.standings import standings
@@ -94,7 +94,6 @@ class Ladder:
         if added:
             # The host may have renamed one of them since the field was loaded.
             with self._db.writing() as session:
-                locked(session)
                 sync_names(session)
         self._anchor = sync_anchor(self._db, plan.league.id)
 
