@@ -122,7 +122,7 @@ def forfeited(db: Database, entrant: Entrant, page: int) -> list[Forfeited]:
     found: list[Forfeited] = []
     skip = (page - 1) * PAGE_SIZE
     for league_id, bots in _by_league(own_entries(db, entrant.id)):
-        numbers = _latest(db, league_id, bots, Reason, skip + PAGE_SIZE - len(found))
+        numbers = _latest(db, league_id, bots, list(Reason), skip + PAGE_SIZE - len(found))
         found += _read(db, league_id, numbers[skip:])
         skip = max(skip - len(numbers), 0)
     return found
@@ -140,7 +140,7 @@ def faults(db: Database, entries: Sequence[OwnEntry]) -> list[Fault]:
     found: dict[Reason, Fault] = {}
     for league_id, bots in _by_league(entries):
         query = sa.select(MATCH.c.forfeit_reason, sa.func.count())
-        query = query.where(*_lost(league_id, bots, Reason)).group_by(MATCH.c.forfeit_reason)
+        query = query.where(*_lost(league_id, bots, list(Reason))).group_by(MATCH.c.forfeit_reason)
         with db.reading() as session:
             counts = [(Reason(word), n) for word, n in session.connection().execute(query)]
         for reason, matches in counts:
