@@ -61,12 +61,12 @@ class Hosting:
             raise InputError("--workers needs PostgreSQL. Give --db postgresql://..., or drop it.")
         require_sandbox(db.label, [self._path, tls.key] if tls else [self._path])
         settings = self._file.settings
+        if db.is_sqlite:
+            _keep_private(db.label)
         with (
             serve_lock(db, self.displaced),
             PracticeServer(db, host, practice_port, tls) as practice,
         ):
-            if db.is_sqlite:
-                _keep_private(db.label)
             self.practice_port = practice.port
             token = state.set_up(db, self._file)
             log(f"{settings.name}: the deadline is {settings.in_words(settings.deadline)}.")

@@ -8,6 +8,7 @@ from __future__ import annotations
 import glob
 import os
 import secrets
+import shutil
 import sqlite3
 import threading
 from collections.abc import Iterator
@@ -83,6 +84,7 @@ def _file_lock(db: Database, league_id: int) -> Iterator[None]:
             lock = stack.enter_context(closing(sqlite3.connect(file, isolation_level=None)))
             lock.execute("PRAGMA journal_mode=MEMORY")
             lock.execute("BEGIN EXCLUSIVE")
+            shutil.copymode(db.label, file)
         yield
 
 
