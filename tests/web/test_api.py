@@ -186,7 +186,8 @@ def test_nothing_is_given_away_while_its_decks_may_be_played(site, matches, tmp_
             db.execute("UPDATE record SET deals = x'00' WHERE number = 2")
             damaged = client.get("/matches/L1-2")
             assert (damaged.status_code, "is damaged" in damaged.text) == (500, True)
-            routes.remove("/rules")  # Its examples name cards.
+            for page in ("/rules", "/how-to-play"):  # Their examples name cards.
+                routes.remove(page)
             copy_league(db, 2, finished_at=None)
             assert shown(2) == []
             assert shown(1) == []
