@@ -17,6 +17,7 @@ from upcard.games.hurricane import HurricaneMove, HurricaneState, HurricaneView
 from upcard.games.sixty_six import SixtySixMove, SixtySixState, SixtySixView
 from upcard.local import play
 from upcard.match import Match
+from upcard.params import param
 from upcard.results import DealResult, MatchResult
 from upcard.turn import GenericTurn, HurricaneTurn, SixtySixTurn, Turn, load_turn
 
@@ -48,6 +49,7 @@ __all__ = [
     "Turn",
     "__version__",
     "load_turn",
+    "param",
     "play",
     "run",
 ]
