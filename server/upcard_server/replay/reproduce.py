@@ -9,6 +9,7 @@ import signal
 import sys
 import time
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from google.protobuf.json_format import MessageToJson, Parse, ParseError
@@ -17,7 +18,7 @@ from google.protobuf.message import DecodeError
 from upcard.games import GAMES
 from upcard.games.cards import MalformedMove
 from upcard.v1 import referee_pb2 as pb
-from upcard.wire.games import MOVE_BYTES, answer_reader
+from upcard.wire.games import answer_reader
 from upcard_server.bots.advice import fix_for
 from upcard_server.bots.blame import BuildFailed
 from upcard_server.bots.bot import Bot
@@ -29,13 +30,13 @@ from upcard_server.bots.process.log import CappedLog
 from upcard_server.bots.resolve import resolve
 from upcard_server.bots.sandbox import require_sandbox, sandboxed
 from upcard_server.errors import InputError
-from upcard_server.league.terms import terms_of
+from upcard_server.league.stored_turns import stored_turns
 from upcard_server.records import Explanation, Forfeit, Reason
 from upcard_server.referee import responses
 from upcard_server.referee.faults import Fault
 from upcard_server.referee.launch import Launcher
+from upcard_server.referee.recorded_turns import StoredTurn
 from upcard_server.referee.stream import Stream
-from upcard_server.referee.table import Table
 from upcard_server.results.matches import deals_of, match_id
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan
@@ -46,21 +47,6 @@ from upcard_server.text import printable
 
 _POLL_SECONDS = 0.05
 _MAX_TURN_BYTES = 10_000_000
-
-
-@dataclass(frozen=True)
-class StoredTurn:
-    """A turn of a stored match, and what became of it: a move or a forfeit."""
-
-    game: str
-    table: Table
-    """The match, played again up to this turn."""
-    seat: int
-    number: int
-    """Within its deal. The turn's history may be shorter, if the seat did not notice a move."""
-    message: pb.Turn
-    move: str | None
-    forfeit: Forfeit | None
 
 
 @dataclass(frozen=True)
@@ -97,19 +83,7 @@ def stored_turn(plan: Plan, match: PlayedMatch, deal: int | None, move: int | No
     if not 1 <= move <= lengths[deal - 1]:
         raise InputError(f"deal {deal} has no move {move}: it has {lengths[deal - 1]} in all.")
 
-    terms = terms_of(plan, match.game, record.number, match.bots)
-    table = Table(terms, 1, record.number, record.round, lambda *_: None)
-    moves = [text for played in deals for text in played.moves]
-    index = sum(lengths[: deal - 1]) + move - 1
-    for text in moves[:index]:
-        table.turn()
-        if table.answer(MOVE_BYTES[text]):
-            raise InputError(f"{name} does not follow the rules. Run `upcard verify`.")
-    data, forfeit = table.turn(), record.forfeit if index == len(moves) else None
-    message = pb.Turn.FromString(forfeit.turn if forfeit else data)
-    message.id = 1
-    was = None if forfeit else moves[index]
-    return StoredTurn(match.game, table, table.state.to_move, move, message, was, forfeit)
+    return next(islice(stored_turns(plan, match), sum(lengths[: deal - 1]) + move - 1, None))
 
 
 def save_turn(db: Database, turn: StoredTurn, path: Path, *, force: bool = False) -> None:

@@ -14,9 +14,9 @@ from upcard_server.cli.output import echo
 from upcard_server.cli.paths import with_home
 from upcard_server.errors import InputError
 from upcard_server.games.supplying import require_same, supplied
+from upcard_server.referee.recorded_turns import StoredTurn
 from upcard_server.replay.reproduce import (
     NewAnswer,
-    StoredTurn,
     ask_again,
     ask_saved,
     bot_to_ask,
@@ -67,13 +67,13 @@ def reproduce(
         plan, found = find_match(database, match)
         require_same(supplied(game), plan.league.specs)
         turn = stored_turn(plan, found, deal, move)
-        where = f"deal {turn.message.deal}, move {turn.number}"
+        where = f"deal {turn.deal}, move {turn.number}"
         if save:
             save_turn(database, turn, save, force=force)
             echo(f"Saved {where}. In a test: turn = upcard.load_turn({str(save)!r})")
             return
     entry = plan.entries[found.bots[turn.seat]]
-    player = bot_to_ask(plan, entry, turn.game, bot, db)
+    player = bot_to_ask(plan, entry, found.game, bot, db)
     version = "the same version" if player.version == entry.version else "a different version"
     echo(f"Giving {entry.name}'s turn ({where}) to {bot or version}.", stderr=True)
     _print_comparison(turn, ask_again(player, turn))
