@@ -1,4 +1,4 @@
-"""Plays two `choose` functions in this process, with no gRPC and no clock."""
+"""Plays two bots in this process, with no gRPC and no clock."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ class LocalDeal(NamedTuple):
 
 
 class LocalMatch(NamedTuple):
-    """A match played by `play`. The first function sat in seat 0."""
+    """A match played by `play`. The first player sat in seat 0."""
 
     winner: int | None
     score: Points
@@ -32,14 +32,19 @@ class LocalMatch(NamedTuple):
 
 
 def play(
-    first: Choose, second: Choose, game: GameArgument = "66", seed: int | None = None
+    first: Choose | str, second: Choose | str, game: GameArgument = "66", seed: int | None = None
 ) -> LocalMatch:
     """Play one match, for a unit test or for training. `game` is as for `Match`.
 
-    Each function gets the turns that a referee would send, with an hour on the clock. A seed fixes
-    the decks and `turn.rng`: swap the functions to play the mirrored match. An illegal move raises
-    `IllegalMove`, and an unreadable one `MalformedMove`.
+    A player is a `choose` function, or the name of a shipped bot such as "greedy". Each gets the
+    turns that a referee would send, with an hour on the clock. A seed fixes the decks and
+    `turn.rng`: swap the players to play the mirrored match. An illegal move raises `IllegalMove`,
+    and an unreadable one `MalformedMove`.
     """
+    # Imported late, so that a bot's start does not pay for it.
+    from upcard.shipped import as_choose
+
+    players = as_choose(first), as_choose(second)
     match = Match(game, seed)
     while not match.outcome:
         state, seeds = match.state, match._luck.turn_seeds(len(match.deals))
@@ -47,7 +52,7 @@ def play(
         while not state.outcome:
             seat = match.to_move
             turn = parse_turn(writer.turn(state, match.legal_moves, _AMPLE_MS, seeds.randbytes(4)))
-            writer.played(seat, match.play((first, second)[seat](turn)))
+            writer.played(seat, match.play(players[seat](turn)))
     deals = [
         LocalDeal(deal.dealer, deal.deck, [*map(PlayedMove, deal.seats, deal.moves)], deal.points)
         for deal in match.deals

@@ -4,14 +4,15 @@ from random import Random
 
 import pytest
 
-from sample_bots.greedy.bot import choose as greedy
-from sample_bots.random.bot import choose as random_bot
 from tests.games.positions import HURRICANE, SIXTY_SIX, hurricane, shuffled, sixty_six, turn_bytes
 from upcard.games import GAMES
 from upcard.games.cards import write_cards
 from upcard.games.match import Scoresheet
+from upcard.shipped import as_choose
 from upcard.turn import parse_turn
 from upcard.wire.turns import TurnWriter
+
+greedy, random_bot = as_choose("greedy"), as_choose("random")
 
 
 def winner(game, bots, rng):
