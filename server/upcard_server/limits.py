@@ -11,6 +11,11 @@ MAX_BOTS = 2000
 MAX_LEAGUE_MATCHES = 100_000_000
 MAX_TABLES = 1024
 MAX_TIME_MS = 3_600_000
+MAX_PARAMS = 100
+MAX_PARAM_KEY = 40
+MAX_PARAM_VALUE = 200
+MAX_PARAM_ENTRIES = 64
+"""The combinations of one bot's values."""
 
 
 @dataclass(frozen=True)

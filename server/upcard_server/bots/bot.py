@@ -44,6 +44,15 @@ class Bot:
     """Why it cannot start, if that is known already: a failed build, say."""
     sandbox: Limits | None = None
     """With limits, it is built and run only in the sandbox. Set it through `sandboxed`."""
+    params: tuple[tuple[str, str], ...] = ()
+    """The keys and values that it is started with. They are no part of its version or its build."""
+    base_name: str | None = None
+    """With `params`, its name without them."""
+
+    @property
+    def family(self) -> str:
+        """The name that it shares with the same bot under other values."""
+        return self.base_name or self.name
 
     @property
     def own_files(self) -> list[Path]:

@@ -81,6 +81,14 @@ PythonPackages = Annotated[
         help="Install this for sandboxed bots, as scikit-learn==1.5.2. May be repeated.",
     ),
 ]
+Params = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--param",
+        metavar="BOT.KEY=V1,V2",
+        help="Set what a bot reads with upcard.param, or try several values. May be repeated.",
+    ),
+]
 Workers = Annotated[
     bool,
     typer.Option("--workers", help="Leave the play to `upcard worker` processes on PostgreSQL."),

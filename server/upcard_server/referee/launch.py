@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from upcard.params import variable
 from upcard_server.bots.bot import Bot
 from upcard_server.bots.process.bot_process import BotProcess
 from upcard_server.bots.process.log import CappedLog
@@ -54,6 +55,7 @@ class Launcher:
         if self.process:
             self._log.note("started again")
         env = {"UPCARD_ADDRESS": listener.address, "UPCARD_TOKEN": listener.issue_token()}
+        env |= {variable(key): value for key, value in bot.params}
         process = self.process = BotProcess(bot, bot.command, env, self._log, terminal=terminal)
         watch = Stopwatch(seconds, process.pid)
         while watch.used < seconds and process.status is None:

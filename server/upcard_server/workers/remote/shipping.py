@@ -101,7 +101,7 @@ class Receiver:
         bot = self._bots.get(digest)
         if bot is None or not (bot.folder and bot.folder.is_dir()):
             bot = self._bots[digest] = unpack(load_bundle(self._db, digest), sent.name)
-        bot = replace(bot, name=sent.name)
+        bot = replace(bot, name=sent.name, params=sent.params)
         return bot if sent.sandbox is None else sandboxed(bot, sent.sandbox)
 
 
@@ -127,9 +127,8 @@ def _no_files(bot: Bot) -> Bot:
     # PostgreSQL's jsonb takes neither NUL nor half a surrogate pair.
     problem = bot.problem and bot.problem.replace("\0", "?").encode(errors="replace").decode()
     root = Path("/")
-    return Bot(
-        bot.name, bot.version, bot.name, root, "false", root, problem=problem, sandbox=bot.sandbox
-    )
+    bare = Bot(bot.name, bot.version, bot.name, root, "false", root, problem=problem)
+    return replace(bare, sandbox=bot.sandbox, params=bot.params)
 
 
 def _files(bot: Bot) -> bytes:
