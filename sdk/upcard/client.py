@@ -7,24 +7,18 @@ import os
 import re
 import sys
 import threading
-import traceback
 from collections.abc import Callable, Iterable
+from functools import partial
 from itertools import chain, islice
-from time import perf_counter
 from typing import Any, NoReturn
 
-from upcard.games import Move
+from upcard.answering import Choose as Choose
+from upcard.answering import ChooseBatch, answer_each, answer_together, one_at_a_time
 from upcard.outbox import Outbox
 from upcard.results import DealResult, MatchResult, deal_result, match_result
-from upcard.turn import GenericTurn, Turn, turn_type
 from upcard.v1 import referee_pb2 as pb
 from upcard.wire import listen, raw_messages
-from upcard.wire.answers import answer_request
 
-Choose = Callable[[Turn], "Move | str"]
-
-_HOLD_SECONDS = 0.002
-"""How long finished answers may gather before they are sent."""
 _ORPHAN_SECONDS = 5.0
 """How long a bot that is stuck in `choose` outlives its referee."""
 _REFUSALS = ("RESOURCE_EXHAUSTED", "FAILED_PRECONDITION")
@@ -32,8 +26,9 @@ _REFUSALS = ("RESOURCE_EXHAUSTED", "FAILED_PRECONDITION")
 
 
 def run(
-    choose: Choose,
+    choose: Choose | None = None,
     *,
+    choose_batch: ChooseBatch | None = None,
     on_deal_end: Callable[[DealResult], object] | None = None,
     on_match_end: Callable[[MatchResult], object] | None = None,
     tables: int = 1024,
@@ -44,8 +39,13 @@ def run(
     clock, just before your next turns. Up to `tables` matches are interleaved: pass 1 if you
     keep state between turns, or else keep it by `turn.match_id`.
 
+    Or give `choose_batch`, which takes a list of turns, each from another match, and returns
+    their moves in the same order. A call may take as long as its turns could one after another.
+
     A bot that you start yourself, as in a debugger, plays at `upcard listen` if that is waiting.
     """
+    if (choose is None) == (choose_batch is None):
+        raise TypeError("give one function: upcard.run(choose), or upcard.run(choose_batch=f)")
     address, token = os.environ.get("UPCARD_ADDRESS"), os.environ.get("UPCARD_TOKEN")
     by_hand = not address
     if not address:
@@ -65,6 +65,7 @@ def run(
 
     outbox = Outbox()
     hello = pb.Hello(token=token, protocol_version=raw_messages.PROTOCOL_VERSION, max_tables=tables)
+    hello.shared_clock = choose_batch is not None
     outbox.add(pb.PlayRequest(hello=hello).SerializeToString())
     outbox.flush()
     finished = threading.Event()
@@ -82,7 +83,9 @@ def run(
                 print(
                     "upcard: playing at `upcard listen`, which shows the results.", file=sys.stderr
                 )
-            _play(chain(welcome, responses), outbox, choose, on_deal_end, on_match_end)
+            first = raw_messages.PlayResponse.FromString(b"".join(welcome))
+            answer = _answerer(choose, choose_batch, first.welcome)
+            _play(chain(welcome, responses), outbox, answer, on_deal_end, on_match_end)
         except grpc.RpcError as error:
             if error is not responses:
                 raise
@@ -123,7 +126,7 @@ def _explain_how_to_start() -> NoReturn:
 def _play(
     responses: Iterable[bytes],
     outbox: Outbox,
-    choose: Choose,
+    answer: Callable[[Any, Outbox], None],
     on_deal_end: Callable[[DealResult], object] | None,
     on_match_end: Callable[[MatchResult], object] | None,
 ) -> None:
@@ -136,42 +139,27 @@ def _play(
             for result in response.match_results:
                 on_match_end(match_result(result))
         if turns := response.turns[:]:
-            _answer(turns, outbox, choose)
+            answer(turns, outbox)
         if response.HasField("dismissal"):
             if response.dismissal.reason == pb.DISMISSAL_REASON_FAULT:
                 raise SystemExit(f"upcard: dismissed: {response.dismissal.detail}")
             return
 
 
-def _answer(turns: Any, outbox: Outbox, choose: Choose) -> None:
-    kind = turn_type(turns[0])
-    if kind is GenericTurn:
-        choose = _in_words(choose)
-    send_by = perf_counter() + _HOLD_SECONDS
-    for message in turns:
-        if perf_counter() > send_by:
-            outbox.flush_and_wait()
-            send_by = perf_counter() + _HOLD_SECONDS
-        try:
-            request = answer_request(choose(kind(message)), message.id)
-        except BaseException as error:
-            summary = traceback.format_exception_only(type(error), error)[-1].strip()
-            summary = summary[:1000].encode(errors="replace").decode()
-            answer = pb.Answer(turn_id=message.id, error=summary)
-            outbox.add(pb.PlayRequest(answers=[answer]).SerializeToString())
-            outbox.flush_and_wait()
-            raise
-        outbox.add(request)
-    if perf_counter() > send_by:
-        # The batch may go on in another response, whose first turn must not hold this answer up.
-        outbox.flush_and_wait()
-    else:
-        outbox.flush()
-
-
-def _in_words(choose: Choose) -> Choose:
-    """Answers are remembered by equality, and a plug-in's own move may equal a built-in game's."""
-    return lambda turn: str(choose(turn))
+def _answerer(
+    choose: Choose | None, choose_batch: ChooseBatch | None, welcome: Any
+) -> Callable[[Any, Outbox], None]:
+    if choose_batch is None:
+        assert choose is not None
+        return partial(answer_each, choose)
+    if welcome.shared_clock:
+        return partial(answer_together, choose_batch)
+    if welcome.tables > 1:
+        print(
+            "upcard: this referee times each move alone, so choose_batch gets one turn at a time.",
+            file=sys.stderr,
+        )
+    return partial(answer_each, one_at_a_time(choose_batch))
 
 
 def _exit_unless(finished: threading.Event) -> None:

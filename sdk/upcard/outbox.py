@@ -9,6 +9,8 @@ from collections.abc import Iterator
 
 _POLL_SECONDS = 0.005
 _SEND_LIMIT_SECONDS = 1.0
+_MOST_PARTS = 512
+"""In one message. With the longest notation and note, an answer is under 1,900 bytes."""
 
 
 class Outbox:
@@ -20,6 +22,7 @@ class Outbox:
         self._closed = False
         self.add = self._parts.append
         """Queue a serialized `PlayRequest`. Those that go out together merge into one."""
+        self.extend = self._parts.extend
 
     def flush(self) -> None:
         """Send what has been added, as soon as the caller is idle."""
@@ -43,7 +46,7 @@ class Outbox:
             except queue.Empty:
                 # `choose` may be deep in thought, with earlier answers still lying here.
                 sent = None
-            if self._parts:
-                yield b"".join([self._parts.popleft() for _ in range(len(self._parts))])
+            for left in range(len(self._parts), 0, -_MOST_PARTS):
+                yield b"".join([self._parts.popleft() for _ in range(min(left, _MOST_PARTS))])
             if sent:
                 sent.set()

@@ -15,13 +15,14 @@ from upcard.games.sixty_six import SixtySix, SixtySixMove, SixtySixState, SixtyS
 from upcard.rng import TurnRandom
 from upcard.v1 import referee_pb2 as pb
 from upcard.wire import raw_messages
+from upcard.wire.answers import cut_note
 from upcard.wire.games import BY_FIELD, PLAYED, read_generic, sent_move
 
 
 class Turn:
     """What `choose` is given. Its class is `SixtySixTurn`, `HurricaneTurn` or `GenericTurn`."""
 
-    __slots__ = ("_message", "_rng", "_view", "legal_moves")
+    __slots__ = ("_message", "_note", "_rng", "_view", "legal_moves")
 
     _field: str
 
@@ -32,6 +33,7 @@ class Turn:
         self._message = message
         self._view: Any = None
         self._rng: Random | None = None
+        self._note = b""
         # Sliced, since iterating over a repeated field ends in a costly IndexError.
         self.legal_moves = [*map(sent_move, message.legal_moves[:])]
 
@@ -103,6 +105,14 @@ class Turn:
     def reserve(self) -> float:
         """The seconds left in this match to pay for moves that take longer."""
         return int(self._message.reserve_ms) / 1000
+
+    def note(self, text: object) -> None:
+        """Put your thoughts beside this move in replays. Each call adds a line.
+
+        A note is as private as what you print. Past 1,000 bytes it is cut short.
+        """
+        line = str(text)[: raw_messages.MAX_NOTE_BYTES + 1].encode(errors="backslashreplace")
+        self._note = cut_note(self._note + b"\n" + line if self._note else line)
 
     def sample(self, rng: Random | None = None) -> AnyState:
         """A full state that agrees with all that you have seen, the hidden cards dealt at random.

@@ -65,7 +65,8 @@ class Rig:
         terms = Terms(
             game=GameSpec.built_in(game), secret=SECRET, move_time_ms=move, reserve_ms=reserve
         )
-        self.pool.submit(SittingJob(terms, bots, self._matches, tables or matches))
+        tables = None if tables == "auto" else tables or matches
+        self.pool.submit(SittingJob(terms, bots, self._matches, tables))
 
     def finish(self):
         """What the sitting gave, which must be one record of each match."""

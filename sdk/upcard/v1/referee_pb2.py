@@ -16,7 +16,7 @@ from upcard.v1 import hurricane_pb2 as upcard_dot_v1_dot_hurricane__pb2
 from upcard.v1 import sixty_six_pb2 as upcard_dot_v1_dot_sixty__six__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17upcard/v1/referee.proto\x12\tupcard.v1\x1a\x19upcard/v1/hurricane.proto\x1a\x19upcard/v1/sixty_six.proto\"R\n\x0bPlayRequest\x12\x1f\n\x05hello\x18\x01 \x01(\x0b\x32\x10.upcard.v1.Hello\x12\"\n\x07\x61nswers\x18\x02 \x03(\x0b\x32\x11.upcard.v1.Answer\"\xd8\x01\n\x0cPlayResponse\x12#\n\x07welcome\x18\x01 \x01(\x0b\x32\x12.upcard.v1.Welcome\x12+\n\x0c\x64\x65\x61l_results\x18\x02 \x03(\x0b\x32\x15.upcard.v1.DealResult\x12-\n\rmatch_results\x18\x03 \x03(\x0b\x32\x16.upcard.v1.MatchResult\x12\x1e\n\x05turns\x18\x04 \x03(\x0b\x32\x0f.upcard.v1.Turn\x12\'\n\tdismissal\x18\x05 \x01(\x0b\x32\x14.upcard.v1.Dismissal\"D\n\x05Hello\x12\r\n\x05token\x18\x01 \x01(\t\x12\x18\n\x10protocol_version\x18\x02 \x01(\r\x12\x12\n\nmax_tables\x18\x03 \x01(\r\"A\n\x07Welcome\x12\x18\n\x10protocol_version\x18\x01 \x01(\r\x12\x0c\n\x04game\x18\x02 \x01(\t\x12\x0e\n\x06tables\x18\x03 \x01(\r\"\xe1\x03\n\x04Turn\x12\n\n\x02id\x18\x01 \x01(\x07\x12\x10\n\x08match_id\x18\x02 \x01(\r\x12\x0c\n\x04game\x18\x03 \x01(\t\x12\x0c\n\x04seat\x18\x04 \x01(\r\x12\x0c\n\x04\x64\x65\x61l\x18\x05 \x01(\r\x12\x0e\n\x06\x64\x65\x61ler\x18\x06 \x01(\r\x12\r\n\x05score\x18\x07 \x01(\r\x12\x16\n\x0eopponent_score\x18\x08 \x01(\r\x12\x0f\n\x07\x64\x65\x63ider\x18\t \x01(\x08\x12\x14\n\x0cmove_time_ms\x18\n \x01(\r\x12\x12\n\nreserve_ms\x18\x0b \x01(\r\x12\x0c\n\x04seed\x18\x0c \x01(\x07\x12&\n\x07history\x18\r \x03(\x0b\x32\x15.upcard.v1.PlayedMove\x12$\n\x0blegal_moves\x18\x0e \x03(\x0b\x32\x0f.upcard.v1.Move\x12,\n\tsixty_six\x18\x0f \x01(\x0b\x32\x17.upcard.v1.SixtySixViewH\x00\x12-\n\thurricane\x18\x10 \x01(\x0b\x32\x18.upcard.v1.HurricaneViewH\x00\x12)\n\x07generic\x18\x11 \x01(\x0b\x32\x16.upcard.v1.GenericViewH\x00\x12\x14\n\x0csigned_score\x18\x12 \x01(\x11\x12\x1d\n\x15signed_opponent_score\x18\x13 \x01(\x11\x42\x06\n\x04view\"\x1b\n\x0bGenericView\x12\x0c\n\x04json\x18\x01 \x01(\t\"\x7f\n\x04Move\x12,\n\tsixty_six\x18\x01 \x01(\x0b\x32\x17.upcard.v1.SixtySixMoveH\x00\x12-\n\thurricane\x18\x02 \x01(\x0b\x32\x18.upcard.v1.HurricaneMoveH\x00\x12\x12\n\x08notation\x18\x03 \x01(\tH\x00\x42\x06\n\x04kind\"9\n\nPlayedMove\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x1d\n\x04move\x18\x02 \x01(\x0b\x32\x0f.upcard.v1.Move\"G\n\x06\x41nswer\x12\x0f\n\x07turn_id\x18\x01 \x01(\x07\x12\x1d\n\x04move\x18\x02 \x01(\x0b\x32\x0f.upcard.v1.Move\x12\r\n\x05\x65rror\x18\x03 \x01(\t\"\xeb\x01\n\nDealResult\x12\x10\n\x08match_id\x18\x01 \x01(\r\x12\x0c\n\x04\x64\x65\x61l\x18\x02 \x01(\r\x12\x0c\n\x04seat\x18\x03 \x01(\r\x12\x0e\n\x06points\x18\x04 \x01(\r\x12\x17\n\x0fopponent_points\x18\x05 \x01(\r\x12\x15\n\rsigned_points\x18\x06 \x01(\x11\x12\x1e\n\x16signed_opponent_points\x18\x07 \x01(\x11\x12\'\n\x07generic\x18\x08 \x01(\x0b\x32\x16.upcard.v1.GenericView\x12&\n\x07history\x18\r \x03(\x0b\x32\x15.upcard.v1.PlayedMove\"\xd3\x01\n\x0bMatchResult\x12\x10\n\x08match_id\x18\x01 \x01(\r\x12#\n\x07verdict\x18\x02 \x01(\x0e\x32\x12.upcard.v1.Verdict\x12\r\n\x05score\x18\x03 \x01(\r\x12\x16\n\x0eopponent_score\x18\x04 \x01(\r\x12!\n\x07\x66orfeit\x18\x05 \x01(\x0e\x32\x10.upcard.v1.Fault\x12\x0e\n\x06\x64\x65tail\x18\x06 \x01(\t\x12\x14\n\x0csigned_score\x18\x07 \x01(\x11\x12\x1d\n\x15signed_opponent_score\x18\x08 \x01(\x11\"h\n\tDismissal\x12*\n\x06reason\x18\x01 \x01(\x0e\x32\x1a.upcard.v1.DismissalReason\x12\x0e\n\x06\x64\x65tail\x18\x02 \x01(\t\x12\x1f\n\x05\x66\x61ult\x18\x03 \x01(\x0e\x32\x10.upcard.v1.Fault*l\n\x07Verdict\x12\x17\n\x13VERDICT_UNSPECIFIED\x10\x00\x12\x0f\n\x0bVERDICT_WIN\x10\x01\x12\x10\n\x0cVERDICT_DRAW\x10\x02\x12\x10\n\x0cVERDICT_LOSS\x10\x03\x12\x13\n\x0fVERDICT_DROPPED\x10\x04*\x8f\x01\n\x05\x46\x61ult\x12\x15\n\x11\x46\x41ULT_UNSPECIFIED\x10\x00\x12\x11\n\rFAULT_ILLEGAL\x10\x01\x12\x11\n\rFAULT_TIMEOUT\x10\x02\x12\x0f\n\x0b\x46\x41ULT_CRASH\x10\x03\x12\x12\n\x0e\x46\x41ULT_PROTOCOL\x10\x04\x12\x12\n\x0e\x46\x41ULT_NO_START\x10\x05\x12\x10\n\x0c\x46\x41ULT_MEMORY\x10\x06*\x8c\x01\n\x0f\x44ismissalReason\x12 \n\x1c\x44ISMISSAL_REASON_UNSPECIFIED\x10\x00\x12\x1d\n\x19\x44ISMISSAL_REASON_FINISHED\x10\x01\x12\x1a\n\x16\x44ISMISSAL_REASON_FAULT\x10\x02\x12\x1c\n\x18\x44ISMISSAL_REASON_STOPPED\x10\x03\x32M\n\x0eRefereeService\x12;\n\x04Play\x12\x16.upcard.v1.PlayRequest\x1a\x17.upcard.v1.PlayResponse(\x01\x30\x01\x42!\n\tupcard.v1P\x01Z\x12upcard/v1;upcardv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17upcard/v1/referee.proto\x12\tupcard.v1\x1a\x19upcard/v1/hurricane.proto\x1a\x19upcard/v1/sixty_six.proto\"R\n\x0bPlayRequest\x12\x1f\n\x05hello\x18\x01 \x01(\x0b\x32\x10.upcard.v1.Hello\x12\"\n\x07\x61nswers\x18\x02 \x03(\x0b\x32\x11.upcard.v1.Answer\"\xd8\x01\n\x0cPlayResponse\x12#\n\x07welcome\x18\x01 \x01(\x0b\x32\x12.upcard.v1.Welcome\x12+\n\x0c\x64\x65\x61l_results\x18\x02 \x03(\x0b\x32\x15.upcard.v1.DealResult\x12-\n\rmatch_results\x18\x03 \x03(\x0b\x32\x16.upcard.v1.MatchResult\x12\x1e\n\x05turns\x18\x04 \x03(\x0b\x32\x0f.upcard.v1.Turn\x12\'\n\tdismissal\x18\x05 \x01(\x0b\x32\x14.upcard.v1.Dismissal\"Z\n\x05Hello\x12\r\n\x05token\x18\x01 \x01(\t\x12\x18\n\x10protocol_version\x18\x02 \x01(\r\x12\x12\n\nmax_tables\x18\x03 \x01(\r\x12\x14\n\x0cshared_clock\x18\x04 \x01(\x08\"W\n\x07Welcome\x12\x18\n\x10protocol_version\x18\x01 \x01(\r\x12\x0c\n\x04game\x18\x02 \x01(\t\x12\x0e\n\x06tables\x18\x03 \x01(\r\x12\x14\n\x0cshared_clock\x18\x04 \x01(\x08\"\xe1\x03\n\x04Turn\x12\n\n\x02id\x18\x01 \x01(\x07\x12\x10\n\x08match_id\x18\x02 \x01(\r\x12\x0c\n\x04game\x18\x03 \x01(\t\x12\x0c\n\x04seat\x18\x04 \x01(\r\x12\x0c\n\x04\x64\x65\x61l\x18\x05 \x01(\r\x12\x0e\n\x06\x64\x65\x61ler\x18\x06 \x01(\r\x12\r\n\x05score\x18\x07 \x01(\r\x12\x16\n\x0eopponent_score\x18\x08 \x01(\r\x12\x0f\n\x07\x64\x65\x63ider\x18\t \x01(\x08\x12\x14\n\x0cmove_time_ms\x18\n \x01(\r\x12\x12\n\nreserve_ms\x18\x0b \x01(\r\x12\x0c\n\x04seed\x18\x0c \x01(\x07\x12&\n\x07history\x18\r \x03(\x0b\x32\x15.upcard.v1.PlayedMove\x12$\n\x0blegal_moves\x18\x0e \x03(\x0b\x32\x0f.upcard.v1.Move\x12,\n\tsixty_six\x18\x0f \x01(\x0b\x32\x17.upcard.v1.SixtySixViewH\x00\x12-\n\thurricane\x18\x10 \x01(\x0b\x32\x18.upcard.v1.HurricaneViewH\x00\x12)\n\x07generic\x18\x11 \x01(\x0b\x32\x16.upcard.v1.GenericViewH\x00\x12\x14\n\x0csigned_score\x18\x12 \x01(\x11\x12\x1d\n\x15signed_opponent_score\x18\x13 \x01(\x11\x42\x06\n\x04view\"\x1b\n\x0bGenericView\x12\x0c\n\x04json\x18\x01 \x01(\t\"\x7f\n\x04Move\x12,\n\tsixty_six\x18\x01 \x01(\x0b\x32\x17.upcard.v1.SixtySixMoveH\x00\x12-\n\thurricane\x18\x02 \x01(\x0b\x32\x18.upcard.v1.HurricaneMoveH\x00\x12\x12\n\x08notation\x18\x03 \x01(\tH\x00\x42\x06\n\x04kind\"9\n\nPlayedMove\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x1d\n\x04move\x18\x02 \x01(\x0b\x32\x0f.upcard.v1.Move\"U\n\x06\x41nswer\x12\x0f\n\x07turn_id\x18\x01 \x01(\x07\x12\x1d\n\x04move\x18\x02 \x01(\x0b\x32\x0f.upcard.v1.Move\x12\r\n\x05\x65rror\x18\x03 \x01(\t\x12\x0c\n\x04note\x18\x04 \x01(\t\"\xeb\x01\n\nDealResult\x12\x10\n\x08match_id\x18\x01 \x01(\r\x12\x0c\n\x04\x64\x65\x61l\x18\x02 \x01(\r\x12\x0c\n\x04seat\x18\x03 \x01(\r\x12\x0e\n\x06points\x18\x04 \x01(\r\x12\x17\n\x0fopponent_points\x18\x05 \x01(\r\x12\x15\n\rsigned_points\x18\x06 \x01(\x11\x12\x1e\n\x16signed_opponent_points\x18\x07 \x01(\x11\x12\'\n\x07generic\x18\x08 \x01(\x0b\x32\x16.upcard.v1.GenericView\x12&\n\x07history\x18\r \x03(\x0b\x32\x15.upcard.v1.PlayedMove\"\xd3\x01\n\x0bMatchResult\x12\x10\n\x08match_id\x18\x01 \x01(\r\x12#\n\x07verdict\x18\x02 \x01(\x0e\x32\x12.upcard.v1.Verdict\x12\r\n\x05score\x18\x03 \x01(\r\x12\x16\n\x0eopponent_score\x18\x04 \x01(\r\x12!\n\x07\x66orfeit\x18\x05 \x01(\x0e\x32\x10.upcard.v1.Fault\x12\x0e\n\x06\x64\x65tail\x18\x06 \x01(\t\x12\x14\n\x0csigned_score\x18\x07 \x01(\x11\x12\x1d\n\x15signed_opponent_score\x18\x08 \x01(\x11\"h\n\tDismissal\x12*\n\x06reason\x18\x01 \x01(\x0e\x32\x1a.upcard.v1.DismissalReason\x12\x0e\n\x06\x64\x65tail\x18\x02 \x01(\t\x12\x1f\n\x05\x66\x61ult\x18\x03 \x01(\x0e\x32\x10.upcard.v1.Fault*l\n\x07Verdict\x12\x17\n\x13VERDICT_UNSPECIFIED\x10\x00\x12\x0f\n\x0bVERDICT_WIN\x10\x01\x12\x10\n\x0cVERDICT_DRAW\x10\x02\x12\x10\n\x0cVERDICT_LOSS\x10\x03\x12\x13\n\x0fVERDICT_DROPPED\x10\x04*\x8f\x01\n\x05\x46\x61ult\x12\x15\n\x11\x46\x41ULT_UNSPECIFIED\x10\x00\x12\x11\n\rFAULT_ILLEGAL\x10\x01\x12\x11\n\rFAULT_TIMEOUT\x10\x02\x12\x0f\n\x0b\x46\x41ULT_CRASH\x10\x03\x12\x12\n\x0e\x46\x41ULT_PROTOCOL\x10\x04\x12\x12\n\x0e\x46\x41ULT_NO_START\x10\x05\x12\x10\n\x0c\x46\x41ULT_MEMORY\x10\x06*\x8c\x01\n\x0f\x44ismissalReason\x12 \n\x1c\x44ISMISSAL_REASON_UNSPECIFIED\x10\x00\x12\x1d\n\x19\x44ISMISSAL_REASON_FINISHED\x10\x01\x12\x1a\n\x16\x44ISMISSAL_REASON_FAULT\x10\x02\x12\x1c\n\x18\x44ISMISSAL_REASON_STOPPED\x10\x03\x32M\n\x0eRefereeService\x12;\n\x04Play\x12\x16.upcard.v1.PlayRequest\x1a\x17.upcard.v1.PlayResponse(\x01\x30\x01\x42!\n\tupcard.v1P\x01Z\x12upcard/v1;upcardv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -24,36 +24,36 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'upcard.v1.referee_pb2', _gl
 if _descriptor._USE_C_DESCRIPTORS == False:
   _globals['DESCRIPTOR']._options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\tupcard.v1P\001Z\022upcard/v1;upcardv1'
-  _globals['_VERDICT']._serialized_start=1864
-  _globals['_VERDICT']._serialized_end=1972
-  _globals['_FAULT']._serialized_start=1975
-  _globals['_FAULT']._serialized_end=2118
-  _globals['_DISMISSALREASON']._serialized_start=2121
-  _globals['_DISMISSALREASON']._serialized_end=2261
+  _globals['_VERDICT']._serialized_start=1922
+  _globals['_VERDICT']._serialized_end=2030
+  _globals['_FAULT']._serialized_start=2033
+  _globals['_FAULT']._serialized_end=2176
+  _globals['_DISMISSALREASON']._serialized_start=2179
+  _globals['_DISMISSALREASON']._serialized_end=2319
   _globals['_PLAYREQUEST']._serialized_start=92
   _globals['_PLAYREQUEST']._serialized_end=174
   _globals['_PLAYRESPONSE']._serialized_start=177
   _globals['_PLAYRESPONSE']._serialized_end=393
   _globals['_HELLO']._serialized_start=395
-  _globals['_HELLO']._serialized_end=463
-  _globals['_WELCOME']._serialized_start=465
-  _globals['_WELCOME']._serialized_end=530
-  _globals['_TURN']._serialized_start=533
-  _globals['_TURN']._serialized_end=1014
-  _globals['_GENERICVIEW']._serialized_start=1016
-  _globals['_GENERICVIEW']._serialized_end=1043
-  _globals['_MOVE']._serialized_start=1045
-  _globals['_MOVE']._serialized_end=1172
-  _globals['_PLAYEDMOVE']._serialized_start=1174
-  _globals['_PLAYEDMOVE']._serialized_end=1231
-  _globals['_ANSWER']._serialized_start=1233
-  _globals['_ANSWER']._serialized_end=1304
-  _globals['_DEALRESULT']._serialized_start=1307
-  _globals['_DEALRESULT']._serialized_end=1542
-  _globals['_MATCHRESULT']._serialized_start=1545
-  _globals['_MATCHRESULT']._serialized_end=1756
-  _globals['_DISMISSAL']._serialized_start=1758
-  _globals['_DISMISSAL']._serialized_end=1862
-  _globals['_REFEREESERVICE']._serialized_start=2263
-  _globals['_REFEREESERVICE']._serialized_end=2340
+  _globals['_HELLO']._serialized_end=485
+  _globals['_WELCOME']._serialized_start=487
+  _globals['_WELCOME']._serialized_end=574
+  _globals['_TURN']._serialized_start=577
+  _globals['_TURN']._serialized_end=1058
+  _globals['_GENERICVIEW']._serialized_start=1060
+  _globals['_GENERICVIEW']._serialized_end=1087
+  _globals['_MOVE']._serialized_start=1089
+  _globals['_MOVE']._serialized_end=1216
+  _globals['_PLAYEDMOVE']._serialized_start=1218
+  _globals['_PLAYEDMOVE']._serialized_end=1275
+  _globals['_ANSWER']._serialized_start=1277
+  _globals['_ANSWER']._serialized_end=1362
+  _globals['_DEALRESULT']._serialized_start=1365
+  _globals['_DEALRESULT']._serialized_end=1600
+  _globals['_MATCHRESULT']._serialized_start=1603
+  _globals['_MATCHRESULT']._serialized_end=1814
+  _globals['_DISMISSAL']._serialized_start=1816
+  _globals['_DISMISSAL']._serialized_end=1920
+  _globals['_REFEREESERVICE']._serialized_start=2321
+  _globals['_REFEREESERVICE']._serialized_end=2398
 # @@protoc_insertion_point(module_scope)

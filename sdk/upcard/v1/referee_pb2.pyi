@@ -72,24 +72,28 @@ class PlayResponse(_message.Message):
     def __init__(self, welcome: _Optional[_Union[Welcome, _Mapping]] = ..., deal_results: _Optional[_Iterable[_Union[DealResult, _Mapping]]] = ..., match_results: _Optional[_Iterable[_Union[MatchResult, _Mapping]]] = ..., turns: _Optional[_Iterable[_Union[Turn, _Mapping]]] = ..., dismissal: _Optional[_Union[Dismissal, _Mapping]] = ...) -> None: ...
 
 class Hello(_message.Message):
-    __slots__ = ("token", "protocol_version", "max_tables")
+    __slots__ = ("token", "protocol_version", "max_tables", "shared_clock")
     TOKEN_FIELD_NUMBER: _ClassVar[int]
     PROTOCOL_VERSION_FIELD_NUMBER: _ClassVar[int]
     MAX_TABLES_FIELD_NUMBER: _ClassVar[int]
+    SHARED_CLOCK_FIELD_NUMBER: _ClassVar[int]
     token: str
     protocol_version: int
     max_tables: int
-    def __init__(self, token: _Optional[str] = ..., protocol_version: _Optional[int] = ..., max_tables: _Optional[int] = ...) -> None: ...
+    shared_clock: bool
+    def __init__(self, token: _Optional[str] = ..., protocol_version: _Optional[int] = ..., max_tables: _Optional[int] = ..., shared_clock: bool = ...) -> None: ...
 
 class Welcome(_message.Message):
-    __slots__ = ("protocol_version", "game", "tables")
+    __slots__ = ("protocol_version", "game", "tables", "shared_clock")
     PROTOCOL_VERSION_FIELD_NUMBER: _ClassVar[int]
     GAME_FIELD_NUMBER: _ClassVar[int]
     TABLES_FIELD_NUMBER: _ClassVar[int]
+    SHARED_CLOCK_FIELD_NUMBER: _ClassVar[int]
     protocol_version: int
     game: str
     tables: int
-    def __init__(self, protocol_version: _Optional[int] = ..., game: _Optional[str] = ..., tables: _Optional[int] = ...) -> None: ...
+    shared_clock: bool
+    def __init__(self, protocol_version: _Optional[int] = ..., game: _Optional[str] = ..., tables: _Optional[int] = ..., shared_clock: bool = ...) -> None: ...
 
 class Turn(_message.Message):
     __slots__ = ("id", "match_id", "game", "seat", "deal", "dealer", "score", "opponent_score", "decider", "move_time_ms", "reserve_ms", "seed", "history", "legal_moves", "sixty_six", "hurricane", "generic", "signed_score", "signed_opponent_score")
@@ -158,14 +162,16 @@ class PlayedMove(_message.Message):
     def __init__(self, seat: _Optional[int] = ..., move: _Optional[_Union[Move, _Mapping]] = ...) -> None: ...
 
 class Answer(_message.Message):
-    __slots__ = ("turn_id", "move", "error")
+    __slots__ = ("turn_id", "move", "error", "note")
     TURN_ID_FIELD_NUMBER: _ClassVar[int]
     MOVE_FIELD_NUMBER: _ClassVar[int]
     ERROR_FIELD_NUMBER: _ClassVar[int]
+    NOTE_FIELD_NUMBER: _ClassVar[int]
     turn_id: int
     move: Move
     error: str
-    def __init__(self, turn_id: _Optional[int] = ..., move: _Optional[_Union[Move, _Mapping]] = ..., error: _Optional[str] = ...) -> None: ...
+    note: str
+    def __init__(self, turn_id: _Optional[int] = ..., move: _Optional[_Union[Move, _Mapping]] = ..., error: _Optional[str] = ..., note: _Optional[str] = ...) -> None: ...
 
 class DealResult(_message.Message):
     __slots__ = ("match_id", "deal", "seat", "points", "opponent_points", "signed_points", "signed_opponent_points", "generic", "history")

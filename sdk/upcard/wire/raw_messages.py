@@ -16,6 +16,7 @@ from upcard.wire.codec import embedder, fixed32_tag, headers
 METHOD = "/upcard.v1.RefereeService/Play"
 PROTOCOL_VERSION = 1
 MAX_MESSAGE_BYTES = 1_000_000
+MAX_NOTE_BYTES = 1000
 
 _KEPT_AS_BYTES = ("Move", "PlayedMove", "View")
 
@@ -25,7 +26,8 @@ def _pool() -> Any:
     del file.dependency[:]
     for message in file.message_type:
         for field in message.field:
-            if field.type_name.endswith(_KEPT_AS_BYTES):
+            # As a string, a note that is not UTF-8 would make its whole message unreadable.
+            if field.type_name.endswith(_KEPT_AS_BYTES) or field.name == "note":
                 field.type = field.TYPE_BYTES
                 field.ClearField("type_name")
     pool = descriptor_pool.DescriptorPool()
@@ -44,10 +46,11 @@ Turn: Any = message_factory.GetMessageClass(_POOL.FindMessageTypeByName("upcard.
 
 _ANSWERS = headers(referee_pb2.PlayRequest, "answers")
 _as_move = embedder(referee_pb2.Answer, "move")
+_as_note = embedder(referee_pb2.Answer, "note")
 _ID_TAG = fixed32_tag(referee_pb2.Answer, "turn_id")
 
 
-def answer(move: bytes) -> bytes:
+def answer(move: bytes, note: bytes = b"") -> bytes:
     """A serialized `PlayRequest` with this serialized `Move`, up to the turn's `fixed32` id."""
-    body = _as_move(move) + _ID_TAG
+    body = _as_move(move) + (note and _as_note(note)) + _ID_TAG
     return _ANSWERS[len(body) + 4] + body

@@ -190,7 +190,7 @@ class Practice:
         async with self._remote.channel() as channel:
             metadata = practice_terms.metadata(scorer.score.game, scorer.score.opponent, matches)
             call: Any = channel.stream_stream(raw_messages.METHOD)(metadata=metadata)
-            first = hello(self._token, stream.max_tables)
+            first = hello(self._token, stream.max_tables, shared_clock=stream.shared_clock)
             try:
                 await relay(call, first, read_request, write_response)
             except grpc.aio.AioRpcError:

@@ -15,9 +15,10 @@ NO_PROXY = [("grpc.enable_http_proxy", 0)]
 """Options for a channel to a worker on this machine."""
 
 
-def hello(token: str, max_tables: int = 1) -> bytes:
+def hello(token: str, max_tables: int = 1, *, shared_clock: bool = False) -> bytes:
     """A stream's first request."""
-    return pb.PlayRequest(hello=pb.Hello(token=token, max_tables=max_tables)).SerializeToString()
+    message = pb.Hello(token=token, max_tables=max_tables, shared_clock=shared_clock)
+    return pb.PlayRequest(hello=message).SerializeToString()
 
 
 async def relay(

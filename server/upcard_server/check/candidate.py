@@ -35,6 +35,11 @@ class Candidate:
         self._player: Player | None = None
         self._game: GameSpec | None = None
 
+    @property
+    def shares_clock(self) -> bool:
+        """Whether the running process answers its batches as a whole."""
+        return self._player is not None and self._player.shares_clock
+
     def terms(self, game: GameSpec) -> Terms:
         """The terms of the check's matches."""
         return Terms(
@@ -81,6 +86,10 @@ class Candidate:
         finally:
             if self._game and len(tables) == 1 and clock.spent > spent:
                 self.times[self._game].append(clock.spent - spent)
+
+    def overloaded(self, fault: Fault) -> bool:
+        """Whether the last batch may only have been too large."""
+        return self._player is not None and self._player.overloaded(fault)
 
     def leave(self, *tables: CheckTable) -> None:
         """Tell the bot, along with its next turn, that these matches are over."""

@@ -51,7 +51,8 @@ _LAST_STEPS = (
         "batches",
         trials.batches,
         "Answer every turn in a response, and send each answer as soon as it is ready. "
-        "Or set max_tables to 1 in the hello.",
+        "Or set max_tables to 1 in the hello. "
+        "In Python, choose_batch must work for a list of any length.",
     ),
     (
         "unknown fields",

@@ -68,9 +68,18 @@ async def batches(candidate: Candidate, game: GameSpec) -> str:
     fitting = max(int(min(2 * clock, _BATCH_SECONDS) / usual), _FEWEST_TABLES)
     size = min(fitting, candidate.max_tables, MOST_TABLES)
     tables = [_opening(candidate, game, round_) for round_ in range(1, size + 1)]
-    await candidate.ask(*tables)
+    try:
+        await candidate.ask(*tables)
+    except Fault as fault:
+        if not candidate.overloaded(fault):
+            raise
+        # A league would go on with smaller batches. So few turns are never interrupted.
+        await candidate.start(game)
+        tables = [_opening(candidate, game, round_) for round_ in range(1, _FEWEST_TABLES + 1)]
+        await candidate.ask(*tables)
     candidate.leave(*tables)
-    return f"answered {size} turns that were sent together"
+    shared = ", on a shared clock" if candidate.shares_clock else ""
+    return f"answered {len(tables)} turns that were sent together{shared}"
 
 
 async def unknown_fields(candidate: Candidate, game: GameSpec) -> str:

@@ -60,7 +60,7 @@ class DebugListener(BotListener):
         if self.seated and not self.seated.over:
             detail = "came while another is still connected, perhaps at a breakpoint; stop that one"
             raise HelloRefused(grpc.StatusCode.RESOURCE_EXHAUSTED, detail)
-        self.seated = Stream(hello.max_tables)
+        self.seated = Stream(hello)
         return self.seated
 
     def _refused(self, refusal: HelloRefused) -> None:

@@ -43,6 +43,10 @@ class NoHello(Fault):
     """The bot's program ran, but was not let in."""
 
 
+class BatchTooLong(Fault):
+    """Turns on a shared clock still had time, but the bot may have hung. It costs no match."""
+
+
 class SlowStart(NoHello):
     """A failure to start that took the whole start-up limit to find out."""
 

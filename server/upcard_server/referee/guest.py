@@ -23,7 +23,7 @@ _NOBODY = Bot("guest", "", "", Path(), "", Path())
 class Guest(Player):
     """Connects once, by an address and a token that `invite` is given. It cannot be restarted."""
 
-    forfeits_unstarted = False
+    forfeits_unstarted = restartable = False
 
     def __init__(
         self,

@@ -130,7 +130,7 @@ class BotListener:
             detail = "sent a wrong or used token; send the value of UPCARD_TOKEN, once"
             raise HelloRefused(grpc.StatusCode.UNAUTHENTICATED, detail, Reason.NO_START)
         self._token = None
-        return Stream(hello.max_tables)
+        return Stream(hello)
 
     def _refused(self, refusal: HelloRefused) -> None:
         self.handshake_error = refusal

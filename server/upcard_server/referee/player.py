@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from math import inf
 from typing import Any
 
 from upcard_server.bots.advice import fix_for
@@ -13,16 +14,20 @@ from upcard_server.bots.process.log import CappedLog
 from upcard_server.records import Reason
 from upcard_server.referee import responses
 from upcard_server.referee.clock import Stopwatch
-from upcard_server.referee.faults import Fault, blame_memory, crash_fix
+from upcard_server.referee.faults import BatchTooLong, Fault, blame_memory, crash_fix
 from upcard_server.referee.launch import EXIT_SECONDS, Launcher
 from upcard_server.referee.listener import BotListener
-from upcard_server.referee.reserves import BatchClock
+from upcard_server.referee.reserves import BatchClock, SharedClock
 from upcard_server.referee.stream import Stream
 from upcard_server.referee.table import Table
 from upcard_server.referee.terms import Terms
-from upcard_server.text import printable
+from upcard_server.text import count, printable
 
 _EVIDENCE_BYTES = 8000
+_PATIENCE_SECONDS = 10
+_PATIENCE_TURNS = 4
+"""A shared clock can run for many minutes, and a bot that hangs must not be given them. It is
+interrupted after a silence of those seconds, or of this many turns' time if that is longer."""
 
 OnAnswer = Callable[[Table, bytes], None]
 
@@ -35,6 +40,7 @@ class Player:
 
     forfeits_unstarted = True
     """Whether it answers for matches that have not begun, if it drops out."""
+    restartable = True
 
     def __init__(
         self,
@@ -50,7 +56,7 @@ class Player:
         """Serialized responses that go out with the next turns, so that an idle bot stays idle."""
         self.owed: dict[int, Table] = {}
         """The unanswered turns by id, oldest first."""
-        self._clock = BatchClock(self.owed)
+        self._clock: BatchClock | SharedClock = BatchClock(self.owed)
         self.strikes = 0
         """Forfeits since its last answer."""
         self.rival: Player | None = None
@@ -66,6 +72,11 @@ class Player:
     def running(self) -> bool:
         """Whether a process has said hello and has not been dismissed."""
         return self._stream is not None
+
+    @property
+    def shares_clock(self) -> bool:
+        """Whether its process has asked for the turns of a batch to be timed as one."""
+        return self._stream is not None and self._stream.shared_clock
 
     @property
     def process(self) -> BotProcess | None:
@@ -89,7 +100,8 @@ class Player:
     def welcome(self, tables: int) -> None:
         """Answer the hello."""
         assert self._stream
-        self._stream.send([responses.welcome(self._terms.game.base, tables)])
+        game = self._terms.game.base
+        self._stream.send([responses.welcome(game, tables, shared_clock=self.shares_clock)])
 
     async def ask(self, tables: list[Table], on_answer: OnAnswer) -> None:
         """Send each table's turn, and pass on each answer that comes in time.
@@ -101,7 +113,8 @@ class Player:
             self._resume()
         parts, self.pending = self.pending, []
         owed = self.owed = dict(enumerate(tables, self._last_id + 1))
-        clock = self._clock = BatchClock(owed)
+        shared = self._stream.shared_clock and len(owed) > 1
+        clock = self._clock = SharedClock(owed) if shared else BatchClock(owed)
         self._last_id += len(tables)
         parts += [responses.turn(turn_id, table.turn()) for turn_id, table in owed.items()]
         self._stream.send(parts)
@@ -143,6 +156,11 @@ class Player:
             fault.detail = f"{fault.detail}\n{process.last_words()}".strip()
             blame_memory(fault, process)
         process.kill()
+
+    def overloaded(self, fault: Fault) -> bool:
+        """Whether a fault, after `dismiss`, may be due only to the size of a shared batch."""
+        too_much = isinstance(fault, BatchTooLong) or fault.reason is Reason.MEMORY
+        return too_much and isinstance(self._clock, SharedClock)
 
     async def finish(self) -> None:
         """Tell the bot that its matches are over, and give it a moment to exit."""
@@ -202,13 +220,20 @@ class Player:
                 if process and process.status is not None:
                     raise Fault(Reason.CRASH, process.ending())
                 raise self._late(f"no answer after {watch.used:.3f} s")
+            if isinstance(self._clock, SharedClock) and watch.used > self._patience():
+                turns = count(len(self.owed), "turn")
+                detail = f"no answer after {watch.used:.0f} s with {turns} open"
+                self.log.note(f"{detail}; a new process gets them one at a time")
+                raise BatchTooLong(Reason.TIMEOUT, detail)
+
+    def _patience(self) -> float:
+        turn = (self._terms.move_time_ms + self._terms.reserve_ms) / 1000
+        # With a margin, so that a batch of so few turns meets its own clock first.
+        return max(_PATIENCE_SECONDS, _PATIENCE_TURNS * turn) + 0.1 if self.restartable else inf
 
     def _late(self, what: str) -> Fault:
         """It names no turn: the answer that came late may have been waiting for another."""
-        clock = self._clock.richest()
-        move_time, reserve = clock.move_time_ms / 1000, clock.reserve_ms / 1000
-        detail = f"{what}; it had {move_time:g} s for the move and {reserve:g} s of reserve"
-        return Fault(Reason.TIMEOUT, detail)
+        return Fault(Reason.TIMEOUT, f"{what}; it had {self._clock.allowance()}")
 
     def _stray(self, turn_id: int) -> Fault:
         known = 0 < turn_id <= self._last_id

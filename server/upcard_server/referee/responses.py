@@ -13,9 +13,10 @@ turn = turns.turn_response
 deal_result = turns.deal_response
 
 
-def welcome(game: str, tables: int) -> bytes:
+def welcome(game: str, tables: int, *, shared_clock: bool = False) -> bytes:
     """The answer to a hello."""
     message = pb.Welcome(protocol_version=PROTOCOL_VERSION, game=game, tables=tables)
+    message.shared_clock = shared_clock
     return pb.PlayResponse(welcome=message).SerializeToString()
 
 

@@ -6,6 +6,7 @@ import asyncio
 from collections import deque
 from collections.abc import Callable, Sequence
 from itertools import count
+from math import inf
 from time import perf_counter
 
 from upcard.games.base import GameError, Points
@@ -27,6 +28,9 @@ _AUTO_TABLES = range(4, 513)
 _BATCH_SECONDS = 0.05
 """Unless told otherwise, open as many tables as make a batch this long. More would save nothing,
 and would keep slow bots' results waiting."""
+_FIXED_COSTS = 4
+"""A bot with a shared clock may be slow for any number of turns, however few. Its batches may last
+this many times as long as its quickest."""
 
 
 def _raise(fault: GameFault) -> None:
@@ -64,6 +68,10 @@ class Sitting:
         self._automatic = tables is None
         self._most = tables or _AUTO_TABLES[-1]
         self._wanted = tables or _AUTO_TABLES[0]
+        self._quickest = [inf, inf]
+        """By seat, the seconds of the shortest batch on a shared clock."""
+        self._largest = [self._most, self._most]
+        """By seat, the most turns to send together."""
 
     async def play(self) -> None:
         """Play every match, whatever the bots do, and end both processes."""
@@ -114,17 +122,29 @@ class Sitting:
         began = perf_counter()
         batch = [table for table in tables if not table.clocks[seat].alone]
         alone = [t for t in tables if t.clocks[seat].alone] if len(batch) < len(tables) else []
-        try:
-            if batch:
-                await player.ask(batch, self._judge)
-        except Fault as fault:
-            await self._recover(player, fault)
+        while batch and await self._revive(player):
+            asked, batch = batch[: self._largest[seat]], batch[self._largest[seat] :]
+            try:
+                await player.ask(asked, self._judge)
+            except Fault as fault:
+                await player.dismiss(fault)
+                if not player.overloaded(fault):
+                    await self._recover(player, fault)
+                elif not await self._one_at_a_time(player, [*player.owed.values()], self._judge):
+                    self._largest[seat] = len(asked) // 2
+                batch = [table for table in batch if not table.over]
         if alone:
             await self._one_at_a_time(player, [t for t in alone if not t.over], self._judge)
         self._open = [table for table in self._open if not table.over]
         if self._automatic:
-            fitting = int(len(tables) * _BATCH_SECONDS / max(perf_counter() - began, 1e-6))
-            self._wanted = max(_AUTO_TABLES[0], min(fitting, self._wanted + 8))
+            self._fit_tables(player, len(tables), max(perf_counter() - began, 1e-6))
+
+    def _fit_tables(self, player: Player, turns: int, seconds: float) -> None:
+        aim = _BATCH_SECONDS
+        if player.shares_clock:
+            self._quickest[player.seat] = min(self._quickest[player.seat], seconds)
+            aim = max(aim, _FIXED_COSTS * self._quickest[player.seat])
+        self._wanted = max(_AUTO_TABLES[0], min(int(turns * aim / seconds), self._wanted + 8))
 
     def _judge(self, table: Table, move: bytes) -> None:
         objection = table.answer(move)
@@ -139,7 +159,6 @@ class Sitting:
         A bot that dies or hangs may take finished answers with it, so the oldest unanswered turn
         need not be the one at fault. It is charged only if no turn brings the fault back.
         """
-        await player.dismiss(fault)
         tables = list(player.owed.values())
         culprit = player.owed.get(fault.turn_id or 0)
         if culprit or len(tables) == 1 or fault.reason is Reason.PROTOCOL:

@@ -38,8 +38,9 @@ def parse_request(data: Any) -> Any:
 class Stream:
     """A bot that has said hello. Nothing here waits for the bot, so no bot can stall its caller."""
 
-    def __init__(self, max_tables: int) -> None:
-        self.max_tables = max(max_tables, 1)
+    def __init__(self, hello: Any) -> None:
+        self.max_tables: int = max(hello.max_tables, 1)
+        self.shared_clock: bool = hello.shared_clock
         self.inbox: asyncio.Queue[Any] = asyncio.Queue(_BACKLOG)
         """Each `PlayRequest`, and at the last a `Fault`."""
         self._outbox: asyncio.Queue[bytes | None] = asyncio.Queue()

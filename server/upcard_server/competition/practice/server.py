@@ -124,7 +124,7 @@ class PracticeServer:
         stop = threading.Event()
         hosting = asyncio.wrap_future(self._pools.submit(run_sitting, job, invited, stop))
         hosting.add_done_callback(lambda _: self._places.subtract([who]))
-        relaying = asyncio.create_task(join_sitting(context, hello.max_tables, invited))
+        relaying = asyncio.create_task(join_sitting(context, hello, invited))
         try:
             while not (await asyncio.wait([relaying], timeout=RECHECK_SECONDS))[0]:
                 await asyncio.to_thread(admit, self._db, hello.token)

@@ -41,8 +41,11 @@ def run_sitting(job: SittingJob, invited: Future[Invitation | None], stop: threa
             invited.set_result(None)
 
 
-async def join_sitting(context: Any, max_tables: int, invited: Future[Invitation | None]) -> None:
-    """Move bytes between the entrant and the sitting until the sitting ends the stream."""
+async def join_sitting(context: Any, theirs: Any, invited: Future[Invitation | None]) -> None:
+    """Move bytes between the entrant and the sitting until the sitting ends the stream.
+
+    `theirs` is the entrant's hello.
+    """
     invitation = await asyncio.wrap_future(invited)
     if invitation is None:
         detail = "the house bot could not be started. Tell the host."
@@ -50,7 +53,7 @@ async def join_sitting(context: Any, max_tables: int, invited: Future[Invitation
     async with grpc.aio.insecure_channel(invitation.address, NO_PROXY) as channel:
         await relay(
             channel.stream_stream(raw_messages.METHOD)(),
-            hello(invitation.token, max_tables),
+            hello(invitation.token, theirs.max_tables, shared_clock=theirs.shared_clock),
             context.read,
             lambda data: asyncio.wait_for(context.write(data), WRITE_SECONDS),
         )
