@@ -79,6 +79,25 @@ def unpack_deals(data: bytes) -> list[DealRecord]:
         raise ValueError(str(error)) from None
 
 
+Notes = dict[tuple[int, int], str]
+"""What one seat wrote in a match, by deal and by move within the deal, both from 1. A note on the
+turn that was forfeited has the number that its move would have had."""
+
+
+def pack_notes(notes: Notes) -> bytes:
+    """The stored form: compressed JSON, with a deal, a move and a text for each note."""
+    rows = [[*place, text] for place, text in notes.items()]
+    return zlib.compress(json.dumps(rows, ensure_ascii=False, separators=(",", ":")).encode(), 1)
+
+
+def unpack_notes(data: bytes) -> Notes:
+    """The reverse of `pack_notes`. Raises `ValueError` if the bytes are damaged."""
+    try:
+        return {(deal, move): str(text) for deal, move, text in json.loads(zlib.decompress(data))}
+    except (zlib.error, TypeError) as error:
+        raise ValueError(str(error)) from None
+
+
 class Timing(NamedTuple):
     """One seat's use of the clock in one match. Times are in seconds."""
 
@@ -100,3 +119,5 @@ class MatchRecord(NamedTuple):
     forfeit: Forfeit | None
     deals: bytes
     """See `pack_deals`."""
+    notes: tuple[bytes, bytes] = (b"", b"")
+    """See `pack_notes`. They are private, so a record that is read from the store has none."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_right
 
 from upcard_server.referee.decks import fresh_label
+from upcard_server.referee.notes import ENTRANT_SITTING_BYTES, SITTING_BYTES
 from upcard_server.referee.terms import Terms
 from upcard_server.store.leagues import Plan
 
@@ -21,4 +22,5 @@ def terms_of(plan: Plan, game: str, number: int, bots: tuple[int, int]) -> Terms
         move_time_ms=league.move_time_ms,
         reserve_ms=league.reserve_ms,
         fresh_label=label,
+        note_bytes=ENTRANT_SITTING_BYTES if league.options.competition else SITTING_BYTES,
     )

@@ -128,6 +128,8 @@ class Player:
                     self._unsettled = self._stray(turn_id)
                     break
                 move = answer.move
+                if note := answer.note:
+                    answered.note(note)
                 if not move and answer.error:
                     raise Fault(Reason.CRASH, printable(answer.error[:1000]), turn_id)
                 if not timed:

@@ -17,6 +17,7 @@ from upcard_server.referee import responses
 from upcard_server.referee.faults import Fault
 from upcard_server.referee.game_fault import GameFault
 from upcard_server.referee.guarded_table import GuardedTable
+from upcard_server.referee.notes import SittingNotes
 from upcard_server.referee.player import OnAnswer, Player
 from upcard_server.referee.table import Table
 from upcard_server.referee.terms import Terms
@@ -63,6 +64,7 @@ class Sitting:
         self._terms, self._on_record, self._on_drop = terms, on_record, on_drop
         self._table = GuardedTable if terms.game.plugin else Table
         self._dropped, self._has_result = 0, False
+        self._notes = SittingNotes(terms.note_bytes), SittingNotes(terms.note_bytes)
         self._unopened = deque(zip(match_ids or count(1), matches, strict=False))
         self._open: list[Table] = []
         self._automatic = tables is None
@@ -255,6 +257,9 @@ class Sitting:
                 player.pending.append(responses.match_dropped(table.match_id))
             return
         record, self._has_result = table.record(), True
+        if table.notes:
+            first, second = (room.admit(table.notes.get(n)) for n, room in enumerate(self._notes))
+            record = record._replace(notes=(first, second))
         self._on_record(record)
         for player in self.players:
             result = responses.match_result(table.match.game, table.match_id, player.seat, record)

@@ -16,6 +16,7 @@ from upcard_server.errors import RefereeError
 from upcard_server.records import DealRecord, Forfeit, MatchRecord, Timing, pack_deals
 from upcard_server.referee import decks
 from upcard_server.referee.game_fault import GameFault
+from upcard_server.referee.notes import MatchNotes
 from upcard_server.referee.reserves import MatchClock
 from upcard_server.referee.terms import Terms
 
@@ -47,6 +48,8 @@ class Table:
             MatchClock(move_time_ms=terms.move_time_ms, reserve_ms=terms.reserve_ms),
             MatchClock(move_time_ms=terms.move_time_ms, reserve_ms=terms.reserve_ms),
         )
+        self.notes: dict[int, MatchNotes] = {}
+        """By seat, for those that have written any."""
         self.shown = b""
         """The latest turn."""
         self.over = False
@@ -65,6 +68,11 @@ class Table:
     def clock(self) -> MatchClock:
         """That of the seat to move."""
         return self.clocks[self.state.to_move]
+
+    def note(self, note: bytes) -> None:
+        """Keep what the seat to move has written about this turn."""
+        place = len(self.match.deals), len(self._moves) + 1
+        self.notes.setdefault(self.state.to_move, MatchNotes()).add(place, note)
 
     def answer(self, data: bytes) -> str | None:
         """Play the serialized move that answers `turn`, or say what is wrong with it."""

@@ -19,6 +19,8 @@ class Terms:
     reserve_ms: int
     fresh_label: str | None = None
     """With one, each match has decks of its own. See `decks.match_secret`."""
+    note_bytes: int = 0
+    """How much of each seat's notes a sitting keeps. None are, where no match is stored."""
 
     @property
     def rules(self) -> AnyGame:

@@ -10,12 +10,13 @@ from sqlalchemy.dialects import postgresql, sqlite
 from sqlmodel import SQLModel, col, select
 
 from upcard_server.errors import InputError
-from upcard_server.records import Forfeit, MatchRecord, Reason, Timing
+from upcard_server.records import Forfeit, MatchRecord, Notes, Reason, Timing, unpack_notes
 from upcard_server.store.database import Database
 from upcard_server.store.models import League, Log
 
 MATCH = SQLModel.metadata.tables["match"]
 RECORD = SQLModel.metadata.tables["record"]
+_NOTES = ("notes0", "notes1")
 _STREAM = {"yield_per": 2000}
 
 
@@ -54,6 +55,8 @@ def record_matches(db: Database, league_id: int, matches: Sequence[PlayedMatch])
                 "forfeit_detail": forfeit and forfeit.detail,
                 "forfeit_turn": forfeit and forfeit.turn,
                 "forfeit_log": forfeit and forfeit.log,
+                "notes0": record.notes[0] or None,
+                "notes1": record.notes[1] or None,
             }
         )
     if results:
@@ -100,7 +103,7 @@ def raw_matches(
 ) -> Iterator[sa.Row[Any]]:
     """The same as they are stored, damaged or not."""
     same = (RECORD.c.league_id == MATCH.c.league_id) & (RECORD.c.number == MATCH.c.number)
-    bulk = [column for column in RECORD.c if not column.primary_key]
+    bulk = [column for column in RECORD.c if not column.primary_key and column.name not in _NOTES]
     query = (
         sa.select(MATCH, *bulk)
         .outerjoin(RECORD, same)
@@ -125,6 +128,26 @@ def _played(row: Any) -> PlayedMatch:
     score, deals = (row.score0, row.score1), row.deals or b""
     record = MatchRecord(row.number, row.round, row.winner, score, timing, forfeit, deals)
     return PlayedMatch(row.game, (row.bot0, row.bot1), record)
+
+
+def read_notes(
+    db: Database, league_id: int, number: int, seats: Collection[int] = (0, 1)
+) -> tuple[Notes, Notes]:
+    """One match's notes by seat, with none for a seat that is not among `seats`."""
+    query = sa.select(*(RECORD.c[name] for name in _NOTES))
+    query = query.where(RECORD.c.league_id == league_id, RECORD.c.number == number)
+    with db.reading() as session:
+        stored = session.connection().execute(query).first() or (None, None)
+    first, second = (_notes(stored[seat]) if seat in seats else {} for seat in (0, 1))
+    return first, second
+
+
+def _notes(data: bytes | None) -> Notes:
+    try:
+        return unpack_notes(data) if data else {}
+    except ValueError:
+        # No result rests on notes, so the match can be shown without them.
+        return {}
 
 
 def record_logs(db: Database, logs: Sequence[Log]) -> None:

@@ -182,6 +182,8 @@ class Record(SQLModel, table=True):
     forfeit_detail: str | None
     forfeit_turn: bytes | None
     forfeit_log: str | None
+    notes0: bytes | None = None
+    notes1: bytes | None = None
 
 
 class Log(SQLModel, table=True):
