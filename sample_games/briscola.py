@@ -119,6 +119,17 @@ class Briscola(upcard.Game[View, Card]):
             opponent_tally=points(view["opponent_won"]),
         )
 
+    def features(self, view: View) -> list[float]:
+        """For upcard.learn. The moves are the cards, so they need no list of their own."""
+        groups = view["hand"], [view["lead"]], [view["turned"]], view["won"], view["opponent_won"]
+        return [
+            *(str(card) in group for group in groups for card in PACK),
+            *(card.suit is Card(view["turned"]).suit for card in PACK),
+            points(view["won"]) / 120,
+            points(view["opponent_won"]) / 120,
+            view["stock_size"] / 34,
+        ]
+
     def describe_move(self, move: str, before: View, after: View) -> str:
         if not before["lead"]:
             return f"leads {move}"

@@ -25,6 +25,14 @@ time_zone = "Europe/Kyiv"
 deadline = 2999-01-01
 house_bots = ["random"]
 """
+ENVIRONMENTS = """
+from gymnasium.utils.env_checker import check_env
+from pettingzoo.test import api_test
+from upcard import learn
+
+api_test(learn.env("hurricane"))
+check_env(learn.gym_env("66", "greedy"))
+"""
 
 
 def run(*command, **options):
@@ -33,9 +41,9 @@ def run(*command, **options):
     return done.stdout
 
 
-def install(home, *options):
-    python = ["--python", home / "bin/python"]
-    run("uv", "pip", "install", *python, "--reinstall-package", "upcard", *options, ROOT)
+def install(home, *options, extras=""):
+    python, target = ["--python", home / "bin/python"], f"{ROOT}{extras}"
+    run("uv", "pip", "install", *python, "--reinstall-package", "upcard", *options, target)
 
 
 @pytest.fixture(scope="module")
@@ -45,7 +53,7 @@ def floors(tmp_path_factory):
         unavailable("the oldest dependencies have no wheels for this Python")
     home = tmp_path_factory.mktemp("floors")
     run("uv", "venv", "--python", sys.executable, home)
-    install(home, "--resolution", "lowest-direct")
+    install(home, "--resolution", "lowest-direct", extras="[learn]")
     return home
 
 
@@ -96,10 +104,15 @@ def installed(request, tmp_path, monkeypatch):
 def test_every_floor_can_be_installed_with_all_the_others(floors):
     listed = json.loads(run("uv", "pip", "list", "--python", floors, "--format", "json"))
     versions = {package["name"]: Version(package["version"]) for package in listed}
-    for line in tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]:
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    for line in project["dependencies"] + project["optional-dependencies"]["learn"]:
         wanted = Requirement(line)
         lowest = [Version(s.version) for s in wanted.specifier if s.operator in (">=", "==")]
         assert [versions[wanted.name]] == lowest, line
+
+
+def test_the_environments_pass_the_checks_of_the_oldest_libraries(floors):
+    assert "Passed API test" in run(floors / "bin/python", "-c", ENVIRONMENTS)
 
 
 def test_a_league_is_played_verified_and_served(installed):

@@ -158,6 +158,8 @@ class Game(ABC, Generic[ViewT, MoveT]):
     """Whether a decider is played when both seats reach the target in one deal."""
     rules: Any = None
     """The options, if there are any: a named tuple of numbers, booleans, texts and enums."""
+    all_moves: Sequence[Any] = ()
+    """For `upcard.learn`, every move that any deal can have. By default, the `cards`."""
 
     def chance(self, rng: Random) -> list[Any]:
         """All the luck of one deal, as words, drawn from `rng` alone: its deck."""
@@ -186,6 +188,13 @@ class Game(ABC, Generic[ViewT, MoveT]):
         It is given only what one seat knows: the move from `as_seen`, and its views around it.
         """
         return None
+
+    def features(self, view: Any) -> Sequence[float]:
+        """For `upcard.learn`: a seat's view, as a bot gets it, as numbers from -1 to 1.
+
+        Every view gives as many, the one at the end of a deal included.
+        """
+        raise NotImplementedError
 
     def with_rules(self, rules: Any) -> Game[ViewT, MoveT]:
         """The game with other options. Raises `ValueError`, with the fix, if they make no game."""

@@ -61,7 +61,7 @@ class OptionRow(NamedTuple):
 def describe_options(game: AnyGame) -> list[OptionRow]:
     """Every option of a game or a house rule, as `load_game` gives it."""
     helps = game.option_help() if isinstance(game, SixtySix | Hurricane) else _PLUGIN_HELP
-    usual, rows = options_of(_BASES.get(game, game)), []
+    usual, rows = options_of(base_of(game)), []
     for key, value in options_of(game).items():
         meaning, allowed = helps.get(key, OptionHelp(""))
         kind = "a whole number" if isinstance(value, int) else "a word"
@@ -113,6 +113,11 @@ def changed_options(game: AnyGame, base: AnyGame) -> dict[str, Value]:
     """The options in which a house rule differs from its base game."""
     usual = options_of(base)
     return {key: value for key, value in options_of(game).items() if value != usual[key]}
+
+
+def base_of(game: AnyGame) -> AnyGame:
+    """The game that a house rule varies. Any other game is its own base."""
+    return _BASES.get(game, game)
 
 
 def house_rule(base: AnyGame, options: Mapping[str, Value], name: str | None = None) -> AnyGame:

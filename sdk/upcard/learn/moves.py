@@ -11,6 +11,7 @@ import numpy as np
 from upcard.games import Move
 from upcard.games.base import IllegalMove
 from upcard.learn.base import Encoding, Mask, Observation, Score
+from upcard.wire.games import notation
 
 
 class Decision:
@@ -61,8 +62,9 @@ class Decision:
 
     def toward(self, move: Move | str) -> int:
         """An action that leads to this move, which may be given in notation."""
+        text = str(move)
         for actions in self._left:
-            if str(self._moves[actions]) == str(move):
+            if notation(self._moves[actions]) == text:
                 return next(action for action in actions if action in self.legal)
         raise IllegalMove(f"{move}: that is not among the legal moves")
 

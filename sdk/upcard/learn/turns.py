@@ -12,7 +12,7 @@ from upcard.learn.base import Encoding, Mask, Observation, Score
 from upcard.learn.hurricane import HurricaneEncoding
 from upcard.learn.moves import Decision
 from upcard.learn.sixty_six import SixtySixEncoding
-from upcard.match import GameArgument, Match
+from upcard.match import GameArgument
 from upcard.turn import HurricaneTurn, SixtySixTurn, Turn
 
 Policy = Callable[[Observation, Mask], SupportsIndex]
@@ -33,7 +33,14 @@ class Example(NamedTuple):
 
 def encoding(game: GameArgument | Turn) -> Encoding:
     """The names of the `features` and `actions` of a game, or of a turn's game."""
-    return _BUILT_IN.get(type(game)) or _BUILT_IN[type(Match(game).game)]
+    if found := _BUILT_IN.get(type(game)):
+        return found
+    # Imported late, so that a bot for a built-in game does not wait for them.
+    from upcard.learn.plugin import plugin_encoding
+    from upcard.plugins.loading import imported, load_game
+
+    rules = imported(game.game) if isinstance(game, Turn) else load_game(game)
+    return _BUILT_IN.get(type(rules)) or plugin_encoding(rules)
 
 
 def decision(turn: Turn) -> Decision:

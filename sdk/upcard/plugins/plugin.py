@@ -85,6 +85,20 @@ class Plugin(Game[Any, str]):
             words = self.own.describe_move(move, values.as_json(before), values.as_json(after))
             return None if words is None else tables.phrase(words, "what describe_move returned")
 
+    def features(self, view: Any) -> list[float]:
+        with self.blaming:
+            return values.features(self.own.features(values.as_json(view)))
+
+    def every_move(self) -> list[str]:
+        """The author's `all_moves`, or else their cards, each once."""
+        with self.blaming:
+            moves = self.own.all_moves or self.own.cards
+            if not moves or isinstance(moves, str) or not isinstance(moves, Sequence):
+                raise Broken("upcard.learn needs all_moves: a list of every move that it can have")
+            if len(moves) > values.MAX_LEGAL_MOVES:
+                raise Broken(f"all_moves has over {values.MAX_LEGAL_MOVES:,} moves. Split them up")
+            return [*dict.fromkeys(map(values.notation, moves))]
+
     def rules_text(self) -> str:
         """The author's docstring, which is Markdown."""
         # This and the next import when called, so that no worker waits for them.

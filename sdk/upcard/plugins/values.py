@@ -21,6 +21,7 @@ MAX_DECK = 10_000
 MAX_POINTS = 1_000_000
 """Either way, for one deal."""
 MAX_LEGAL_MOVES = 10_000
+MAX_FEATURES = 100_000
 ANY = "any"
 """In a bot.toml, every game. So no game may be called this."""
 NAME = re.compile("[a-z0-9][a-z0-9_-]{0,39}")
@@ -76,6 +77,22 @@ def outcome(value: object) -> Outcome:
         for seat, phrase in given
     )
     return Outcome((first, second), reasons or ((0, f"scores {first}"), (1, f"scores {second}")))
+
+
+def features(given: Any) -> list[float]:
+    """What a game's `features` has returned."""
+    wanted = f"a flat list of 1 to {MAX_FEATURES:,} numbers"
+    try:
+        fits = not isinstance(given, str | dict | set) and 0 < len(given) <= MAX_FEATURES
+        numbers = [*map(float, given)] if fits else []
+    except (TypeError, ValueError):
+        numbers = []
+    if not numbers:
+        raise Broken(f"features returned {given!r:.60}. It must return {wanted}")
+    for place, number in enumerate(numbers):
+        if not -1 <= number <= 1:
+            raise Broken(f"feature {place} is {number:g}. Scale it to lie from -1 to 1")
+    return numbers
 
 
 def _is_pair(value: object) -> bool:
