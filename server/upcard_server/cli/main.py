@@ -26,6 +26,7 @@ COMMANDS = {
     "abandon": "Close an unfinished league as it stands.",
     "standings": "Print a league's standings.",
     "matches": "List a league's matches, in schedule order.",
+    "moves": "Print a row for each move of a league or an export.",
     "leagues": "List the stored leagues.",
     "rate": "Print standings for results that were played elsewhere.",
     "replay": "Print a match move by move, and any forfeit's evidence.",

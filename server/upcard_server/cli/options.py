@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -32,6 +32,20 @@ BotArgument = Annotated[
 LeagueArgument = Annotated[
     str | None,
     typer.Argument(metavar="LEAGUE", help="A league's name or id. Default: the latest."),
+]
+LeagueOrExport = Annotated[
+    str | None,
+    typer.Argument(
+        metavar="LEAGUE", help="A league's name or id, or an export. Default: the latest."
+    ),
+]
+BotFilter = Annotated[str | None, typer.Option("--bot", metavar="NAME", help="Only this bot's.")]
+OpponentFilter = Annotated[
+    str | None, typer.Option("--opponent", metavar="NAME", help="Only those against this bot.")
+]
+ResultFilter = Annotated[
+    Literal["win", "draw", "loss", "forfeit"] | None,
+    typer.Option("--result", case_sensitive=False, help="Only where the bot had this result."),
 ]
 MatchArgument = Annotated[
     str, typer.Argument(metavar="MATCH", help="An id from `upcard matches`, such as L1-17.")

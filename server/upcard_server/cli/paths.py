@@ -8,6 +8,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TypeVar
 
+from upcard_server.errors import InputError
+
 Typed = TypeVar("Typed", str, Path, Path | None)
 
 
@@ -17,6 +19,17 @@ def with_home(typed: Typed) -> Typed:
         return None
     expanded = os.path.expanduser(typed)  # noqa: PTH111 (never raises)
     return expanded if isinstance(typed, str) else Path(expanded)
+
+
+def export_path(typed: str | None) -> Path | None:
+    """The file that a LEAGUE names, or None if it is a league of the database."""
+    typed = typed and with_home(typed)
+    # Unlike Path.is_file, this takes a name that is too long for a file in its stride.
+    if typed and os.path.isfile(typed):  # noqa: PTH113
+        return Path(typed)
+    if typed and typed.lower().endswith((".jsonl", ".gz")):
+        raise InputError(f"{typed}: no such file. Give an export's path, or a league's id.")
+    return None
 
 
 def with_wildcards(words: Iterable[str]) -> list[str]:

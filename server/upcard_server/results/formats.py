@@ -6,6 +6,7 @@ import csv
 import io
 import json
 from collections.abc import Collection, Iterable, Mapping
+from functools import lru_cache
 from typing import IO, TYPE_CHECKING, Any
 
 from upcard_server.text import csv_cell, printable
@@ -19,6 +20,12 @@ if TYPE_CHECKING:
 to_json = json.JSONEncoder(check_circular=False, default=vars).encode
 to_compact_json = json.JSONEncoder(check_circular=False, default=vars, separators=(",", ":")).encode
 
+_MISSING = {
+    *("", "NA", "N/A", "n/a", "<NA>", "#NA", "#N/A", "#N/A N/A", "1.#IND", "1.#QNAN"),
+    *("NaN", "nan", "NULL", "null", "None"),
+}
+"""The default `na_values` of pandas's `read_csv`, less those that start like a formula."""
+
 
 def values(row: AnyRow, columns: Iterable[str]) -> list[Any]:
     """The row's values in these columns."""
@@ -26,11 +33,16 @@ def values(row: AnyRow, columns: Iterable[str]) -> list[Any]:
     return [fields[column] for column in columns]
 
 
-def write_csv(stream: IO[str], rows: Iterable[AnyRow], columns: Collection[str]) -> None:
-    """Write a row at a time, with nothing that a terminal or a spreadsheet would act on."""
+def write_csv(
+    stream: IO[str], rows: Iterable[AnyRow], columns: Collection[str], *, no_gaps: bool = False
+) -> None:
+    """Write a row at a time, with nothing that a terminal or a spreadsheet would act on.
+
+    With `no_gaps`, a text that pandas would take for a missing value gets an apostrophe too.
+    """
     writer = csv.writer(stream, lineterminator="\n")
     writer.writerow(columns)
-    writer.writerows(map(_csv_value, values(row, columns)) for row in rows)
+    writer.writerows([_csv_value(value, no_gaps) for value in values(row, columns)] for row in rows)
 
 
 def to_csv(rows: Iterable[AnyRow], columns: Collection[str]) -> str:
@@ -40,7 +52,17 @@ def to_csv(rows: Iterable[AnyRow], columns: Collection[str]) -> str:
     return text.getvalue()
 
 
-def _csv_value(value: object) -> object:
-    if isinstance(value, str):
-        return csv_cell(printable(value))
-    return value if value is None else to_json(value)
+def _csv_value(value: object, no_gaps: bool) -> object:
+    if type(value) is int or value is None:
+        return value
+    if not isinstance(value, str):
+        return to_json(value)
+    # Names and moves come again and again.
+    return (_short_text if len(value) < 100 else _text)(value, no_gaps)
+
+
+def _text(text: str, no_gaps: bool) -> str:
+    return "'" + text if no_gaps and text in _MISSING else csv_cell(printable(text))
+
+
+_short_text = lru_cache(1024)(_text)

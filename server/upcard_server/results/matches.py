@@ -9,7 +9,7 @@ from itertools import starmap
 
 from upcard_server.errors import InputError, did_you_mean
 from upcard_server.records import DealRecord, unpack_deals
-from upcard_server.results.rows import Deal, Forfeit, Match, MatchDetail, Move
+from upcard_server.results.rows import Deal, Forfeit, Match, MatchDetail, MatchTimes, Move
 from upcard_server.results.visibility import Audience, shows_forfeit_detail
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan, load_plan
@@ -74,6 +74,23 @@ def match_detail(plan: Plan, match: PlayedMatch, audience: Audience) -> MatchDet
         raise _damaged(plan, match) from None
 
 
+def match_times(plan: Plan, match: PlayedMatch) -> MatchTimes:
+    """How long its bots thought."""
+    timing = match.record.timing
+    try:
+        return MatchTimes(
+            total_ms=[_ms(seat.total) for seat in timing],
+            mean_ms=[_ms(seat.total / seat.moves) if seat.moves else None for seat in timing],
+            slowest_ms=[_ms(seat.slowest) for seat in timing],
+        )
+    except (ValueError, TypeError):
+        raise _damaged(plan, match) from None
+
+
+def _ms(seconds: float) -> float:
+    return round(1000 * seconds, 3)
+
+
 def deal_row(deal: DealRecord) -> Deal:
     """Raises `ValueError`, `TypeError` or `AttributeError` if the deal is damaged."""
     moves = list(starmap(_move_row, zip(deal.seats, deal.moves, strict=True)))
@@ -113,10 +130,10 @@ def find_seat(plan: Plan, match: PlayedMatch, typed: str) -> int:
     raise InputError(f'there is no seat "{typed[:70]}". Give 0, 1, "{names[0]}" or "{names[1]}".')
 
 
-def _find_bot(plan: Plan, name: str) -> int:
+def find_bot(plan: Plan, name: str) -> int:
     """The position of the league's bot with this name, or this path."""
     for entry in reversed(plan.entries):
-        if name in (entry.name, entry.source):
+        if name and name in (entry.name, entry.source):
             return entry.position
     raise InputError(
         f'{plan.league.name} has no bot "{name[:70]}". {did_you_mean(name, plan.names)}'
@@ -137,7 +154,7 @@ def find_logs(db: Database, what: str | None, league: str | None) -> tuple[Plan,
         ]
     bots: Iterable[int]
     try:
-        bots = [_find_bot(plan, what)] if what else range(len(plan.entries))
+        bots = [find_bot(plan, what)] if what else range(len(plan.entries))
     except InputError as no_bot:
         if league:
             raise

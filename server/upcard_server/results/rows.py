@@ -132,6 +132,14 @@ class Match(Row):
     forfeit: Forfeit | None
 
 
+class MatchTimes(Row):
+    """A match's thinking times, by seat. They differ from run to run, so no export has them."""
+
+    total_ms: Pair[float]
+    mean_ms: Pair[float | None] = Field(description="For a move. Null if the seat made none.")
+    slowest_ms: Pair[float]
+
+
 class Move(Row):
     """A move, in notation."""
 

@@ -49,8 +49,10 @@ def why_withheld(db: Database, league: League) -> str | None:
         competition = session.get(Competition, 1) if _is_ladder(league) else None
         if competition and now() <= datetime.fromisoformat(competition.settings["deadline"]):
             blocker = league
-    if blocker is None:
-        return None
+    return None if blocker is None else _in_the_way(league, blocker)
+
+
+def _in_the_way(league: League, blocker: League) -> str:
     key = f"L{blocker.id}"
     why = "is not finished" if blocker.id == league.id else "has the same seed and is not finished"
     if blocker.options.competition:
@@ -70,19 +72,37 @@ def shows_every_deal(db: Database, league: League) -> bool:
     """Whether the cards of all its stored matches may be shown."""
     if league.options.decks != "fresh":
         return not why_withheld(db, league)
-    # Fresh decks come again only where a seed repeats the league.
+    return not _fresh_twins(db, league)
+
+
+def _fresh_twins(db: Database, league: League) -> list[League]:
+    """Fresh decks come again only where a seed repeats the league."""
     with db.reading() as session:
         others = session.exec(_unfinished(league).where(League.id != league.id)).all()
-        return all(other.options.decks != "fresh" for other in others)
+        return [other for other in others if other.options.decks == "fresh"]
+
+
+def why_no_deals(db: Database, league: League) -> str | None:
+    """Why none of its matches' cards may be shown, and what to do; or None."""
+    if _is_ladder(league) or shows_every_deal(db, league):
+        return None
+    if league.options.decks == "fresh" and (twins := _fresh_twins(db, league)):
+        return _in_the_way(league, twins[0])
+    return why_withheld(db, league)
 
 
 def shows_deals(db: Database, plan: Plan, record: MatchRecord) -> bool:
     """Whether this match's cards may be shown. A mirrored ladder's decks are for one stage."""
+    return shows_round(db, plan, record.round)
+
+
+def shows_round(db: Database, plan: Plan, round_: int) -> bool:
+    """The same for every match of a round."""
     if shows_every_deal(db, plan.league):
         return True
     if not _is_ladder(plan.league):
         return False
-    stages = [s for s in plan.stages if 0 <= record.round - s.first_round < s.rounds]
+    stages = [s for s in plan.stages if 0 <= round_ - s.first_round < s.rounds]
     stored = select(func.count()).where(Match.league_id == plan.league.id)
     with db.reading() as session:
         for stage in stages:

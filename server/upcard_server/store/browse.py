@@ -148,7 +148,7 @@ def find_matches(
     db: Database, league_id: int, wanted: MatchFilter, page: int = 1, size: int = 50
 ) -> tuple[list[Match], int]:
     """One page of the matches that pass, in schedule order, and how many pass in all."""
-    conditions = [MATCH.c.league_id == league_id, *_conditions(wanted)]
+    conditions = [MATCH.c.league_id == league_id, *conditions_of(wanted)]
     offset = (page - 1) * size
     with db.reading() as session:
         total = session.scalar(sa.select(sa.func.count()).where(*conditions)) or 0
@@ -158,7 +158,8 @@ def find_matches(
         return list(session.exec(query.offset(offset).limit(min(size, total - offset)))), total
 
 
-def _conditions(wanted: MatchFilter) -> list[sa.ColumnElement[bool]]:
+def conditions_of(wanted: MatchFilter) -> list[sa.ColumnElement[bool]]:
+    """The filter as conditions on `MATCH`."""
     bots = [bot for bot in (wanted.bot, wanted.opponent) if bot is not None]
     if any(bot not in _POSITIONS for bot in bots) or not (wanted.game or "").isprintable():
         return [sa.false()]

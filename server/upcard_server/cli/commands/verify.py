@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -16,19 +14,14 @@ from upcard_server.audit.verify import Report, verify_database, verify_file
 from upcard_server.cli import options
 from upcard_server.cli.options import DEFAULT_DB
 from upcard_server.cli.output import command, console, echo
-from upcard_server.cli.paths import with_home
+from upcard_server.cli.paths import export_path
 from upcard_server.errors import InputError
 from upcard_server.games.supplying import supplied
 from upcard_server.store.database import Database
 
 
 def verify(
-    league: Annotated[
-        str | None,
-        typer.Argument(
-            metavar="LEAGUE", help="A league's name or id, or an export. Default: the latest."
-        ),
-    ] = None,
+    league: options.LeagueOrExport = None,
     published: Annotated[
         str | None,
         typer.Option("--hash", metavar="HEX", help="The hash that was published at the start."),
@@ -41,7 +34,7 @@ def verify(
         if not re.fullmatch("[0-9a-fA-F]{64}", published):
             raise InputError("--hash takes all 64 hex digits that were published at the start.")
 
-    path, given = _export_path(league), supplied(game)
+    path, given = export_path(league), supplied(game)
     with _progress() as progress:
         if path:
             report = verify_file(path, published, progress, given)
@@ -51,16 +44,6 @@ def verify(
     _print_report(report, db, published)
     if not report.passed:
         raise typer.Exit(1)
-
-
-def _export_path(typed: str | None) -> Path | None:
-    typed = typed and with_home(typed)
-    # Unlike Path.is_file, this takes a name that is too long for a file in its stride.
-    if typed and os.path.isfile(typed):  # noqa: PTH113
-        return Path(typed)
-    if typed and typed.lower().endswith((".jsonl", ".gz")):
-        raise InputError(f"{typed}: no such file. Give an export's path, or a league's id.")
-    return None
 
 
 @contextmanager

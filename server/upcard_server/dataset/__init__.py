@@ -1,0 +1,1 @@
+"""A league or an export as data: a row for each move."""
