@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Collection, Iterable, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from itertools import chain, islice
 from typing import TYPE_CHECKING
 
@@ -43,6 +43,14 @@ def log(words: str) -> None:
     """Print a line on stderr, unless the terminal has been closed."""
     with suppress(OSError):
         echo(words, stderr=True)
+
+
+def while_read() -> AbstractContextManager[None]:
+    """For a command that only lists: a reader who has had enough, as `head` has, is no error.
+
+    Typer would make the status 1, which is that of a failed check.
+    """
+    return suppress(BrokenPipeError)
 
 
 def print_data(rows: Iterable[AnyRow], columns: Collection[str], form: Format) -> None:

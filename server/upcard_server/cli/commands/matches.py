@@ -9,7 +9,7 @@ import typer
 
 from upcard_server.cli import options
 from upcard_server.cli.options import DEFAULT_DB, Format
-from upcard_server.cli.output import print_data, print_table
+from upcard_server.cli.output import print_data, print_table, while_read
 from upcard_server.results.matches import match_detail, match_row, match_times
 from upcard_server.results.matches_csv import RATING_COLUMNS, RatingCells
 from upcard_server.results.rows import Match, MatchDetail, MatchTimes
@@ -34,7 +34,7 @@ def matches(
     db: options.Db = DEFAULT_DB,
     form: options.FormatOption = Format.TABLE,
 ) -> None:
-    with Database(db) as database:
+    with while_read(), Database(db) as database:
         plan = load_plan(database, league)
         wanted = named_filter(plan, game=game, bot=bot, opponent=opponent, result=result)
         stored = chosen_matches(database, plan, wanted)

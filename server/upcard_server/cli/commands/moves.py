@@ -14,7 +14,7 @@ import typer
 from upcard_server.audit.from_file import file_claims
 from upcard_server.cli import options
 from upcard_server.cli.options import DEFAULT_DB, Format
-from upcard_server.cli.output import log, print_data, print_table
+from upcard_server.cli.output import log, print_data, print_table, while_read
 from upcard_server.cli.paths import export_path
 from upcard_server.dataset.move_rows import MoveRow, move_rows
 from upcard_server.dataset.sources import from_database, from_export
@@ -79,7 +79,7 @@ def moves(
     if others:
         raise InputError("--game chooses one game. Give it once, or leave it out for all.")
     filter_for = partial(named_filter, game=name, bot=bot, opponent=opponent, result=result)
-    with ExitStack() as stack:
+    with while_read(), ExitStack() as stack:
         if path := export_path(league):
             claims = stack.enter_context(file_claims(path))
             plan = claims.header.plan()
