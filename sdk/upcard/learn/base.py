@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
+from struct import Struct, pack
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +15,10 @@ VERSION = 1
 
 Observation = NDArray[np.float32]
 Mask = NDArray[np.int8]
+
+_FLOAT32 = np.dtype(np.float32)
+_quarters = [pack("f", count / 4) for count in range(5)].__getitem__
+_eight_flags = [pack("8f", *[n >> bit & 1 for bit in range(8)]) for n in range(256)].__getitem__
 
 
 class Score(NamedTuple):
@@ -46,15 +51,22 @@ class Encoding(ABC):
         """
 
 
-def vector(size: int, ones: list[int], last: Sequence[float]) -> Observation:
-    """A vector with 1 at some places, and other numbers at its end."""
-    # Setting bytes one by one is quicker than NumPy's indexing, for so few.
-    flags = bytearray(size)
-    for place in ones:
-        flags[place] = 1
-    values = np.frombuffer(flags, np.uint8).astype(np.float32)
-    values[-len(last) :] = last
-    return values
+class Layout:
+    """Builds vectors that hold groups of cards, and then other numbers.
+
+    A group is an integer with a bit for each card. Joining ready-made bytes is several times as
+    fast as setting an array's items.
+    """
+
+    def __init__(self, flags: int, numbers: int) -> None:
+        assert flags % 8 == 0
+        self._bytes, self._pack = flags // 8, Struct(f"{numbers}f").pack
+
+    def vector(self, bits: int, numbers: Sequence[float], counts: bytes = b"") -> Observation:
+        """The bits, from the lowest; each count of cards, over 4; and the numbers."""
+        flags = map(_eight_flags, bits.to_bytes(self._bytes, "little"))
+        parts = [*flags, *map(_quarters, counts), self._pack(*numbers)]
+        return np.frombuffer(bytearray().join(parts), _FLOAT32)
 
 
 def named(groups: Iterable[str], items: Sequence[object]) -> tuple[str, ...]:

@@ -75,7 +75,8 @@ class Episodes:
         if self.rewards or (self.matches and seat != self.state.to_move):
             seen = self.encoding.observe(self.state.view(seat), seat, self._scores[seat], ())
             return seen, np.zeros(len(self.encoding.actions), np.int8)
-        return self.decision.observation(), self.decision.mask()
+        decision = self.decision
+        return decision.observation(), decision.mask()
 
     def make(self, move: Move) -> None:
         """Make a legal move."""

@@ -6,12 +6,14 @@ from the hand, and then the cards that it takes.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from functools import lru_cache, partial
 
 from upcard.games.cards import Card, Suit
 from upcard.games.hurricane.scoring import priority
-from upcard.games.hurricane.values import VALUES, HurricaneMove, HurricaneView
-from upcard.learn.base import Encoding, Observation, Score, named, vector
+from upcard.games.hurricane.values import VALUES, HurricaneMove, HurricaneRules, HurricaneView
+from upcard.learn.base import Encoding, Layout, Observation, Score, named
+from upcard.wire.codec import Memo
 
 _VALUES = range(1, 11)
 _CARDS = [f"{rank}{suit}" for suit in range(4) for rank in "A234567JQK"]
@@ -37,7 +39,7 @@ _NUMBERS = (
 )
 _PACK = len(_CARDS)
 _LAY, _CAPTURE, _TAKE = range(0, 3 * _PACK, _PACK)
-*_STARTS, _PLAYING, _TAKING, _TABLE_SUM = range(0, (len(_GROUPS) + 1) * _PACK, _PACK)
+_LAYOUT = Layout(len(_GROUPS) * _PACK, len(_NUMBERS))
 _BEST_PRIORITY = 84
 _CARDS_EACH = 18
 
@@ -48,14 +50,32 @@ def _places(scoring: Suit) -> dict[Card, int]:
 
 
 _PLACES = {suit: _places(suit) for suit in Suit}
-_ALL = frozenset(VALUES)
+_BITS = {suit: {card: 1 << n for card, n in places.items()} for suit, places in _PLACES.items()}
+_ALL, _SUIT = (1 << _PACK) - 1, (1 << len(_VALUES)) - 1
+_OF_VALUE = {value: sum(1 << n for n in range(value - 1, _PACK, 10)) for value in _VALUES}
+# A tally is an integer with a byte for each value, which counts the cards of that value.
+_tally = {card: 1 << 8 * (value - 1) for card, value in VALUES.items()}.__getitem__
+_WHOLE_TALLY, _TALLY_BITS = sum(map(_tally, VALUES)), 8 * len(_VALUES)
+_FULL_AT = {value: 4 << 8 * (value - 1) for value in _VALUES}
 
 
-def _by_value(cards: Iterable[Card]) -> list[float]:
-    shares = [0.0] * len(_VALUES)
-    for card in cards:
-        shares[VALUES[card] - 1] += 0.25
-    return shares
+@lru_cache(256)
+def _pile(cards: tuple[Card, ...], rules: HurricaneRules) -> tuple[int, int, float]:
+    """The bits, tally and priority of a seat's won cards, which most moves leave as they are."""
+    bits = sum(map(_BITS[rules.scoring_suit].__getitem__, cards))
+    return bits, sum(map(_tally, cards)), priority(cards, rules) / _BEST_PRIORITY
+
+
+def _spell(move: HurricaneMove, place: dict[Card, int]) -> tuple[int, ...]:
+    if not move.takes:
+        return (_LAY + place[move.card],)
+    return (_CAPTURE + place[move.card], *[_TAKE + place[taken] for taken in move.takes])
+
+
+_ACTIONS = {
+    suit: Memo[HurricaneMove, tuple[int, ...]](partial(_spell, place=places))
+    for suit, places in _PLACES.items()
+}
 
 
 class HurricaneEncoding(Encoding):
@@ -67,47 +87,43 @@ class HurricaneEncoding(Encoding):
     actions = named(["lay", "capture", "take"], _CARDS)
 
     def spell(self, view: HurricaneView, moves: Sequence[HurricaneMove]) -> list[tuple[int, ...]]:
-        place = _PLACES[view.rules.scoring_suit]
-        return [
-            (_CAPTURE + place[card], *[_TAKE + place[taken] for taken in takes])
-            if takes
-            else (_LAY + place[card],)
-            for card, takes in moves
-        ]
+        return [*map(_ACTIONS[view.rules.scoring_suit].__getitem__, moves)]
 
     def observe(
         self, view: HurricaneView, seat: int, score: Score, chosen: Sequence[int]
     ) -> Observation:
-        rules, hand, table = view.rules, view.hand, view.table
-        won, lost, suit = view.won, view.opponent_won, rules.scoring_suit
-        unseen, total = _ALL.difference(hand, table, won, lost), sum(map(VALUES.__getitem__, table))
-        groups = (hand, table, won, lost, unseen, [card for card in hand if VALUES[card] == total])
-        place = _PLACES[suit]
-        ones = [at + place[c] for at, cards in zip(_STARTS, groups, strict=True) for c in cards]
+        rules = view.rules
+        bit = _BITS[rules.scoring_suit].__getitem__
+        hand, table = sum(map(bit, view.hand)), sum(map(bit, view.table))
+        won, won_tally, own_priority = _pile(view.won, rules)
+        lost, lost_tally, their_priority = _pile(view.opponent_won, rules)
+        unseen, total = _ALL - hand - table - won - lost, sum(map(VALUES.__getitem__, view.table))
+        bits = playing = 0
         if chosen:
-            ones.append(_PLAYING + chosen[0] - _CAPTURE)
-            ones += [_TAKING + action - _TAKE for action in chosen[1:]]
-        if total in _VALUES:
-            ones.append(_TABLE_SUM + total - 1)
+            playing = 1 << chosen[0] - _CAPTURE
+            bits = sum([1 << action - _TAKE for action in chosen[1:]])
+        for group in (playing, hand & _OF_VALUE.get(total, 0), unseen, lost, won, table, hand):
+            bits = bits << _PACK | group
+        on_table = sum(map(_tally, view.table))
+        hidden = _WHOLE_TALLY - sum(map(_tally, view.hand)) - on_table - won_tally - lost_tally
+        tallies = (hidden << _TALLY_BITS | on_table) << _TALLY_BITS | _FULL_AT.get(total, 0)
         numbers = (
-            *_by_value(table),
-            *_by_value(unseen),
             bool(chosen),
-            len(won) / _PACK,
-            len(lost) / _PACK,
-            [card.suit for card in won].count(suit) / 10,
-            [card.suit for card in lost].count(suit) / 10,
-            priority(won, rules) / _BEST_PRIORITY,
-            priority(lost, rules) / _BEST_PRIORITY,
+            len(view.won) / _PACK,
+            len(view.opponent_won) / _PACK,
+            (won & _SUIT).bit_count() / 10,
+            (lost & _SUIT).bit_count() / 10,
+            own_priority,
+            their_priority,
             view.hurricanes / _CARDS_EACH,
             view.opponent_hurricanes / _CARDS_EACH,
             view.last_capturer == seat,
             view.last_capturer == 1 - seat,
-            len(hand) / rules.hand_size,
+            len(view.hand) / rules.hand_size,
             view.stock_size / (2 * _CARDS_EACH),
-            len(hand) > view.opponent_hand_size,
+            len(view.hand) > view.opponent_hand_size,
             min(score.own / rules.target, 1),
             min(score.opponent / rules.target, 1),
             score.decider,
         )
-        return vector(len(self.features), ones, numbers)
+        return _LAYOUT.vector(bits, numbers, tallies.to_bytes(3 * len(_VALUES), "little"))

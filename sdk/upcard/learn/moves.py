@@ -13,6 +13,8 @@ from upcard.games.base import IllegalMove
 from upcard.learn.base import Encoding, Mask, Observation, Score
 from upcard.wire.games import notation
 
+_INT8 = np.dtype(np.int8)
+
 
 class Decision:
     """Narrows the legal moves down, an action at a time, until one is left.
@@ -43,7 +45,7 @@ class Decision:
         flags = bytearray(len(self._encoding.actions))
         for action in self.legal:
             flags[action] = 1
-        return np.frombuffer(flags, np.int8)
+        return np.frombuffer(flags, _INT8)
 
     def take(self, action: SupportsIndex) -> Move | None:
         """The move, if this action settles it; else None, and another action is due.
@@ -51,6 +53,8 @@ class Decision:
         Raises `IllegalMove` for an action that the mask rules out, and changes nothing.
         """
         number = self._checked(action)
+        if (move := self._moves.get((number,))) is not None:
+            return move
         left = [actions for actions in self._left if number in actions]
         if len(left) == 1:
             return self._moves[left[0]]

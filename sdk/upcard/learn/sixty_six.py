@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from upcard.games.cards import Card, Rank, Suit
 from upcard.games.sixty_six.values import GOAL, POINTS, SixtySixMove, SixtySixView, beats
-from upcard.learn.base import Encoding, Observation, Score, named, vector
+from upcard.learn.base import Encoding, Layout, Observation, Score, named
 
 _RANKS = (Rank.ACE, Rank.TEN, Rank.KING, Rank.QUEEN, Rank.JACK, Rank.NINE)
 _CARDS = [f"{rank}{suit}" for suit in range(4) for rank in _RANKS]
@@ -49,7 +49,11 @@ _NUMBERS = (
     "score",
     "opponent_score",
 )
-_STARTS = range(0, len(_GROUPS) * len(_CARDS), len(_CARDS))
+_PACK = len(_CARDS)
+_LAYOUT = Layout(len(_GROUPS) * _PACK, len(_NUMBERS))
+_TRUMPS = (1 << len(_RANKS)) - 1
+_ACES, _NINES = (sum(1 << n for n, card in enumerate(_CARDS) if card[0] == rank) for rank in "A9")
+_ALL = {24: (1 << _PACK) - 1, 20: (1 << _PACK) - 1 - _NINES}
 
 
 def _in_order(trump: Suit) -> list[Card]:
@@ -70,12 +74,19 @@ def _moves(trump: Suit) -> list[SixtySixMove]:
     ]
 
 
-_PLACES = {trump: {card: n for n, card in enumerate(_in_order(trump))} for trump in Suit}
-_ACTIONS = {trump: {move: (n,) for n, move in enumerate(_moves(trump))} for trump in Suit}
-_HIGHER = {
-    card: frozenset(c for c in POINTS if c.suit is card.suit and POINTS[c] > POINTS[card])
-    for card in POINTS
+_BITS = {trump: {card: 1 << n for n, card in enumerate(_in_order(trump))} for trump in Suit}
+_BEATERS = {
+    trump: {lead: sum(bits[card] for card in bits if beats(card, lead, trump)) for lead in bits}
+    for trump, bits in _BITS.items()
 }
+_ACTIONS = {trump: {move: (n,) for n, move in enumerate(_moves(trump))} for trump in Suit}
+
+
+def _highest(hand: int, against: int) -> int:
+    """The cards of the hand that come before the first of `against` in their suit."""
+    # Taking 1 from each suit flips its bits up to the first that is set. The nines stop the borrow.
+    against |= _NINES
+    return hand & (against ^ (against - _ACES))
 
 
 class SixtySixEncoding(Encoding):
@@ -94,43 +105,36 @@ class SixtySixEncoding(Encoding):
     def observe(
         self, view: SixtySixView, seat: int, score: Score, chosen: Sequence[int]
     ) -> Observation:
-        rules, trump, hand, lead = view.rules, view.trump, view.hand, view.lead
-        unseen = set(rules.cards).difference(
-            hand, view.won, view.opponent_won, view.opponent_shown, (view.turned, lead)
-        )
-        against = unseen.difference(view.opponent_lacks).union(view.opponent_shown)
-        groups = (
-            hand,
-            (lead,) if lead else (),
-            (view.turned,) if view.turned else (),
-            view.won,
-            view.opponent_won,
-            view.shown,
-            view.opponent_shown,
-            view.opponent_lacks,
-            unseen,
-            [card for card in hand if beats(card, lead, trump)] if lead else (),
-            [card for card in hand if against.isdisjoint(_HIGHER[card])],
-        )
-        place = _PLACES[trump]
-        ones = [at + place[c] for at, cards in zip(_STARTS, groups, strict=True) for c in cards]
+        rules, trump, lead = view.rules, view.trump, view.lead
+        bit = _BITS[trump].__getitem__
+        hand, led = sum(map(bit, view.hand)), bit(lead) if lead else 0
+        turned = bit(view.turned) if view.turned else 0
+        won, lost = sum(map(bit, view.won)), sum(map(bit, view.opponent_won))
+        shown = sum(map(bit, view.shown)) if view.shown else 0
+        known = sum(map(bit, view.opponent_shown)) if view.opponent_shown else 0
+        lacks = sum(map(bit, view.opponent_lacks)) if view.opponent_lacks else 0
+        unseen = _ALL[rules.deck_size] & ~(hand | led | turned | won | lost | known)
+        beating = hand & _BEATERS[trump][lead] if lead else 0
+        bits = _highest(hand, unseen & ~lacks | known)
+        for group in (beating, unseen, lacks, known, shown, lost, won, turned, led, hand):
+            bits = bits << _PACK | group
         points, theirs, closing = view.points, view.opponent_points, view.closing
         numbers = (
             lead is not None,
             POINTS[lead] / 11 if lead else 0,
             lead is not None and lead.suit is trump,
-            min(points / GOAL, 1),
-            min(theirs / GOAL, 1),
+            points / GOAL if points < GOAL else 1,
+            theirs / GOAL if theirs < GOAL else 1,
             points >= 33,
             theirs >= 33,
             points >= GOAL,
             theirs >= GOAL,
             bool(view.won),
             bool(view.opponent_won),
-            min(view.pending_points / GOAL, 1),
-            min(view.opponent_pending_points / GOAL, 1),
-            len(hand) / rules.hand_size,
-            [card.suit for card in hand].count(trump) / len(_RANKS),
+            view.pending_points and min(view.pending_points / GOAL, 1),
+            view.opponent_pending_points and min(view.opponent_pending_points / GOAL, 1),
+            len(view.hand) / rules.hand_size,
+            (hand & _TRUMPS).bit_count() / len(_RANKS),
             view.stock_size / (rules.deck_size - 2 * rules.hand_size),
             view.stock_open,
             closing is not None and closing.seat == seat,
@@ -140,4 +144,4 @@ class SixtySixEncoding(Encoding):
             min(score.own / rules.target, 1),
             min(score.opponent / rules.target, 1),
         )
-        return vector(len(self.features), ones, numbers)
+        return _LAYOUT.vector(bits, numbers)
