@@ -277,6 +277,14 @@ def owners(db: Database, league_id: int) -> dict[int, int]:
         return dict(session.exec(ordered).all())
 
 
+def readable_entries(db: Database, caller: Caller, league_id: int) -> list[int]:
+    """The positions of the league's entries whose logs and notes the caller may read."""
+    query = select(Entry.position, Entrant.id).select_from(Entry).join(Submission).join(Entrant)
+    query = query.where(Entry.league_id == league_id, ~col(Entrant.removed))
+    with db.reading() as session:
+        return [position for position, owner in session.exec(query) if caller.may_read(owner)]
+
+
 def by_name(session: Session, name: str) -> Entrant | None:
     """The entrant whose name could be taken for this one."""
     return session.exec(select(Entrant).where(Entrant.key == name_key(name))).first()

@@ -11,7 +11,7 @@ from upcard.games.base import AnyGame, Points
 from upcard.games.words import Scene, ToldMove
 from upcard.plugins.plugin import PluginState
 from upcard_server.errors import InputError
-from upcard_server.records import DealRecord
+from upcard_server.records import DealRecord, Notes
 
 
 class DealStory(NamedTuple):
@@ -31,15 +31,25 @@ class DealStory(NamedTuple):
     points: Points
     views: Mapping[int, Any]
     """The onlooker's views after the last move, by seat."""
+    notes: Mapping[int, str]
+    """What the movers wrote, by place in `moves` from 1. One past the end is a forfeited turn's."""
 
 
 def tell(
-    game: AnyGame, deals: Sequence[DealRecord], names: Sequence[str], *, seat: int | None
+    game: AnyGame,
+    deals: Sequence[DealRecord],
+    names: Sequence[str],
+    *,
+    seat: int | None,
+    notes: Sequence[Notes] = (),
 ) -> Iterator[DealStory]:
     """The story of each deal. With a seat, it is made from that seat's views and nothing else.
 
-    That holds for its errors too, which then leave the details to their `__cause__`.
+    That holds for its errors too, which then leave the details to their `__cause__`, and for the
+    `notes`, which are by seat.
     """
+    seats = (0, 1) if seat is None else (seat,)
+    known = {at: text for n, own in enumerate(notes) if n in seats for at, text in own.items()}
     where = "the match"
     try:
         match = Match(game, decks=[deal.deck for deal in deals], dealer=deals[0].dealer)
@@ -47,7 +57,7 @@ def tell(
             where = f"deal {number}"
             if len(match.deals) != number:
                 raise ValueError("it does not follow from the deal before")
-            yield _deal(match, deal.moves, names, (0, 1) if seat is None else (seat,))
+            yield _deal(match, deal.moves, names, seats, known)
     except ValueError as error:
         why = f" ({error})" if seat is None else ""
         raise InputError(f"{where} is damaged{why}. Run `upcard verify`.") from error
@@ -57,12 +67,15 @@ def tell(
         raise GameError(f"the game {game.base} has a fault. Leave out --seat to see it") from error
 
 
-def _deal(match: Match, moves: list[str], names: Sequence[str], seats: Sequence[int]) -> DealStory:
+def _deal(
+    match: Match, moves: list[str], names: Sequence[str], seats: Sequence[int], notes: Notes
+) -> DealStory:
     teller, state = match.game.teller(names), match.state
     number, score, decider = len(match.deals), match.score, match.decider
     noticed: list[tuple[int, Move]] = []
     views = [{seat: state.view(seat) for seat in seats}]
-    for text in moves:
+    written: list[str | None] = []
+    for made, text in enumerate(moves, 1):
         if state.outcome:
             raise IllegalMove(f"{text}: the deal is over")
         if (played := _play(match, text, seats)) is None:
@@ -70,7 +83,9 @@ def _deal(match: Match, moves: list[str], names: Sequence[str], seats: Sequence[
             views.pop()
         else:
             noticed.append(played)
+            written.append(notes.get((number, made)))
         views.append({seat: state.view(seat) for seat in seats})
+    written.append(notes.get((number, len(moves) + 1)))
     return DealStory(
         number=number,
         dealer=match.deals[number - 1].dealer,
@@ -88,6 +103,7 @@ def _deal(match: Match, moves: list[str], names: Sequence[str], seats: Sequence[
         ],
         points=match.deals[number - 1].points,
         views=views[-1],
+        notes={place: text for place, text in enumerate(written, 1) if text},
     )
 
 

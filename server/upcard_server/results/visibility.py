@@ -127,9 +127,12 @@ def shows_evidence(forfeit: Forfeit, *, seat: int | None) -> bool:
 
 def public_log(db: Database, league: League, bot: int) -> Log | None:
     """What this entry last printed, once anybody may read it."""
-    if has_private_logs(league) or public_secret(db, league) is None:
-        return None
-    return latest_log(db, league.id, bot)
+    return latest_log(db, league.id, bot) if shows_logs(db, league) else None
+
+
+def shows_logs(db: Database, league: League) -> bool:
+    """Whether anybody may read what its bots have printed, and their notes on their moves."""
+    return not has_private_logs(league) and public_secret(db, league) is not None
 
 
 def has_private_logs(league: League) -> bool:

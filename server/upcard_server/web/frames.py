@@ -9,7 +9,7 @@ from upcard.games import Move
 from upcard.games.base import AnyGame
 from upcard.games.cards import Card, write_cards
 from upcard.games.words import Guide, Row, Scene, Teller, ToldMove
-from upcard_server.records import DealRecord, Forfeit
+from upcard_server.records import DealRecord, Forfeit, Notes
 from upcard_server.replay.story import DealStory, tell
 from upcard_server.text import printable
 
@@ -33,13 +33,14 @@ def frames(
     seat: int | None,
     forfeit: Forfeit | None = None,
     legal: Sequence[Move] = (),
+    notes: Sequence[Notes] = (),
 ) -> Json:
     """Each deal as a list of frames: as dealt, then one for each move. Pairs are by seat.
 
     With a seat they hold only what that seat knew. The last deal may be unfinished, and
     `legal` is then what the seat is offered in it.
     """
-    stories = tell(game, deals, names, seat=seat) if deals else ()
+    stories = tell(game, deals, names, seat=seat, notes=notes) if deals else ()
     teller = game.teller(names)
     rows: RowNumbers = {}
     told, story = [], None
@@ -47,8 +48,9 @@ def frames(
         told.append(_deal(story, teller, rows))
         if sum(len(row.label) + len(row.text) for row in rows) > MAX_VIEW_TEXT:
             raise TooLong
-    if forfeit and told and not told[-1]["scoring"]:
-        told[-1]["frames"].append(_forfeit(forfeit, told[-1]["frames"][-1], names))
+    if forfeit and story and not story.scoring:
+        drawn = told[-1]["frames"]
+        drawn.append(_forfeit(forfeit, drawn[-1], names) | _note(story, len(drawn)))
     offered = [_option(move, story, teller) for move in legal] if story else []
     return {
         "layout": teller.layout,
@@ -96,7 +98,7 @@ def _deal(story: DealStory, teller: Teller[Any, Any], rows: RowNumbers) -> Json:
     words = f"{names[story.dealer]} deals. {story.opening}".rstrip() + decider
     drawn, before = [{"words": words, "scene": _scene(story.scene, rows)}], story.scene
     for move in story.moves:
-        drawn.append(_frame(move, before, names, rows))
+        drawn.append(_frame(move, before, names, rows) | _note(story, len(drawn)))
         before = move.scene
     total = [was + won for was, won in zip(story.score, story.points, strict=True)]
     workings = teller.workings(story.views) if story.scoring else ()
@@ -113,6 +115,10 @@ def _deal(story: DealStory, teller: Teller[Any, Any], rows: RowNumbers) -> Json:
         "frames": drawn,
         "scoring": scoring if story.scoring else None,
     }
+
+
+def _note(story: DealStory, move: int) -> Json:
+    return {"note": printable(story.notes[move])} if move in story.notes else {}
 
 
 def _frame(move: ToldMove, before: Scene, names: Sequence[str], rows: RowNumbers) -> Json:

@@ -20,7 +20,7 @@ from upcard_server.results.winners import SURE, leaders
 from upcard_server.store.browse import MatchFilter, find_matches, move_times, unsure_leads
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import LeagueSummary, Plan, plan_by_id, summarize
-from upcard_server.store.matches import PlayedMatch, numbered_matches
+from upcard_server.store.matches import PlayedMatch, numbered_matches, read_notes
 from upcard_server.web.charts import History, difference_axis, interval_axis
 from upcard_server.web.frames import Json, TooLong, frames
 from upcard_server.web.game_names import match_length
@@ -151,14 +151,20 @@ def matches_page(db: Database, links: Links, league_id: int, wanted: MatchFilter
     )
 
 
-def match_page(db: Database, links: Links, plan: Plan, match: PlayedMatch) -> str:
+def match_page(
+    db: Database, links: Links, plan: Plan, match: PlayedMatch, own: Collection[int] = ()
+) -> str:
     """A result and, once its cards may be shown, its replay.
 
-    It carries its frames, so that it works with no server behind it.
+    It carries its frames, so that it works with no server behind it. `own` has the positions of the
+    entries whose logs the visitor may read.
     """
     record, names = match.record, [plan.entries[bot].name for bot in match.bots]
     revealed = visibility.shows_deals(db, plan, record)
     deals = deals_of(plan, match) if revealed else []
+    public = visibility.shows_logs(db, plan.league)
+    readable = [seat for seat, bot in enumerate(match.bots) if public or bot in own]
+    notes = read_notes(db, plan.league.id, record.number, readable)
     game, length, problem = plan.league.spec(match.game), None, None
     views: list[Json] = []
     to_run = f"`upcard replay {match_id(plan, record.number)}`"
@@ -166,7 +172,10 @@ def match_page(db: Database, links: Links, plan: Plan, match: PlayedMatch) -> st
         rules = rules_of(game)
         length = match_length(rules)
         onlookers = (None, 0, 1) if deals else ()
-        views = [frames(rules, deals, names, seat=s, forfeit=record.forfeit) for s in onlookers]
+        views = [
+            frames(rules, deals, names, seat=s, forfeit=record.forfeit, notes=notes)
+            for s in onlookers
+        ]
     except GameMissing as error:
         problem = why_unusable(game, error)
     except GameError as error:
@@ -195,6 +204,7 @@ def match_page(db: Database, links: Links, plan: Plan, match: PlayedMatch) -> st
         revealed=revealed,
         withheld=None if revealed else visibility.why_withheld(db, plan.league),
         views=views,
+        noted=any(notes),
         evidence=record.forfeit if visibility.shows_forfeit_detail(plan.league, audience) else None,
         mirror=links.match(plan.league.id, mirror) if played else None,
     )

@@ -8,7 +8,7 @@ from functools import partial
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
-from upcard_server.competition.entrants import owners
+from upcard_server.competition.entrants import owners, readable_entries
 from upcard_server.results.cache import current_standings
 from upcard_server.results.standings import Standings
 from upcard_server.store.database import Database
@@ -86,8 +86,10 @@ def _matches(
 
 
 @router.get("/matches/{match}")
-def _match(db: Db, links: SiteLinks, found: TheMatch) -> str:
-    return pages.match_page(db, links, *found)
+def _match(db: Db, links: SiteLinks, found: TheMatch, visitor: Visitor) -> str:
+    plan, match = found
+    own = readable_entries(db, visitor, plan.league.id) if visitor else []
+    return pages.match_page(db, links, plan, match, own)
 
 
 @router.get("/rules")

@@ -12,6 +12,7 @@ from upcard_server.cli.views.replay import next_command, replay_lines
 from upcard_server.games.supplying import require_same, supplied
 from upcard_server.results.matches import find_match, find_seat
 from upcard_server.store.database import Database
+from upcard_server.store.matches import read_notes
 from upcard_server.text import printable
 
 
@@ -28,6 +29,8 @@ def replay(
     with Database(db) as database:
         plan, found = find_match(database, match)
         require_same(supplied(game), plan.league.specs)
+        notes = read_notes(database, plan.league.id, found.record.number)
     onlooker = None if seat is None else find_seat(plan, found, seat)
-    lines = [*replay_lines(plan, found, onlooker, deal), *next_command(plan, found, onlooker, db)]
+    told = replay_lines(plan, found, onlooker, deal, notes)
+    lines = [*told, *next_command(plan, found, onlooker, db)]
     print(printable("\n".join(lines)))

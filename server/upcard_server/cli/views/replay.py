@@ -16,7 +16,7 @@ from upcard_server.bots.process.system import shell_line
 from upcard_server.cli.output import command
 from upcard_server.errors import InputError
 from upcard_server.games.loading import rules_of
-from upcard_server.records import Forfeit, Reason
+from upcard_server.records import Forfeit, Notes, Reason
 from upcard_server.replay.result import verdict
 from upcard_server.replay.story import DealStory, tell
 from upcard_server.results.matches import deals_of, match_id
@@ -31,7 +31,7 @@ _FIELD_WIDTH = 24
 
 
 def replay_lines(
-    plan: Plan, match: PlayedMatch, seat: int | None, deal: int | None
+    plan: Plan, match: PlayedMatch, seat: int | None, deal: int | None, notes: Sequence[Notes] = ()
 ) -> Iterator[str]:
     """The match, or one deal of it. With a seat, nothing that it did not know."""
     record, names = match.record, [plan.entries[bot].name for bot in match.bots]
@@ -42,7 +42,8 @@ def replay_lines(
     deals = deals_of(plan, match)
     if deal is not None and not 1 <= deal <= len(deals):
         raise InputError(f"this match has no deal {deal}. Give --deal from 1 to {len(deals)}.")
-    for story in tell(rules_of(plan.league.spec(match.game)), deals, names, seat=seat):
+    rules = rules_of(plan.league.spec(match.game))
+    for story in tell(rules, deals, names, seat=seat, notes=notes):
         if deal in (None, story.number):
             yield ""
             yield from _deal(story, names)
@@ -93,10 +94,14 @@ def _deal(story: DealStory, names: Sequence[str]) -> Iterator[str]:
         if not scene.views:
             words = f"{hand:<{_HAND_WIDTH}}  {words}"
         yield f"{number:>3}  {padded[move.seat]}  {words}"
+        if note := story.notes.get(number):
+            yield from _rows(" " * (width + 7), [Row("note", note)])
         if move.then:
             yield " " * (width + _HAND_WIDTH + 9) + " ".join(move.then)
         yield from _changes(scene, move.scene, padded)
         scene = move.scene
+    if note := story.notes.get(len(story.moves) + 1):
+        yield from _rows(" " * (width + 7), [Row("note on the forfeited turn", note)])
     yield from (f"     {sentence}" for sentence in story.scoring)
 
 
