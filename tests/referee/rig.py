@@ -59,11 +59,26 @@ class Rig:
         self._files.write(f"{name}.py", preamble + textwrap.dedent(script))
         return self.command(f"exec {sys.executable} {name}.py", name)
 
-    def start(self, bot, other=None, *, game="66", matches=1, move=20_000, reserve=0, tables=None):
+    def start(
+        self,
+        bot,
+        other=None,
+        *,
+        game="66",
+        matches=1,
+        move=20_000,
+        reserve=0,
+        tables=None,
+        notes=10**6,
+    ):
         self._matches = [(n, n) for n in range(1, matches + 1)]
         bots = bot, other or self.sdk(name="other")
         terms = Terms(
-            game=GameSpec.built_in(game), secret=SECRET, move_time_ms=move, reserve_ms=reserve
+            game=GameSpec.built_in(game),
+            secret=SECRET,
+            move_time_ms=move,
+            reserve_ms=reserve,
+            note_bytes=notes,
         )
         tables = None if tables == "auto" else tables or matches
         self.pool.submit(SittingJob(terms, bots, self._matches, tables))

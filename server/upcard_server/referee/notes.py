@@ -12,6 +12,11 @@ ENTRANT_SITTING_BYTES = 64_000
 """In a competition: as much as a log, since strangers decide how much is written."""
 
 
+def note_text(note: bytes) -> str:
+    """What is kept of an answer's note, which may be any bytes at all."""
+    return cut_note(note[: MAX_NOTE_BYTES + 1].decode(errors="replace").encode()).decode()
+
+
 class MatchNotes:
     """One seat's notes in one match."""
 
@@ -22,16 +27,17 @@ class MatchNotes:
         """The bytes that are kept."""
 
     def add(self, place: tuple[int, int], note: bytes) -> None:
-        """Keep a note as it arrived, which may be any bytes at all."""
+        """Keep a note as it arrived."""
         if self._full:
             return
-        note = cut_note(note[: MAX_NOTE_BYTES + 1].decode(errors="replace").encode())
-        self._full = self.size + len(note) > MATCH_BYTES
+        text = note_text(note)
+        size = len(text.encode())
+        self._full = self.size + size > MATCH_BYTES
         if self._full:
             self._notes[place] = _left_out(MATCH_BYTES, "match")
         else:
-            self._notes[place] = note.decode()
-            self.size += len(note)
+            self._notes[place] = text
+            self.size += size
 
     def packed(self) -> bytes:
         """The stored form."""

@@ -35,6 +35,7 @@ from upcard_server.records import Explanation, Forfeit, Reason
 from upcard_server.referee import responses
 from upcard_server.referee.faults import Fault
 from upcard_server.referee.launch import Launcher
+from upcard_server.referee.notes import note_text
 from upcard_server.referee.recorded_turns import StoredTurn
 from upcard_server.referee.stream import Stream
 from upcard_server.results.matches import deals_of, match_id
@@ -59,6 +60,7 @@ class NewAnswer:
     timeout_seconds: float | None = None
     """How long an answer took, for a turn that was forfeited on time."""
     still_late: bool = False
+    note: str = ""
 
 
 def stored_turn(plan: Plan, match: PlayedMatch, deal: int | None, move: int | None) -> StoredTurn:
@@ -143,9 +145,9 @@ def bot_to_ask(plan: Plan, entry: Entry, game: str, typed: str | None, database:
 def ask_again(bot: Bot, turn: StoredTurn) -> NewAnswer:
     """Start the bot, give it the turn, and wait for as long as it takes."""
     try:
-        data, seconds = asyncio.run(_ask(bot, turn.message))
+        data, note, seconds = asyncio.run(_ask(bot, turn.message))
     except Fault as fault:
-        return NewAnswer(None, fault, not _same_fault(turn.forfeit, fault))
+        return NewAnswer(None, fault, not _same_fault(turn.forfeit, fault), note=_note_of(fault))
     objection = turn.table.answer(data)
     try:
         move = str(answer_reader(turn.table.match.game)(data))
@@ -155,23 +157,25 @@ def ask_again(bot: Bot, turn: StoredTurn) -> NewAnswer:
     changed = (not then or then.detail != objection) if objection else move != turn.move
     if then and then.reason is Reason.TIMEOUT:
         late = 1000 * seconds > turn.message.move_time_ms + turn.message.reserve_ms
-        return NewAnswer(move, illegal, changed, seconds, late)
-    return NewAnswer(move, illegal, changed)
+        return NewAnswer(move, illegal, changed, seconds, late, note)
+    return NewAnswer(move, illegal, changed, note=note)
 
 
 def ask_saved(bot: Bot, turn: pb.Turn) -> NewAnswer:
     """The same for a turn without its match, which is judged by its own legal moves and clock."""
     try:
-        data, seconds = asyncio.run(_ask(bot, turn))
+        data, note, seconds = asyncio.run(_ask(bot, turn))
         move = _notation(turn, data)
         legal = [_notation(turn, each.SerializeToString()) for each in turn.legal_moves]
     except Fault as fault:
-        return NewAnswer(None, fault, changed=False)
+        return NewAnswer(None, fault, changed=False, note=_note_of(fault))
     except MalformedMove as error:
-        return NewAnswer(None, Fault(Reason.ILLEGAL, str(error)), changed=False)
+        return NewAnswer(None, Fault(Reason.ILLEGAL, str(error)), changed=False, note=note)
     illegal = None if move in legal else Fault(Reason.ILLEGAL, f"{move} is not a legal move")
     late = 1000 * seconds > turn.move_time_ms + turn.reserve_ms
-    return NewAnswer(move, illegal, changed=False, timeout_seconds=seconds, still_late=late)
+    return NewAnswer(
+        move, illegal, changed=False, timeout_seconds=seconds, still_late=late, note=note
+    )
 
 
 def _notation(turn: pb.Turn, move: bytes) -> str:
@@ -194,8 +198,17 @@ def _same_fault(then: Forfeit | None, now: Fault) -> bool:
 class _Reported(Fault):
     """An error that the bot has sent in place of a move."""
 
+    def __init__(self, error: str, note: str) -> None:
+        super().__init__(Reason.CRASH, error[:1000])
+        self.note = note
 
-async def _ask(bot: Bot, turn: pb.Turn) -> tuple[bytes, float]:
+
+def _note_of(fault: Fault) -> str:
+    return fault.note if isinstance(fault, _Reported) else ""
+
+
+async def _ask(bot: Bot, turn: pb.Turn) -> tuple[bytes, str, float]:
+    """The serialized move, its note, and the seconds that it took."""
     try:
         await prepare(bot)
     except BuildFailed as failure:
@@ -212,7 +225,7 @@ async def _ask(bot: Bot, turn: pb.Turn) -> tuple[bytes, float]:
             stream.send([responses.welcome(turn.game, 1), asked])
             sent = time.perf_counter()
             try:
-                return await _move(process, stream), time.perf_counter() - sent
+                return *await _move(process, stream), time.perf_counter() - sent
             finally:
                 stream.send([responses.FINISHED])
                 stream.close()
@@ -222,7 +235,7 @@ async def _ask(bot: Bot, turn: pb.Turn) -> tuple[bytes, float]:
         system.end_descendants()
 
 
-async def _move(process: BotProcess, stream: Stream) -> bytes:
+async def _move(process: BotProcess, stream: Stream) -> tuple[bytes, str]:
     while True:
         gone = process.status is not None
         try:
@@ -235,8 +248,8 @@ async def _move(process: BotProcess, stream: Stream) -> bytes:
             raise request
         for answer in request.answers:
             if answer.error and not answer.move:
-                raise _Reported(Reason.CRASH, answer.error[:1000])
-            return bytes(answer.move)
+                raise _Reported(answer.error, note_text(answer.note))
+            return bytes(answer.move), note_text(answer.note)
 
 
 class _ShownLog(CappedLog):

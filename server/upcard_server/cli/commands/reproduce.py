@@ -26,6 +26,7 @@ from upcard_server.replay.reproduce import (
 )
 from upcard_server.results.matches import find_match
 from upcard_server.store.database import Database
+from upcard_server.store.matches import read_notes
 
 
 def reproduce(
@@ -67,6 +68,7 @@ def reproduce(
         plan, found = find_match(database, match)
         require_same(supplied(game), plan.league.specs)
         turn = stored_turn(plan, found, deal, move)
+        notes = read_notes(database, plan.league.id, found.record.number)[turn.seat]
         where = f"deal {turn.deal}, move {turn.number}"
         if save:
             save_turn(database, turn, save, force=force)
@@ -76,7 +78,7 @@ def reproduce(
     player = bot_to_ask(plan, entry, found.game, bot, db)
     version = "the same version" if player.version == entry.version else "a different version"
     echo(f"Giving {entry.name}'s turn ({where}) to {bot or version}.", stderr=True)
-    _print_comparison(turn, ask_again(player, turn))
+    _print_comparison(turn, notes.get((turn.deal, turn.number), ""), ask_again(player, turn))
 
 
 def _ask_saved(path: Path, bot: str | None) -> None:
@@ -88,13 +90,15 @@ def _ask_saved(path: Path, bot: str | None) -> None:
     answer = ask_saved(player, turn)
     if answer.fault:
         echo(f"now:  {answer.fault.reason}: {answer.fault.detail}".split("\n")[0])
+        _print_note(answer.note)
         echo("This would forfeit the match.", "bold")
         return
     echo(f"now:  {answer.move}, after {answer.timeout_seconds:.3f} s")
+    _print_note(answer.note)
     echo(f"The answer is legal, {'but too late' if answer.still_late else 'and in time'}.", "bold")
 
 
-def _print_comparison(turn: StoredTurn, answer: NewAnswer) -> None:
+def _print_comparison(turn: StoredTurn, note: str, answer: NewAnswer) -> None:
     then, now = (
         f"{fault.reason}: {fault.detail}".split("\n")[0] if fault else move
         for move, fault in ((turn.move, turn.forfeit), (answer.move, answer.fault))
@@ -104,5 +108,13 @@ def _print_comparison(turn: StoredTurn, answer: NewAnswer) -> None:
         now = f"{now}, after {answer.timeout_seconds:.3f} s"
     if answer.still_late:
         verdict = "The answer is still too late."
-    echo(f"then: {then}\nnow:  {now}")
+    echo(f"then: {then}")
+    _print_note(note)
+    echo(f"now:  {now}")
+    _print_note(answer.note)
     echo(verdict, "bold")
+
+
+def _print_note(note: str) -> None:
+    if note:
+        echo("      note: " + note.replace("\n", "\n            "))
