@@ -247,3 +247,11 @@ def test_pace_that_would_drain_the_reserve_fails_the_clock(check, upcard):
     assert failed(steps) == ["clock"]
     assert "cut short" in steps["hurricane"].detail
     assert "the reserve lasts" in steps["clock"].detail
+
+
+@pytest.mark.parametrize(("given", "failures"), [("turns", []), ("turns[:1]", ["batches"])])
+def test_a_batch_bot_must_answer_a_list_of_any_length(check, upcard, given, failures):
+    run = f"upcard.run(choose_batch=lambda turns: map(choose, {given}))"
+    steps = check(upcard.bot("ada", "turn.note('why')", run=run))
+    assert failed(steps) == failures
+    assert ("returned a list of 1" if failures else "on a shared clock") in steps["batches"].detail

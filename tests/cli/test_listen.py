@@ -256,3 +256,13 @@ def test_a_plug_in_game_is_played_against_random_and_its_faults_are_shown(upcard
     assert [match["forfeit"] for match in upcard.rows("matches")] == [None] * 3
     with Listen(upcard, "--game", game) as listen:
         wait_for(lambda: "against random" in listen.printed, 20)
+
+
+def test_a_batch_bot_plays_and_its_notes_are_stored(listen):
+    run = "upcard.run(choose_batch=lambda turns: map(choose, turns))"
+    bot = listen.upcard.bot("mine", "turn.note('by hand')", run=run)
+    assert "Stored all 4 matches" in listen.play(bot)
+    assert (
+        "note: by hand"
+        in listen.upcard.run("replay", listen.upcard.rows("matches")[0]["id"]).stdout
+    )

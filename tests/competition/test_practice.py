@@ -149,6 +149,15 @@ class Proxy:
                     sink.sendall(data)
 
 
+def test_a_batch_bot_has_its_shared_clock_from_afar(server, token, upcard):
+    run = "upcard.run(choose_batch=lambda t: print(len(t), file=sizes) or map(choose, t))"
+    bot = upcard.bot("mine", "turn.note('why')", 'sizes = open("sizes", "a", buffering=1)', run)
+    words = ["--server", f"127.0.0.1:{server.port}", "--game", "66", "--matches", 6]
+    [row] = upcard.rows("connect", bot, *words, "--token", token)
+    assert (row["wins"] + row["draws"] + row["losses"], row["forfeits"]) == (6, 0)
+    assert max(map(int, (upcard.folder / "sizes").read_text().split())) > 1
+
+
 def test_a_bot_plays_every_game_over_tls_and_never_gets_the_token(db, tls, token, upcard):
     bot = upcard.bot(
         "mine",

@@ -5,10 +5,13 @@ import pytest
 from tests.referee.test_shared_clock import batch_bot
 from upcard import play
 from upcard.outbox import Outbox
+from upcard.v1 import referee_pb2 as pb
 from upcard.wire import raw_messages
 from upcard.wire.answers import noted_request
 from upcard_server.records import unpack_deals, unpack_notes
+from upcard_server.referee.faults import Fault
 from upcard_server.referee.notes import MATCH_BYTES
+from upcard_server.referee.stream import parse_request
 
 
 def notes_of(record, seat=0):
@@ -53,6 +56,17 @@ def test_a_flood_of_any_bytes_is_cut_and_never_reaches_the_opponent(rig):
         assert set(notes) == {"secret\ufffd\0" + "🂡" * 246 + "…"}
         assert MATCH_BYTES - 1000 < len("".join(notes).encode()) <= MATCH_BYTES
         assert "a match keeps at most 32,000 bytes" in last
+
+
+def test_notes_do_not_count_towards_the_size_of_a_request():
+    data = b"".join(noted_request("9H", n, b"x" * n * 10) for n in range(1, 1025))
+    answers = parse_request(data).answers
+    assert [answer.turn_id for answer in answers] == [*range(1, 1025)]
+    assert [len(answer.note) for answer in answers] == [min(n * 10, 1000) for n in range(1, 1025)]
+    long_error = pb.PlayRequest(answers=[pb.Answer(error="x" * 10**6)]).SerializeToString()
+    for oversized in data + data, data[:-1], data + b"\x12", long_error, b"\x12\0" * 10**6:
+        with pytest.raises(Fault, match="the limit is 1,000,000"):
+            parse_request(oversized)
 
 
 def test_a_sitting_that_stores_nothing_keeps_no_note(rig):

@@ -99,3 +99,15 @@ def test_a_table_that_cannot_be_drawn_is_the_games_fault(table, words):
     game.own.given = table
     with pytest.raises(GameError, match=words):
         game.card_table({})
+
+
+def test_a_seat_gets_only_its_own_notes_and_past_unnoticed_moves_they_keep_their_places():
+    deals = [DealRecord(1, "", [], ["sneak", "sneak", "hide attic", *LOOKS], (0, 0))]
+    notes = {(1, 5): "second look"}, {(1, 2): "quietly", (1, 3): "the attic"}
+
+    def told(seat):
+        [deal] = frames(load_game(GAMES / "lurk.py"), deals, "ab", seat=seat, notes=notes)["deals"]
+        return [frame.get("note") for frame in deal["frames"][1:]]
+
+    assert told(None) == [None, "quietly", "the attic", None, "second look"]
+    assert told(0) == [None, None, "second look"]

@@ -33,7 +33,8 @@ AS_TEXT = r"</script><img src=x onerror=alert(1)> \x1b[2J \x00 \ud800"
 def club(tmp_path_factory):
     """L1-1 has ada in seat 0, and bob, who crashes in the second deal."""
     upcard = Upcard(tmp_path_factory.mktemp("notes"))
-    bots = [upcard.bot(name, NOTING, f"NAME = {name!r}") for name in ("ada", "bob")]
+    run = "upcard.run(choose_batch=lambda turns: map(choose, turns))"
+    bots = [upcard.bot(name, NOTING, f"NAME = {name!r}", run) for name in ("ada", "bob")]
     upcard.run("league", *bots, "--game", "66", "--matches", 2, "--seed", 1, "--decks", "fresh")
     with (
         serving(upcard, "--bot", "ada.py") as upcard.url,

@@ -24,7 +24,7 @@ from upcard_server.limits import Limits
 from upcard_server.store.database import Database
 from upcard_server.store.failures import DatabaseUnavailable
 from upcard_server.store.leagues import create_league
-from upcard_server.store.matches import read_logs, read_matches
+from upcard_server.store.matches import read_logs, read_matches, read_notes
 from upcard_server.store.queue import Offer, Queue
 from upcard_server.workers.events import WORKER_LOST, BuildFailure, Done, SeatReport, Stored
 from upcard_server.workers.jobs import BuildJob, CheckJob
@@ -141,7 +141,8 @@ def test_a_check_gives_its_steps_through_a_worker(served, upcard):
 
 
 def test_a_worker_stores_matches_and_logs_and_plays_no_match_again(served, upcard):
-    job = sitting(served, resolve(upcard.bot("ada", setup="print('up')"), upcard.folder))
+    ada = upcard.bot("ada", r"turn.note('\0 \udce9 é')", setup="print('up')")
+    job = sitting(served, resolve(ada, upcard.folder))
     for reports in (2, 0):
         events = run(served, job)
         stored = [n for event in events if isinstance(event, Stored) for n in event.numbers]
@@ -154,6 +155,8 @@ def test_a_worker_stores_matches_and_logs_and_plays_no_match_again(served, upcar
         ]
         assert [e.log for e in events if isinstance(e, SeatReport) and e.started] == [""] * reports
         assert [log.text for log in read_logs(served, job.league_id, 0)] == ["up\n"]
+        own, other = read_notes(served, job.league_id, 1)
+        assert (set(own.values()), other) == ({"\0 \\udce9 é"}, {})
 
 
 def test_a_bot_that_cannot_start_forfeits_through_a_worker_whatever_its_problem(served, upcard):

@@ -34,6 +34,7 @@ pub async fn play(address: &str, token: String) -> Result<(), Box<dyn Error>> {
             token,
             protocol_version: 1,
             max_tables: 1024,
+            ..Default::default()
         }),
         ..Default::default()
     })?;

@@ -37,7 +37,7 @@ class RefereeServiceServicer(object):
 
         A wrong or used token ends the stream with UNAUTHENTICATED. Later releases add fields and
         enum values: ignore those that you do not know. No response is larger than 1,000,000 bytes,
-        and no request may be.
+        and no request may be, apart from its notes.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -54,3 +54,19 @@ def answer(move: bytes, note: bytes = b"") -> bytes:
     """A serialized `PlayRequest` with this serialized `Move`, up to the turn's `fixed32` id."""
     body = _as_move(move) + (note and _as_note(note)) + _ID_TAG
     return _ANSWERS[len(body) + 4] + body
+
+
+def holds_only_answers(data: bytes, most: int) -> bool:
+    """Whether a serialized `PlayRequest` is only answers, and at most so many. Parses none."""
+    tag, at = _ANSWERS[0][0], 0
+    for _ in range(most):
+        if at >= len(data) or data[at] != tag:
+            break
+        length = 0
+        for place, byte in enumerate(data[at + 1 : at + 6]):
+            length |= (byte & 0x7F) << 7 * place
+            at += 1
+            if byte < 0x80:
+                break
+        at += 1 + length
+    return at == len(data)

@@ -11,8 +11,10 @@ import grpc
 from google.protobuf.message import DecodeError
 
 from upcard.wire import raw_messages
+from upcard_server.limits import MAX_TABLES
 from upcard_server.records import Reason
 from upcard_server.referee.faults import Fault
+from upcard_server.referee.notes import note_text
 
 _SEND_BYTES = 400_000
 """A batch is cut into messages of at most this size. The largest turn is under 200 kB."""
@@ -25,14 +27,26 @@ def parse_request(data: Any) -> Any:
     if data is grpc.aio.EOF:
         raise Fault(Reason.CRASH, "closed its stream")
     if len(data) > raw_messages.MAX_MESSAGE_BYTES:
-        limit = raw_messages.MAX_MESSAGE_BYTES
-        raise Fault(
-            Reason.PROTOCOL, f"sent a message of {len(data):,} bytes; the limit is {limit:,}"
-        )
+        data = _with_notes_cut(data)
     try:
         return raw_messages.PlayRequest.FromString(data)
     except (DecodeError, UnicodeDecodeError):
         raise Fault(Reason.PROTOCOL, "sent a message that is not a PlayRequest") from None
+
+
+def _with_notes_cut(data: bytes) -> bytes:
+    """An oversized request is forgiven if only its notes make it so. Raises `Fault`."""
+    limit = raw_messages.MAX_MESSAGE_BYTES
+    # Parsed, millions of empty answers would take many times their size.
+    if raw_messages.holds_only_answers(data, MAX_TABLES):
+        with suppress(DecodeError, UnicodeDecodeError):
+            request = raw_messages.PlayRequest.FromString(data)
+            for answer in request.answers:
+                answer.note = note_text(answer.note).encode()
+            cut: bytes = request.SerializeToString()
+            if len(cut) - sum(len(answer.note) for answer in request.answers) <= limit:
+                return cut
+    raise Fault(Reason.PROTOCOL, f"sent a message of {len(data):,} bytes; the limit is {limit:,}")
 
 
 class Stream:

@@ -196,3 +196,28 @@ def test_a_sandbox_that_breaks_is_our_error_and_no_forfeit(upcard, monkeypatch):
     monkeypatch.setenv("PATH", f"{upcard.folder}:{os.environ['PATH']}")
     with pytest.raises(RefereeError, match="no namespaces"):
         play(upcard, "random", "greedy")
+
+
+@pytest.mark.slow
+def test_a_batch_that_is_too_large_for_the_memory_costs_no_match(upcard):
+    run = """
+        def choose_batch(turns):
+            print(len(turns))
+            if len(turns) > 4:
+                bytearray(10**10)
+            return map(choose, turns)
+        upcard.run(choose_batch=choose_batch)
+    """
+    records = []
+
+    async def sit():
+        bots = [confined(upcard, name) for name in (upcard.bot("ada", run=run), "random")]
+        for bot in bots:
+            await prepare(bot)
+        terms = Terms(game=GameSpec.built_in("66"), secret=b"s", move_time_ms=20_000, reserve_ms=0)
+        sitting = Sitting(terms, bots, [(n, n) for n in range(1, 7)], 6, records.append)
+        await sitting.play()
+        return sitting.players[0].log.text()
+
+    assert "MemoryError" in asyncio.run(sit())
+    assert [record.forfeit for record in records] == [None] * 6
