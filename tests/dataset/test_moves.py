@@ -191,7 +191,8 @@ def test_both_commands_take_the_filters_and_matches_gives_times(played):
         moves = sum((row["match"], row["seat"]) == (match["id"], seat) for row in played.moves)
         total, mean, slowest = (match[f"{key}_ms"][seat] for key in ("total", "mean", "slowest"))
         assert 0 <= mean <= slowest <= total
-        assert mean == pytest.approx(total / moves, abs=0.001)
+        forfeited = match["bots"][seat] == "-1+1"
+        assert mean == pytest.approx(total / (moves + forfeited), abs=0.001)
     assert any(match["total_ms"][0] for match in matches)
     assert "mean_ms" not in played.matches[0]
     assert "mean_ms" not in (played.folder / "league.jsonl").read_text()
@@ -245,6 +246,7 @@ def exported(played):
         (lambda match: match["deals"][0]["moves"][0].update(move="2C"), "follow the rules"),
         (lambda match: match["deals"][0].update(points=[9, 9]), "follow the rules"),
         (lambda match: match.update(winner=None), "follow the rules"),
+        (lambda match: match.update(deals=[]), "follow the rules"),
         (lambda match: match.update(game="./mine.py"), "its game is not in the league"),
     ],
 )

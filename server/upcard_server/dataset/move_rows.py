@@ -121,8 +121,8 @@ def _rows(
         if wire:
             row["wire"] = b64encode(_FIRST_ID + stored.data).decode()
         yield row
-    if table and not _ends_as_recorded(table, match):
-        raise ValueError
+    if not (_ends_as_recorded(table, match) if table else record.forfeit):
+        raise ValueError("it does not end as recorded")
 
 
 def _ends_as_recorded(table: Table, match: ChosenMatch) -> bool:

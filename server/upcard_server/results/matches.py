@@ -76,11 +76,16 @@ def match_detail(plan: Plan, match: PlayedMatch, audience: Audience) -> MatchDet
 
 def match_times(plan: Plan, match: PlayedMatch) -> MatchTimes:
     """How long its bots thought."""
-    timing = match.record.timing
+    timing, forfeit = match.record.timing, match.record.forfeit
     try:
+        # The time of a turn that was forfeited is in the total, though it gave no move.
+        turns = [
+            own.moves + bool(forfeit and forfeit.turn and forfeit.seat == seat)
+            for seat, own in enumerate(timing)
+        ]
         return MatchTimes(
             total_ms=[_ms(seat.total) for seat in timing],
-            mean_ms=[_ms(seat.total / seat.moves) if seat.moves else None for seat in timing],
+            mean_ms=[_ms(t.total / n) if n else None for t, n in zip(timing, turns, strict=True)],
             slowest_ms=[_ms(seat.slowest) for seat in timing],
         )
     except (ValueError, TypeError):

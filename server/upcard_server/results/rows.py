@@ -136,7 +136,7 @@ class MatchTimes(Row):
     """A match's thinking times, by seat. They differ from run to run, so no export has them."""
 
     total_ms: Pair[float]
-    mean_ms: Pair[float | None] = Field(description="For a move. Null if the seat made none.")
+    mean_ms: Pair[float | None] = Field(description="For a turn. Null if the seat had none.")
     slowest_ms: Pair[float]
 
 
