@@ -5,11 +5,10 @@ workers and bots included, less that of the same league with two matches.
 """
 
 import argparse
-import os
 import tempfile
 from pathlib import Path
 
-from measuring import league, machine, spread
+from measuring import children_cpu, league, machine, spread
 
 NETWORK = """
 import os
@@ -50,11 +49,10 @@ def cpu_a_move(bot: str, matches: int) -> float:
         script.write_text(bot, "utf-8")
         taken = []
         for size in 2, matches:
-            before = os.times()
+            before = children_cpu()
             options = "--game", "66", "--jobs", "1", "--matches", str(size)
             moves = league(str(script), "random", *options).moves
-            after = os.times()
-            taken.append((sum(after[2:4]) - sum(before[2:4]), moves))
+            taken.append((children_cpu() - before, moves))
     (idle, few), (busy, many) = taken
     return (busy - idle) / (many - few)
 

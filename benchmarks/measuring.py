@@ -34,6 +34,12 @@ def spread(values: Sequence[float], form: str = ".1f") -> str:
     return f"{statistics.median(values):{form}} ({min(values):{form}} to {max(values):{form}})"
 
 
+def children_cpu() -> float:
+    """The CPU seconds of all the commands that have ended, and of what they started."""
+    times = os.times()
+    return times.children_user + times.children_system
+
+
 class Run(NamedTuple):
     seconds: float
     megabytes: float

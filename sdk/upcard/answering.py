@@ -5,7 +5,7 @@ from __future__ import annotations
 import traceback
 from collections.abc import Callable, Iterable, Mapping, Set
 from time import perf_counter
-from typing import Any, NoReturn
+from typing import Any
 
 from upcard.games import Move
 from upcard.games.hurricane import HurricaneMove
@@ -22,8 +22,11 @@ _HOLD_SECONDS = 0.002
 _STOP_BUTTONS = ("KeyboardInterrupt", "BdbQuit")
 
 
-def answer_each(choose: Choose, messages: Any, outbox: Outbox) -> None:
-    """Call `choose` for one turn after another, and keep no answer waiting."""
+def answer_each(choose: Choose, messages: Any, outbox: Outbox, *, send: bool = True) -> None:
+    """Call `choose` for one turn after another, and keep no answer waiting.
+
+    An error is reported even without `send`.
+    """
     kind = turn_type(messages[0])
     if kind is GenericTurn:
         choose = _in_words(choose)
@@ -41,9 +44,10 @@ def answer_each(choose: Choose, messages: Any, outbox: Outbox) -> None:
             else:
                 request = answer_request(move, message.id)
         except BaseException as error:
-            _report(error, message.id, turn._note if turn else b"", outbox)
+            _report(_summary(error), message.id, turn._note if turn else b"", outbox)
             raise
-        outbox.add(request)
+        if send:
+            outbox.add(request)
     if perf_counter() > send_by:
         # The batch may go on in another response, whose first turn must not hold this answer up.
         outbox.flush_and_wait()
@@ -70,7 +74,7 @@ def answer_together(choose_batch: ChooseBatch, messages: Any, outbox: Outbox) ->
         ]
     except BaseException as error:
         if type(error).__name__ in _STOP_BUTTONS:
-            _report(error, messages[0].id, b"", outbox)
+            _report(_summary(error), messages[0].id, b"", outbox)
             raise
         failure = error
     else:
@@ -80,7 +84,11 @@ def answer_together(choose_batch: ChooseBatch, messages: Any, outbox: Outbox) ->
     # Outside the handler, or the traceback would tell of the same error twice.
     choose = one_at_a_time(choose_batch)
     answer_each(choose, messages[1:], outbox)
-    answer_each(lambda turn: _fail_anyway(choose, turn, failure), messages[:1], outbox)
+    # If no turn fails alone the first is blamed, so its move must not be sent.
+    answer_each(choose, messages[:1], outbox, send=False)
+    why = "choose_batch works for each of these turns alone, but not for all together"
+    _report(f"{why}: {_summary(failure)}", messages[0].id, b"", outbox)
+    raise failure
 
 
 def one_at_a_time(choose_batch: ChooseBatch) -> Choose:
@@ -107,20 +115,8 @@ def _moves(choose_batch: ChooseBatch, turns: list[Turn]) -> list[Move | str]:
     return moves
 
 
-class BatchError(Exception):
-    """`choose_batch` fails for several turns together, and for none of them alone."""
-
-
-def _fail_anyway(choose: Choose, turn: Turn, failure: BaseException) -> NoReturn:
-    choose(turn)
-    raise BatchError(
-        "choose_batch works for each of these turns alone, but not for all together: "
-        + _summary(failure)
-    ) from failure
-
-
-def _report(error: BaseException, turn_id: int, note: bytes, outbox: Outbox) -> None:
-    outbox.add(error_request(_summary(error), turn_id, note))
+def _report(error: str, turn_id: int, note: bytes, outbox: Outbox) -> None:
+    outbox.add(error_request(error, turn_id, note))
     outbox.flush_and_wait()
 
 

@@ -7,7 +7,8 @@ import os
 import re
 import sys
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from itertools import chain, islice
 from typing import Any, NoReturn
@@ -21,6 +22,8 @@ from upcard.wire import listen, raw_messages
 
 _ORPHAN_SECONDS = 5.0
 """How long a bot that is stuck in `choose` outlives its referee."""
+_DISMISSAL_SECONDS = 1.0
+"""How long a bot that has reported an error waits to be dismissed."""
 _REFUSALS = ("RESOURCE_EXHAUSTED", "FAILED_PRECONDITION")
 """The statuses with which `upcard listen` turns the SDK away. Any other means that it is absent."""
 
@@ -85,7 +88,7 @@ def run(
                 )
             first = raw_messages.PlayResponse.FromString(b"".join(welcome))
             answer = _answerer(choose, choose_batch, first.welcome)
-            _play(chain(welcome, responses), outbox, answer, on_deal_end, on_match_end)
+            _play(welcome, responses, outbox, answer, on_deal_end, on_match_end)
         except grpc.RpcError as error:
             if error is not responses:
                 raise
@@ -124,13 +127,14 @@ def _explain_how_to_start() -> NoReturn:
 
 
 def _play(
-    responses: Iterable[bytes],
+    welcome: list[bytes],
+    responses: Any,
     outbox: Outbox,
     answer: Callable[[Any, Outbox], None],
     on_deal_end: Callable[[DealResult], object] | None,
     on_match_end: Callable[[MatchResult], object] | None,
 ) -> None:
-    for data in responses:
+    for data in chain(welcome, responses):
         response = raw_messages.PlayResponse.FromString(data)
         if on_deal_end:
             for result in response.deal_results:
@@ -139,11 +143,27 @@ def _play(
             for result in response.match_results:
                 on_match_end(match_result(result))
         if turns := response.turns[:]:
-            answer(turns, outbox)
+            try:
+                answer(turns, outbox)
+            except Exception:
+                _await_dismissal(responses)
+                raise
         if response.HasField("dismissal"):
             if response.dismissal.reason == pb.DISMISSAL_REASON_FAULT:
                 raise SystemExit(f"upcard: dismissed: {response.dismissal.detail}")
             return
+
+
+def _await_dismissal(responses: Any) -> None:
+    """Hanging up at once could lose the error that has just been sent."""
+    import grpc
+
+    timer = threading.Timer(_DISMISSAL_SECONDS, responses.cancel)
+    timer.daemon = True
+    timer.start()
+    with suppress(grpc.RpcError):
+        for _ in responses:
+            pass
 
 
 def _answerer(

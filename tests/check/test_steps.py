@@ -254,4 +254,6 @@ def test_a_batch_bot_must_answer_a_list_of_any_length(check, upcard, given, fail
     run = f"upcard.run(choose_batch=lambda turns: map(choose, {given}))"
     steps = check(upcard.bot("ada", "turn.note('why')", run=run))
     assert failed(steps) == failures
-    assert ("returned a list of 1" if failures else "on a shared clock") in steps["batches"].detail
+    assert ("turns: choose_batch works for each" if failures else "on a shared clock") in steps[
+        "batches"
+    ].detail
