@@ -131,15 +131,16 @@ def test_a_duel_shows_the_commands_answer_and_is_won_by_nobody(served, page, tmp
     expect(card).to_contain_text(difference.removeprefix("Difference: ").partition(", ")[0])
     expect(card).not_to_contain_text("won by")
 
-    worst = re.findall(r"replay (L\d+-\d+) --deal (\d+)", "\n".join(printed))
+    worst = re.findall(r"at move (\d+).*\n.*replay (L\d+-\d+) --deal (\d+)", "\n".join(printed))
+    links = [f"{match}, deal\xa0{deal}, move\xa0{move}" for move, match, deal in worst]
     write_report(served.db, plan_by_id(served.db, int(league[1:])), tmp_path)
     for address in ((tmp_path / "index.html").as_uri(), f"{served.url}/leagues/{league}"):
         page.goto(address)
         expect(page.locator("#verdict")).to_have_text(verdict)
         expect(page.locator(".verdict")).to_contain_text(difference)
-        assert page.locator(".worst a").all_inner_texts() == [f"{m}, deal\xa0{n}" for m, n in worst]
+        assert page.locator(".worst a").all_inner_texts() == links
     assert_accessible(page)
-    assert page.locator(".worst a").first.get_attribute("href").endswith(f"#deal={worst[0][1]}")
+    assert page.locator(".worst a").first.get_attribute("href").endswith(f"?deal={worst[0][2]}")
 
     with served.db.writing() as session:
         session.connection().exec_driver_sql(

@@ -16,6 +16,7 @@ from pydantic import BaseModel
 
 from upcard_server.errors import InputError
 from upcard_server.league.duel import Duel, half_points, seat_of_new
+from upcard_server.league.first_difference import Difference, first_difference
 from upcard_server.ratings.sprt import Verdict, elo_interval, mean_score
 from upcard_server.records import MatchRecord, unpack_deals
 from upcard_server.results.matches import match_id
@@ -63,6 +64,16 @@ class WorstDeal(BaseModel):
     matches: list[str]
     deal: int
     points_lost: int
+    move: int
+    """The first that differs. Its number is the same in both matches, and so is its seat."""
+    seat: int
+    new_move: str
+    old_move: str
+
+    @property
+    def new_match(self) -> str:
+        """The one in which NEW made that move."""
+        return self.matches[self.seat]
 
 
 class _Heading(BaseModel):
@@ -93,6 +104,7 @@ class _Loss(NamedTuple):
     number: int
     """The first match of the pair."""
     deal: int
+    difference: Difference
 
 
 @dataclass
@@ -171,6 +183,11 @@ def report(db: Database, duel: Duel, deals: bool = True) -> DuelReport:
                 matches=[match_id(plan, loss.number), match_id(plan, loss.number + 1)],
                 deal=loss.deal,
                 points_lost=loss.points,
+                move=loss.difference.move,
+                seat=loss.difference.seat,
+                # NEW has seat 0 in the first match, and seat 1 in the second.
+                new_move=loss.difference.choices[loss.difference.seat],
+                old_move=loss.difference.choices[1 - loss.difference.seat],
             )
             for game, pairs in games.items()
             for loss in pairs.worst
@@ -205,7 +222,7 @@ def _squares(counts: NDArray[np.float64]) -> float:
 
 
 def _losses(first: MatchRecord, second: MatchRecord) -> Iterator[_Loss]:
-    """The deals in which seat 0 came off better with OLD in it than with NEW."""
+    """The deals in which seat 0, and so seat 1 too, did better with OLD in it than with NEW."""
     try:
         deals = zip(unpack_deals(first.deals), unpack_deals(second.deals), strict=False)
     except ValueError:
@@ -214,6 +231,5 @@ def _losses(first: MatchRecord, second: MatchRecord) -> Iterator[_Loss]:
         ) from None
     for deal, (new, old) in enumerate(deals, 1):
         lost = (old.points[0] - old.points[1]) - (new.points[0] - new.points[1])
-        # With another dealer, the same deck gives the seats other hands.
-        if lost > 0 and new.dealer == old.dealer:
-            yield _Loss(lost, first.number, deal)
+        if lost > 0 and (difference := first_difference(new, old)):
+            yield _Loss(lost, first.number, deal, difference)

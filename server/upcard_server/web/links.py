@@ -59,6 +59,10 @@ class Links:
         """A match's replay, or None if there is no such page."""
         return f"/matches/L{league_id}-{number}"
 
+    def side_by_side(self, league_id: int, number: int, deal: int) -> str:
+        """One deal of a match, beside the same deal of its mirrored match."""
+        return f"/matches/L{league_id}-{number}/mirror?deal={deal}"
+
     def export(self, league_id: int) -> str | None:
         """The file that `upcard verify` takes, or None if it is not on offer."""
         return f"/api/v1/leagues/L{league_id}/export"

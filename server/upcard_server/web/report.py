@@ -10,6 +10,7 @@ from pathlib import Path
 
 from upcard_server.audit.export import save_export
 from upcard_server.league.duel_cache import current_report
+from upcard_server.league.duel_report import WorstDeal
 from upcard_server.results.formats import to_csv
 from upcard_server.results.rows import Standing
 from upcard_server.results.standings import Standings, standings
@@ -24,6 +25,7 @@ from upcard_server.web.links import Links
 from upcard_server.web.manual import how_to_play_page, rules_page
 from upcard_server.web.render import STATIC, render
 from upcard_server.web.report_folder import replacing_report
+from upcard_server.web.side_by_side import side_by_side_page
 
 MAX_REPLAYS = 200
 LIST_PAGES = 4
@@ -78,6 +80,10 @@ class FileLinks(Links):
     def match(self, league_id: int, number: int) -> str | None:
         return f"match-{number}.html" if number in self._replays else None
 
+    def side_by_side(self, league_id: int, number: int, deal: int) -> str:
+        # Only a duel's worst deals are linked to, and a report holds all of those.
+        return f"mirror-{number}-deal-{deal}.html"
+
     def export(self, league_id: int) -> str | None:
         return f"L{league_id}.jsonl.gz" if self._has_export else None
 
@@ -96,7 +102,11 @@ def _write(db: Database, plan: Plan, folder: Path) -> int | None:
     plan = plan_by_id(db, league_id)
     revealed = shows_every_deal(db, plan.league)
     summary = LeagueSummary(plan.league, len(plan.entries), fitted.played, plan.size)
-    chosen = _choose_replays(db, summary, fitted) if revealed else set()
+    duel = (
+        current_report(db, summary, deals=True) if revealed and plan.league.options.duel else None
+    )
+    worst = duel.worst_deals if duel else []
+    chosen = _choose_replays(db, league_id, fitted, worst) if revealed else set()
     replays = len(chosen) if revealed else None
     links = FileLinks(set(_lists(fitted)), chosen, not why_withheld(db, plan.league))
     for asset in STATIC.iterdir():
@@ -122,6 +132,12 @@ def _write(db: Database, plan: Plan, folder: Path) -> int | None:
             str(links.match(league_id, match.record.number)),
             pages.match_page(db, links, plan, match),
         )
+    for deal in worst:
+        for match in numbered_matches(db, league_id, [_number(deal.new_match)]):
+            save(
+                links.side_by_side(league_id, match.record.number, deal.deal),
+                side_by_side_page(db, links, plan, match, deal.deal),
+            )
     while links.owed:
         name, wanted, page = links.owed.pop()
         save(name, pages.matches_page(db, links, league_id, wanted, page))
@@ -138,14 +154,17 @@ def _lists(fitted: Standings) -> Iterator[MatchFilter]:
         yield from (MatchFilter(game, *pairing) for pairing in permutations(top, 2))
 
 
-def _choose_replays(db: Database, summary: LeagueSummary, fitted: Standings) -> set[int]:
+def _number(match_id: str) -> int:
+    return int(match_id.rpartition("-")[2])
+
+
+def _choose_replays(
+    db: Database, league_id: int, fitted: Standings, worst: list[WorstDeal]
+) -> set[int]:
     """A duel's worst deals, examples of forfeits, two of each leading pairing, the earliest."""
-    league = summary.league
-    duel = current_report(db, summary, deals=True) if league.options.duel else None
-    worst = [id_ for deal in duel.worst_deals for id_ in deal.matches] if duel else []
 
     def first(wanted: MatchFilter, size: int) -> list[int]:
-        return [row.number for row in find_matches(db, league.id, wanted, 1, size)[0]]
+        return [row.number for row in find_matches(db, league_id, wanted, 1, size)[0]]
 
     pairings = [
         (low.rank, MatchFilter(game, high.bot, low.bot))
@@ -155,7 +174,7 @@ def _choose_replays(db: Database, summary: LeagueSummary, fitted: Standings) -> 
     pairings.sort(key=lambda pairing: pairing[0])
     chosen: set[int] = set()
     for number in chain(
-        (int(id_.rpartition("-")[2]) for id_ in worst),
+        (_number(id_) for deal in worst for id_ in deal.matches),
         (group.first_number for group in fitted.forfeits[: MAX_REPLAYS // 4]),
         (number for _, wanted in pairings for number in first(wanted, 2)),
         first(MatchFilter(), MAX_REPLAYS),

@@ -19,6 +19,7 @@ from upcard_server.web.context import Db, SiteLinks
 from upcard_server.web.lookup import PageNumber, TheFilter, TheMatch, ThePlan, ThePosition
 from upcard_server.web.manual import api_page, how_to_play_page, rules_page
 from upcard_server.web.refresh import Refresh
+from upcard_server.web.side_by_side import side_by_side_page
 
 router = APIRouter(include_in_schema=False, default_response_class=HTMLResponse)
 
@@ -90,6 +91,11 @@ def _match(db: Db, links: SiteLinks, found: TheMatch, visitor: Visitor) -> str:
     plan, match = found
     own = readable_entries(db, visitor, plan.league.id) if visitor else []
     return pages.match_page(db, links, plan, match, own)
+
+
+@router.get("/matches/{match}/mirror")
+def _side_by_side(db: Db, links: SiteLinks, found: TheMatch, deal: int | None = None) -> str:
+    return side_by_side_page(db, links, *found, deal)
 
 
 @router.get("/rules")

@@ -42,10 +42,11 @@ def _details(row: DuelReport, location: str) -> Iterator[str]:
         what = f"{count(group.matches, 'match')} ({group.reason})"
         yield f"{group.bot} forfeited {what}: {command(location, 'replay', group.first)}"
     if row.worst_deals:
-        yield f"\nWhere {new} lost most against {old} with the same cards:"
+        yield f"\nWhere {new} lost most against {old} with the same cards, side by side:"
     for deal in row.worst_deals:
-        yield f"  {deal.game}, {count(deal.points_lost, 'point')} worse"
-        for match in deal.matches:
-            replay = command(location, "replay", match, "--deal", str(deal.deal))
-            yield f"    {replay}"
+        lost = f"{deal.game}, {count(deal.points_lost, 'point')} worse"
+        choices = f'{new} chose "{deal.new_move}", {old} "{deal.old_move}"'
+        yield f"  {lost}. First differs at move {deal.move}: {choices}"
+        both = command(location, "replay", deal.new_match, "--deal", str(deal.deal), "--mirror")
+        yield f"    {both}"
     yield f"\nEvery match: {command(location, 'matches', row.league)}"
