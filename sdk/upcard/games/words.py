@@ -119,6 +119,14 @@ class Teller(ABC, Generic[ViewT, MoveT]):
     def option(self, move: MoveT) -> Option:
         """How the move is offered to a person."""
 
+    @abstractmethod
+    def kind_of_move(self, move: MoveT, view: ViewT) -> str:
+        """One of a few phrases that sort the game's moves, such as "play a trump"."""
+
+    @abstractmethod
+    def kind_of_position(self, view: ViewT, legal: Sequence[MoveT]) -> str:
+        """The same for the positions in which a seat has a choice."""
+
     def scoring(self, outcome: Outcome, seats: Sequence[int]) -> Sequence[tuple[int | None, str]]:
         """The reasons for a deal's score, as far as an onlooker at these seats may know them."""
         return outcome.reasons

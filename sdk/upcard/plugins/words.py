@@ -13,6 +13,7 @@ from upcard.plugins.rows import view_rows
 Views = Mapping[int, Any]
 
 _CARDS = {str(card): card for card in pack(Rank)}
+_LISTED_KINDS = 4
 _NOWHERE = Place((), 0, (), "")
 
 
@@ -58,6 +59,18 @@ class PluginTeller(Teller[Any, str]):
 
     def option(self, move: str) -> Option:
         return Option(move, _CARDS.get(move.split()[0]))
+
+    def kind_of_move(self, move: str, view: Any) -> str:
+        # Games write a verb and then its object, as in "bid 3".
+        word = move.split()[0]
+        return "card" if word in _CARDS else word if word.isalpha() else "move"
+
+    def kind_of_position(self, view: Any, legal: Sequence[str]) -> str:
+        kinds = sorted({self.kind_of_move(move, view) for move in legal})
+        if 1 < len(kinds) <= _LISTED_KINDS:
+            return f"{', '.join(kinds[:-1])} or {kinds[-1]}"
+        size = len(legal)
+        return f"{size if size <= 3 else '4 to 9' if size <= 9 else '10 or more'} moves on offer"
 
     def scoring(self, outcome: Outcome, seats: Sequence[int]) -> Sequence[tuple[int | None, str]]:
         # The game words its reasons from the whole state, and no bot is told them.

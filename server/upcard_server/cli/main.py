@@ -22,6 +22,7 @@ OUR_FAULT = 3
 COMMANDS = {
     "league": "Play a round robin, and print the standings.",
     "duel": "Play mirrored pairs until it is clear whether NEW is better than OLD.",
+    "diff": "Put stored turns to NEW and OLD, and show where they disagree.",
     "resume": "Play what a league or a duel is missing.",
     "abandon": "Close an unfinished league as it stands.",
     "standings": "Print a league's standings.",

@@ -24,7 +24,7 @@ def require_same(given: Iterable[GameSpec], stored: Sequence[GameSpec]) -> None:
         if not alike:
             names = ", ".join(other.name for other in stored)
             raise InputError(f"--game: this league has no {game.base}, only {names}. Leave it out.")
-        if all(_version(other) != _version(game) for other in alike):
+        if all(version_of_rules(other) != version_of_rules(game) for other in alike):
             raise InputError(
                 f"--game: this league has other rules for {game.base}: those of "
                 f"{in_words(alike[0].plugin)}, and not of {in_words(game.plugin)}. "
@@ -32,8 +32,8 @@ def require_same(given: Iterable[GameSpec], stored: Sequence[GameSpec]) -> None:
             )
 
 
-def _version(game: GameSpec) -> str | None:
-    """A file may have been renamed."""
+def version_of_rules(game: GameSpec) -> str | None:
+    """None for a built-in game. A plug-in's name says too little: a file may be renamed."""
     return game.plugin.version if game.plugin else None
 
 

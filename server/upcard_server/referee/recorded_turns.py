@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
+from upcard.games.base import Points
 from upcard.v1 import referee_pb2 as pb
 from upcard.wire.games import MOVE_BYTES
+from upcard.wire.turns import TurnWriter
 from upcard_server.errors import InputError
 from upcard_server.records import Forfeit
 from upcard_server.referee.table import Table
 from upcard_server.referee.terms import Terms
+
+OnDealEnd = Callable[[TurnWriter, Points], None]
 
 
 class StoredTurn(NamedTuple):
@@ -43,13 +47,14 @@ def recorded_turns(
     round_: int,
     moves: Iterable[str],
     forfeit: Forfeit | None = None,
+    on_deal_end: OnDealEnd = lambda *_: None,
 ) -> Iterator[StoredTurn]:
     """Each turn of the match called `name`, in order. `moves` are those of all its deals.
 
     They are as they were sent, seeds included, but for what no record holds: `match_id` is 1, and
     the reserve is full. A turn that was forfeited comes last, and is the very one that was sent.
     """
-    table = Table(terms, 1, number, round_, lambda *_: None)
+    table = Table(terms, 1, number, round_, on_deal_end)
     broken = InputError(f"{name} does not follow the rules. Run `upcard verify`.")
 
     def turn(data: bytes, move: str | None, forfeit: Forfeit | None) -> StoredTurn:

@@ -207,13 +207,18 @@ def _note_of(fault: Fault) -> str:
     return fault.note if isinstance(fault, _Reported) else ""
 
 
-async def _ask(bot: Bot, turn: pb.Turn) -> tuple[bytes, str, float]:
-    """The serialized move, its note, and the seconds that it took."""
+async def make_ready(bot: Bot) -> None:
+    """Install the bot's packages and build it, or say why that fails."""
     try:
         await prepare(bot)
     except BuildFailed as failure:
         explained = Explanation(str(failure), fix_for(bot, str(failure), building=True))
         raise InputError(f"{bot.name}: {explained}") from None
+
+
+async def _ask(bot: Bot, turn: pb.Turn) -> tuple[bytes, str, float]:
+    """The serialized move, its note, and the seconds that it took."""
+    await make_ready(bot)
     system.adopt_orphans()
     try:
         async with Launcher(bot, _ShownLog()) as launcher:

@@ -41,6 +41,10 @@ _POSTGRES_FIXED = {
 }
 
 
+class NoDatabase(InputError):
+    """There is no file at that path."""
+
+
 class Database:
     """A database at the newest schema."""
 
@@ -176,7 +180,7 @@ def _sqlite_url(location: str) -> sa.URL | None:
 def _sqlite_engine(url: sa.URL, create: bool) -> sa.Engine:
     path = Path(url.database or "")
     if not create and not path.exists():
-        raise InputError(
+        raise NoDatabase(
             f"{url.database}: no such database. Run `upcard league` first, or give --db."
         )
     if _is_frozen(path):

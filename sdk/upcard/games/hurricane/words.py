@@ -73,6 +73,18 @@ class HurricaneTeller(Teller[HurricaneView, HurricaneMove]):
     def option(self, move: HurricaneMove) -> Option:
         return Option("Capture" if move.takes else "Lay", move.card, move.takes)
 
+    def kind_of_move(self, move: HurricaneMove, view: HurricaneView) -> str:
+        if not move.takes:
+            return "lay a card"
+        if len(move.takes) == len(view.table):
+            return "clear the table"
+        return "capture one card" if len(move.takes) == 1 else "capture several"
+
+    def kind_of_position(self, view: HurricaneView, legal: Sequence[HurricaneMove]) -> str:
+        captures = min(sum(bool(move.takes) for move in legal), 2)
+        offer = ("no capture", "one capture", "several captures")[captures]
+        return f"{offer} on offer" + ("" if view.stock_size else ", last hand")
+
     def workings(self, views: Views) -> list[Working]:
         return [self._priority(self.names[seat], _place(views, seat).won) for seat in (0, 1)]
 

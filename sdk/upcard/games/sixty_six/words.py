@@ -103,6 +103,24 @@ class SixtySixTeller(Teller[SixtySixView, SixtySixMove]):
             label = "Stop and win" if move.stop else "Close the stock" if move.close else "Exchange"
         return Option(label, move.card)
 
+    def kind_of_move(self, move: SixtySixMove, view: SixtySixView) -> str:
+        if move.stop:
+            return "stop"
+        if move.card is None:
+            return "close the stock" if move.close else "exchange"
+        if move.marriage:
+            return "announce a marriage"
+        trump = move.card.suit == view.trump
+        if view.lead is None:
+            return "lead a trump" if trump else "lead a plain card"
+        if not beats(move.card, view.lead, view.trump):
+            return "give up the trick"
+        return "win in suit" if move.card.suit == view.lead.suit else "win by trumping"
+
+    def kind_of_position(self, view: SixtySixView, legal: Sequence[SixtySixMove]) -> str:
+        stock = "open" if view.stock_open else "closed" if view.closing else "used up"
+        return f"{'following' if view.lead else 'leading'}, stock {stock}"
+
     def guide(self) -> Guide:
         rules = self._rules
         cards = sorted(rules.cards, key=lambda card: -POINTS[card])

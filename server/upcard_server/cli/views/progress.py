@@ -20,12 +20,13 @@ _PREVIEW_SECONDS = 1
 class ProgressBar:
     """One bar with the time left."""
 
-    def __init__(self) -> None:
+    def __init__(self, unit: str = "matches") -> None:
+        self._unit = unit
         screen = console(stderr=True)
         self._bar = Progress(
             BarColumn(),
             MofNCompleteColumn(),
-            TextColumn("matches,"),
+            TextColumn(f"{unit},"),
             TimeRemainingColumn(compact=True),
             TextColumn("left {task.description}", markup=False),
             console=screen,
@@ -62,7 +63,8 @@ class ProgressBar:
             task = self._bar.tasks[0]
             left = f"about {task.time_remaining:.0f} s left" if task.time_remaining else "working"
             echo(
-                f"{played:,}/{scheduled:,} matches, {left} {task.description}".strip(), stderr=True
+                f"{played:,}/{scheduled:,} {self._unit}, {left} {task.description}".strip(),
+                stderr=True,
             )
 
 

@@ -21,6 +21,10 @@
       // A deal that has ended waits for the other.
       const moment = moments[at] ?? moments.at(-1);
       table.draw(view, moment, { near, animate: forward && at < moments.length });
+      // Small cards need the plain faces, with their large ranks.
+      for (const card of table.felt.querySelectorAll(".hand [data-card]")) {
+        if (card.offsetWidth < 45) card.replaceChildren(Cards.face(card.dataset.card, true));
+      }
       words.replaceChildren(spoken(moment, view));
     }
     const where = at === last ? "Result" : at ? `Move ${at}` : "As dealt";

@@ -1,0 +1,1 @@
+"""`upcard diff`: puts stored turns to two bots, and finds where they disagree."""
