@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from upcard_server.errors import InputError
 from upcard_server.league.first_difference import Difference, first_difference, same_cards
-from upcard_server.records import DealRecord, Forfeit
+from upcard_server.records import DealRecord, Forfeit, Notes
 from upcard_server.results.matches import deals_of, match_id, mirror_of
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan
@@ -28,6 +29,7 @@ class Line:
     deals: list[DealRecord]
     forfeit: Forfeit | None
     """The one that cut this deal short, if any did."""
+    notes: Sequence[Notes]
 
 
 @dataclass(frozen=True)
@@ -68,9 +70,16 @@ def mirrored_match(db: Database, plan: Plan, match: PlayedMatch) -> PlayedMatch:
 
 
 def side_by_side(
-    plan: Plan, match: PlayedMatch, mirror: PlayedMatch, deal: int | None
+    plan: Plan,
+    match: PlayedMatch,
+    mirror: PlayedMatch,
+    deal: int | None,
+    notes_of: Callable[[PlayedMatch], Sequence[Notes]],
 ) -> SideBySide:
-    """This deal of both, or else the first in which a move differs."""
+    """This deal of both, or else the first in which a move differs.
+
+    `notes_of` gives, by seat, the notes that the reader may see.
+    """
     ids = [match_id(plan, each.record.number) for each in (match, mirror)]
     both, played = " and ".join(ids), [deals_of(plan, each) for each in (match, mirror)]
     pairs = dict(enumerate(zip(*played, strict=False), 1))
@@ -93,6 +102,7 @@ def side_by_side(
             names=[plan.entries[bot].name for bot in each.bots],
             deals=deals[:deal],
             forfeit=each.record.forfeit if deal == len(deals) else None,
+            notes=notes_of(each),
         )
         for name, each, deals in zip(ids, (match, mirror), played, strict=True)
     )

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from datetime import datetime
 from enum import Enum, auto
 
 from sqlmodel import col, func, select
 from sqlmodel.sql.expression import SelectOfScalar
 
-from upcard_server.records import Forfeit, MatchRecord
+from upcard_server.records import Forfeit, MatchRecord, Notes
 from upcard_server.store.browse import latest_log
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan
+from upcard_server.store.matches import PlayedMatch, read_notes
 from upcard_server.store.models import Competition, League, Log, Match, now
 
 
@@ -133,6 +135,15 @@ def public_log(db: Database, league: League, bot: int) -> Log | None:
 def shows_logs(db: Database, league: League) -> bool:
     """Whether anybody may read what its bots have printed, and their notes on their moves."""
     return not has_private_logs(league) and public_secret(db, league) is not None
+
+
+def readable_notes(
+    db: Database, league: League, match: PlayedMatch, own: Collection[int]
+) -> tuple[Notes, Notes]:
+    """A match's notes by seat, for a visitor who may read the logs of the entries in `own`."""
+    public = shows_logs(db, league)
+    seats = [seat for seat, bot in enumerate(match.bots) if public or bot in own]
+    return read_notes(db, league.id, match.record.number, seats)
 
 
 def has_private_logs(league: League) -> bool:

@@ -20,7 +20,7 @@ from upcard_server.results.winners import SURE, leaders
 from upcard_server.store.browse import MatchFilter, find_matches, move_times, unsure_leads
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import LeagueSummary, Plan, plan_by_id, summarize
-from upcard_server.store.matches import PlayedMatch, numbered_matches, read_notes
+from upcard_server.store.matches import PlayedMatch, numbered_matches
 from upcard_server.web.charts import History, difference_axis, interval_axis
 from upcard_server.web.frames import Json, TooLong, frames
 from upcard_server.web.game_names import match_length
@@ -162,9 +162,7 @@ def match_page(
     record, names = match.record, [plan.entries[bot].name for bot in match.bots]
     revealed = visibility.shows_deals(db, plan, record)
     deals = deals_of(plan, match) if revealed else []
-    public = visibility.shows_logs(db, plan.league)
-    readable = [seat for seat, bot in enumerate(match.bots) if public or bot in own]
-    notes = read_notes(db, plan.league.id, record.number, readable)
+    notes = visibility.readable_notes(db, plan.league, match, own)
     game, length, problem = plan.league.spec(match.game), None, None
     views: list[Json] = []
     to_run = f"`upcard replay {match_id(plan, record.number)}`"

@@ -94,8 +94,12 @@ def _match(db: Db, links: SiteLinks, found: TheMatch, visitor: Visitor) -> str:
 
 
 @router.get("/matches/{match}/mirror")
-def _side_by_side(db: Db, links: SiteLinks, found: TheMatch, deal: int | None = None) -> str:
-    return side_by_side_page(db, links, *found, deal)
+def _side_by_side(
+    db: Db, links: SiteLinks, found: TheMatch, visitor: Visitor, deal: int | None = None
+) -> str:
+    plan, match = found
+    own = readable_entries(db, visitor, plan.league.id) if visitor else []
+    return side_by_side_page(db, links, plan, match, deal, own)
 
 
 @router.get("/rules")

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+from functools import partial
+
 from fastapi import HTTPException
 
 from upcard.games.base import AnyGame, GameError
@@ -26,9 +29,17 @@ from upcard_server.web.render import render
 
 
 def side_by_side_page(
-    db: Database, links: Links, plan: Plan, match: PlayedMatch, deal: int | None
+    db: Database,
+    links: Links,
+    plan: Plan,
+    match: PlayedMatch,
+    deal: int | None,
+    own: Collection[int] = (),
 ) -> str:
-    """The match is on the left. Like a replay, the page carries its frames."""
+    """The match is on the left. Like a replay, the page carries its frames.
+
+    `own` has the positions of the entries whose logs the visitor may read.
+    """
     try:
         mirror = mirrored_match(db, plan, match)
         # Before the deals are read: even whether they differ is withheld with them.
@@ -36,7 +47,9 @@ def side_by_side_page(
             raise HTTPException(
                 403, "The cards are withheld while a bot may still have to play them."
             )
-        pair = side_by_side(plan, match, mirror, deal)
+        pair = side_by_side(
+            plan, match, mirror, deal, partial(visibility.readable_notes, db, plan.league, own=own)
+        )
     except NothingToCompare as error:
         raise HTTPException(404, str(error)) from None
     game, problem = plan.league.spec(match.game), None
@@ -58,11 +71,12 @@ def side_by_side_page(
         league=plan.league,
         pair=pair,
         views=views,
+        noted=any("note" in frame for view in views for frame in view["deals"][0]["frames"]),
         problem=problem,
         remarks=[*outcome_sentences(pair), *filter(None, [score_remark(pair)])],
     )
 
 
 def _last_deal(rules: AnyGame, line: Line) -> Json:
-    view = frames(rules, line.deals, line.names, seat=None, forfeit=line.forfeit)
+    view = frames(rules, line.deals, line.names, seat=None, forfeit=line.forfeit, notes=line.notes)
     return view | {"deals": view["deals"][-1:]}

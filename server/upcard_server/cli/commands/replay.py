@@ -43,7 +43,13 @@ def replay(
         plan, found = find_match(database, match)
         require_same(supplied(game), plan.league.specs)
         if mirror:
-            pair = side_by_side(plan, found, mirrored_match(database, plan, found), deal)
+            pair = side_by_side(
+                plan,
+                found,
+                mirrored_match(database, plan, found),
+                deal,
+                lambda each: read_notes(database, plan.league.id, each.record.number),
+            )
             print(printable("\n".join(side_by_side_lines(plan, pair, console().width))))
             return
         notes = read_notes(database, plan.league.id, found.record.number)

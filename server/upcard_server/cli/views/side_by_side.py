@@ -25,7 +25,10 @@ def side_by_side_lines(plan: Plan, pair: SideBySide, width: int) -> Iterator[str
     (left, right), (number, seat, choices) = pair.lines, pair.difference
     game = left.match.game
     rules = rules_of(plan.league.spec(game))
-    stories = [[*tell(rules, line.deals, line.names, seat=None)][-1] for line in pair.lines]
+    stories = [
+        [*tell(rules, line.deals, line.names, seat=None, notes=line.notes)][-1]
+        for line in pair.lines
+    ]
     yield f"{left.id} and {right.id}, {game}, deal {pair.deal}: the same cards, with seats swapped."
     alike = f"After {count(number - 1, 'move')} alike, m" if number > 1 else "M"
     played = [f'{who} chose "{move}"' for who, move in zip(pair.choosers, choices, strict=True)]
@@ -59,7 +62,10 @@ def _moves(line: Line, story: DealStory) -> list[str]:
     ]
     if line.forfeit:
         told.append(f"{line.names[line.forfeit.seat]} forfeits: {line.forfeit.reason}.")
-    return told
+    return [
+        words + (f"\nnote: {story.notes[move]}" if move in story.notes else "")
+        for move, words in enumerate(told, 1)
+    ]
 
 
 def _row(label: str, cells: Sequence[str], column: int) -> Iterator[str]:

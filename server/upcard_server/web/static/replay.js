@@ -32,21 +32,10 @@
     buttons.forEach((node, i) => node.setAttribute("aria-current", i === current));
   }
 
-  const gist = ({ note }) => (note ? [element("small", "note-gist", note.trim().split("\n")[0])] : []);
-
-  function showNote({ note, seat: writer }) {
-    const box = $("note");
-    if (!box) return;
-    // Hidden but still there, so that the page does not jump from move to move.
-    box.classList.toggle("empty", !note);
-    box.firstChild.textContent = note ? `Note by ${view.names[writer]}` : "";
-    box.lastChild.textContent = note ?? "";
-  }
-
   function listMoves({ deal, move }) {
     const list = $("moves");
     if (listedDeal !== deal) {
-      const row = (m) => button("", () => go(find(deal, m.move)), element("span", "", ...sentence(m.words, view)), ...gist(m));
+      const row = (m) => button("", () => go(find(deal, m.move)), element("span", "", ...sentence(m.words, view)), ...noteGist(m));
       list.replaceChildren(...moments.filter((m) => m.deal === deal).map((m) => element("li", "", row(m))));
       listedDeal = deal;
     }
@@ -71,7 +60,7 @@
     $("scrub").setAttribute("aria-valuetext", where);
     markCurrent([...$("deals").children], moment.deal - 1);
     listMoves(moment);
-    showNote(moment);
+    showNote($("note"), moment, view);
     if ($("mirror")) $("mirror").hash = `deal=${moment.deal}` + (seat === null ? "" : `&seat=${seat}`);
   }
 

@@ -9,7 +9,8 @@
     const moments = momentsOf(view).map((moment) => ({ ...moment, deal }));
     const chosen = section.querySelector(".chosen");
     chosen.replaceChildren(...sentence(chosen.textContent, view));
-    return { view, moments, table: new CardTable(section.querySelector(".felt")), words: section.querySelector(".spoken") };
+    const [felt, words, note] = [".felt", ".spoken", ".move-note"].map((part) => section.querySelector(part));
+    return { view, moments, table: new CardTable(felt), words, note };
   });
   const last = Math.max(...lines.map(({ moments }) => moments.length - 1));
   let at, addressTimer;
@@ -17,7 +18,7 @@
   function show(index) {
     const forward = index === at + 1;
     at = Math.max(0, Math.min(index, last));
-    for (const { view, moments, table, words } of lines) {
+    for (const { view, moments, table, words, note } of lines) {
       // A deal that has ended waits for the other.
       const moment = moments[at] ?? moments.at(-1);
       table.draw(view, moment, { near, animate: forward && at < moments.length });
@@ -26,6 +27,7 @@
         if (card.offsetWidth < 45) card.replaceChildren(Cards.face(card.dataset.card, true));
       }
       words.replaceChildren(spoken(moment, view));
+      showNote(note, moment, view);
     }
     const where = at === last ? "Result" : at ? `Move ${at}` : "As dealt";
     $("where").textContent = where;
@@ -48,7 +50,8 @@
 
   function row(move) {
     const told = (moments) => (move === last ? moments.at(-1) : move < moments.length - 1 ? moments[move] : null);
-    const cells = lines.map(({ view, moments }) => element("td", "", ...sentence(told(moments)?.words ?? "", view)));
+    const cell = (moment, view) => element("td", "", ...(moment ? [...sentence(moment.words, view), ...noteGist(moment)] : []));
+    const cells = lines.map(({ view, moments }) => cell(told(moments), view));
     const label = button("", () => {}, move === last ? "End" : move ? String(move) : "Deal");
     const node = element("tr", move < parting ? "alike" : move === parting ? "parting" : "", element("th", "", label), ...cells);
     node.addEventListener("click", () => {

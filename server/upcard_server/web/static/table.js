@@ -34,6 +34,17 @@ function reasonList({ reasons, workings = [] }, view) {
   return element("ul", "", ...reasons.map(item("")), ...workings.map(item("working")));
 }
 
+// The first line of a move's note, for a list of moves.
+const noteGist = ({ note }) => (note ? [element("small", "note-gist", note.trim().split("\n")[0])] : []);
+
+function showNote(box, { note, seat: writer }, view) {
+  if (!box) return;
+  // Hidden but still there, so that the page does not jump from move to move.
+  box.classList.toggle("empty", !note);
+  box.firstChild.textContent = note ? `Note by ${view.names[writer]}` : "";
+  box.lastChild.textContent = note ?? "";
+}
+
 const signed = (points) => `${points < 0 ? "" : "+"}${points}`;
 
 // Every moment of a match that can be shown: each frame, and after a deal's last its scoring.
