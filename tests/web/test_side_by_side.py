@@ -28,9 +28,7 @@ def duel(tmp_path_factory):
     upcard = Upcard(tmp_path_factory.mktemp("duel"))
     new, old = (upcard.bot(name, LATE, f"END = {end}") for name, end in (("new", 1), ("old", 0)))
     flags = "--game", "hurricane", "--matches", 8, "--seed", 1
-    upcard.words = upcard.run("duel", f"{SHARP_NAME}={old}", f"other={new}", *flags).stdout
-    if "--mirror" not in upcard.words:
-        upcard.words = upcard.run("duel", f"{SHARP_NAME}={new}", f"other={old}", *flags).stdout
+    upcard.words = upcard.run("duel", f"{SHARP_NAME}={new}", f"other={old}", *flags).stdout
     upcard.worst = upcard.rows("resume")[0]["worst_deals"][0]
     return upcard
 

@@ -59,9 +59,9 @@ class Links:
         """A match's replay, or None if there is no such page."""
         return f"/matches/L{league_id}-{number}"
 
-    def side_by_side(self, league_id: int, number: int, deal: int) -> str:
-        """One deal of a match, beside the same deal of its mirrored match."""
-        return f"/matches/L{league_id}-{number}/mirror?deal={deal}"
+    def side_by_side(self, league_id: int, number: int, deal: int | None = None) -> str:
+        """A deal beside the same deal of the mirrored match; by default the first that differs."""
+        return f"/matches/L{league_id}-{number}/mirror" + (f"?deal={deal}" if deal else "")
 
     def export(self, league_id: int) -> str | None:
         """The file that `upcard verify` takes, or None if it is not on offer."""

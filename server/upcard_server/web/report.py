@@ -80,7 +80,7 @@ class FileLinks(Links):
     def match(self, league_id: int, number: int) -> str | None:
         return f"match-{number}.html" if number in self._replays else None
 
-    def side_by_side(self, league_id: int, number: int, deal: int) -> str:
+    def side_by_side(self, league_id: int, number: int, deal: int | None = None) -> str:
         # Only a duel's worst deals are linked to, and a report holds all of those.
         return f"mirror-{number}-deal-{deal}.html"
 
