@@ -76,7 +76,7 @@ async def answer_scripts(
     async with _Asker(bot, terms, _MOST_TABLES, on_answer) as asker:
         waiting, playing = deque(scripts), list[Iterator[_OpenTurn]]()
         while (waiting or playing) and not asker.given_up:
-            batch, lanes, playing = [], deque(playing), []
+            batch, lanes, playing = list[_OpenTurn](), deque(playing), []
             # A match that has ended makes room for the next, and its result is sent first.
             while lanes or (waiting and len(batch) < asker.tables):
                 lane = lanes.popleft() if lanes else asker.turns_of(waiting.popleft())
