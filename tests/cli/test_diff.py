@@ -23,7 +23,7 @@ QUICK = "--game", 66, "--turns", 40
 @pytest.fixture(scope="module")
 def played(tmp_path_factory):
     upcard = Upcard(tmp_path_factory.mktemp("diff"))
-    upcard.bot("first", FIRST)
+    upcard.bot("first", FIRST, run="upcard.run(choose_batch=lambda all: [*map(choose, all)])")
     upcard.bot("closer", CLOSER)
     clock = "--move-time", "200ms", "--reserve", "800ms"
     upcard.run("league", "random", "other=random", "--matches", 2, "--seed", 1, *clock)

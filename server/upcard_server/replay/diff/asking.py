@@ -56,13 +56,15 @@ class _OpenTurn:
     clock: MatchClock = field(init=False)
     noted: str | None = None
 
+    def __post_init__(self) -> None:
+        self.clock = MatchClock(
+            move_time_ms=self.terms.move_time_ms, reserve_ms=self.terms.reserve_ms
+        )
+
     def note(self, note: bytes) -> None:
         self.noted = note_text(note)
 
     def turn(self) -> bytes:
-        self.clock = MatchClock(
-            move_time_ms=self.terms.move_time_ms, reserve_ms=self.terms.reserve_ms
-        )
         message = pb.Turn.FromString(self.question.data)
         message.ClearField("id")
         message.match_id = self.match_id or message.match_id
