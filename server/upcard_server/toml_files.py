@@ -36,6 +36,8 @@ Whole = Annotated[int, BeforeValidator(lambda value: str(value))]
 
 _SECTION_KEYS = {"game"}
 """Keys of a file that also mean something within a section."""
+_FREE_SECTIONS = {"params"}
+"""Sections whose inner keys are the user's own words, and so may be any of the file's."""
 _TEXT = 'text, such as {} = "..."'
 _EXPECTED = {"int": "a whole number, such as {} = 10", "bool": "true or false, without quotes"}
 """By the first word of pydantic's type of error."""
@@ -122,9 +124,12 @@ def _values(text: str, model: type[BaseModel]) -> dict[str, object]:
         if key not in fields and isinstance(value, dict):
             if near := difflib.get_close_matches(key, sections, n=1):
                 raise InputError(f"there is no section [{typed[:60]}]. Write [{near[0]}].")
-            but = "".join(f" but [{section}]" for section in sections)
+            but = " but " * bool(sections) + " and ".join(f"[{section}]" for section in sections)
             raise InputError(f"there are no sections{but}. Remove the line [{typed[:60]}].")
-        if key in sections and isinstance(value, dict):
+        if fields.get(key) in _FREE_SECTIONS and isinstance(value, dict):
+            loose = {name: part for name, part in value.items() if not isinstance(part, dict)}
+            _check_not_swallowed(typed, loose, fields.keys())
+        elif key in sections and isinstance(value, dict):
             _check_not_swallowed(typed, value, fields.keys() - _SECTION_KEYS)
         if key not in fields:
             raise InputError(f'unknown key "{typed[:60]}". {did_you_mean(key, fields)}')

@@ -164,3 +164,12 @@ def test_a_league_goes_to_windows_and_back_with_its_folder(windows, tmp_path, mo
     assert outcomes(windows.folder / "upcard.db") == whole
     windows.run("export", "--out", "league.jsonl")
     Machine(windows.folder).run("verify", "league.jsonl")
+
+
+def test_values_reach_bots_as_they_were_typed(windows):
+    windows.bot("mine", setup='print("<" + upcard.param("style", "") + ">", flush=True)')
+    values = ["--param", "mine.style=a&b c,%PATH%"]
+    windows.run("league", "mine.py", *values, "--game", "66:target=1", "--matches", 2)
+    logs = windows.run("logs").stdout
+    assert "<a&b c>" in logs
+    assert "<%PATH%>" in logs

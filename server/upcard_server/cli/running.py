@@ -5,6 +5,7 @@ from __future__ import annotations
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 
 import typer
 
@@ -12,6 +13,7 @@ from upcard.games.base import GameError
 from upcard_server.bots.bot import Bot
 from upcard_server.bots.discover import Field
 from upcard_server.bots.games import game_warnings, is_shipped
+from upcard_server.bots.params.keys import environment_warnings, param_warnings
 from upcard_server.bots.remarks import script_warnings
 from upcard_server.cli.options import Format
 from upcard_server.cli.output import command, console, echo, log
@@ -71,10 +73,13 @@ def run_league(
     for game in league.games:
         if sum(game in entry.games for entry in plan.entries) < 2:
             echo(f"Fewer than two of these bots play {game}, so it has no matches.", "yellow", True)
-    for bot in filter(None, bots):
-        sits_out = [] if is_shipped(bot) else game_warnings(bot, league.specs)
-        for warning in [*sits_out, *script_warnings(bot, sent=not isinstance(pool, LocalPool))]:
-            echo(warning, "yellow", stderr=True)
+    warnings = [*environment_warnings()]
+    for bot in {(b.family, b.version): replace(b, name=b.family) for b in bots if b}.values():
+        warnings += [] if is_shipped(bot) else game_warnings(bot, league.specs)
+        warnings += script_warnings(bot, sent=not isinstance(pool, LocalPool))
+        warnings += param_warnings(bot)
+    for warning in warnings:
+        echo(warning, "yellow", stderr=True)
 
     growth = ToPrecision(db, plan, goal, StagePrinter()) if goal else duel
     with playing(db, league.id):

@@ -7,13 +7,14 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from dataclasses import asdict, replace
+from dataclasses import asdict
 
 import numpy as np
 import sqlalchemy as sa
 from numpy.typing import NDArray
 
 from upcard_server.bots.bot import Bot
+from upcard_server.bots.params.grid import new_and_old
 from upcard_server.bots.resolve import resolve
 from upcard_server.bots.sandbox import sandboxed
 from upcard_server.errors import InputError
@@ -25,15 +26,6 @@ from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan
 from upcard_server.store.matches import MATCH
 from upcard_server.store.models import DuelOptions, Stage
-from upcard_server.text import MAX_NAME
-
-
-def _with_distinct_names(new: Bot, old: Bot) -> list[Bot]:
-    """The two bots, under different names."""
-    if new.name != old.name:
-        return [new, old]
-    stem = new.name[: MAX_NAME - len("-new")]
-    return [replace(new, name=f"{stem}-new"), replace(old, name=f"{stem}-old")]
 
 
 def new_duel(settings: Settings, hypotheses: Hypotheses, location: str) -> tuple[Plan, list[Bot]]:
@@ -42,7 +34,7 @@ def new_duel(settings: Settings, hypotheses: Hypotheses, location: str) -> tuple
     bots = [resolve(typed, settings.origin("bots")) for typed in settings.bots]
     if settings.sandbox:
         bots = [sandboxed(bot, settings.limits) for bot in bots]
-    bots = _with_distinct_names(*bots)
+    bots = new_and_old(bots[0], bots[1], settings.params)
     plan = new_plan(bots, settings.model_copy(update={"matches": 2}))
     if settings.matches < plan.size:
         raise InputError(f"--matches must allow a pair of each game. Give {plan.size} or more.")

@@ -12,11 +12,14 @@ from upcard_server.bots.discover import Field, Finder, forfeiting_if_unplayable,
 from upcard_server.bots.downloads.entering import stand_in
 from upcard_server.bots.former_version import is_same_bot
 from upcard_server.bots.games import why_not_played
+from upcard_server.bots.params.grid import choices_of, spread
+from upcard_server.bots.params.parsing import Params
 from upcard_server.bots.resolve import resolve
 from upcard_server.bots.sandbox import require_sandbox, sandboxed
 from upcard_server.errors import InputError
 from upcard_server.game_spec import GameSpec, to_store
 from upcard_server.league import schedule
+from upcard_server.league.gauntlet import opponents_of, runners, stages_for, with_gauntlet
 from upcard_server.league.settings import DEFAULT_MAX_MATCHES, Settings
 from upcard_server.limits import MAX_BOTS, MAX_LEAGUE_MATCHES
 from upcard_server.referee.decks import new_secret, secret_hash
@@ -33,15 +36,13 @@ def new_league(settings: Settings, location: str) -> tuple[Plan, list[Bot], Fiel
     check_machine(settings, location)
     typed = settings.bots or _shipped_for(settings.specs)
     found = read_field(typed, settings.origin("bots"), settings.specs)
-    field, gauntlet = found.bots, None
-    if settings.gauntlet is not None:
-        field, gauntlet = _with_gauntlet(field, settings.gauntlet, settings.origin("gauntlet"))
+    field, gauntlet = with_gauntlet(found.bots, settings)
     if settings.sandbox:
         field = [sandboxed(bot, settings.limits) for bot in field]
     plan, students = new_plan(field, settings, gauntlet), found.students()
     plan.league.options = plan.league.options.model_copy(update={"skip_unstarted": True})
     for entry in plan.entries:
-        entry.student = students.get(entry.name)
+        entry.student = students.get(entry.family)
     return plan, field, found
 
 
@@ -91,12 +92,19 @@ def new_plan(bots: Sequence[Bot], settings: Settings, gauntlet: int | None = Non
             precision=settings.precision,
             max_matches=cap if settings.precision else None,
             gauntlet=gauntlet,
+            gauntlet_alone=gauntlet is not None
+            and settings.gauntlet == bots[gauntlet].name != bots[gauntlet].family,
             sandbox=next((bot.sandbox for bot in bots if bot.sandbox), None),
         ),
     )
     plan = Plan(league, [_entry(league, n, bot) for n, bot in enumerate(bots)], [])
     rounds = range(1, settings.matches // 2 + 1)
-    plan.stages.append(schedule.next_stage(plan, range(len(bots)), rounds, gauntlet))
+    if len(runners(plan)) == len(bots):
+        raise InputError(
+            f"in a gauntlet, the values of {bots[0].family} do not play each other. Add an "
+            f"opponent, such as {default_opponent(settings.specs)}, or leave out --gauntlet."
+        )
+    plan.stages.extend(stages_for(plan, rounds))
     if gauntlet is not None and not plan.size:
         raise InputError(
             f"no other bot plays a game of {bots[gauntlet].name}'s. Check `games` in bot.toml."
@@ -105,41 +113,37 @@ def new_plan(bots: Sequence[Bot], settings: Settings, gauntlet: int | None = Non
     return plan
 
 
-def _with_gauntlet(field: Sequence[Bot], typed: str, origin: Path) -> tuple[list[Bot], int]:
-    """The field, and the position in it of a bot given by its name there, or else as a BOT."""
-    names = [bot.name for bot in field]
-    if typed in names:
-        return list(field), names.index(typed)
-    bot = resolve(typed, origin)
-    for position, other in enumerate(field):
-        if (other.name, other.version) == (bot.name, bot.version):
-            return list(field), position
-    return [*field, bot], len(field)
-
-
 def reopen(
-    db: Database, plan: Plan, added: Sequence[Bot], may_grow: bool, students: Mapping[str, str]
+    db: Database,
+    plan: Plan,
+    added: Sequence[Bot],
+    may_grow: bool,
+    students: Mapping[str, str],
+    params: Params,
 ) -> list[Bot | None]:
     """Enter the newcomers, and find the bots, by position, that have matches left to play.
 
     Nothing is stored unless all of those can be found. A bot that is in the league already may be
     among `added`, and is then taken from there. `students` are the newcomers', by name.
+    `params` are for them, or are more values for a bot in the league.
     """
-    added = [_as_it_plays(bot, plan) for bot in added]
-    grown = _with_newcomers(plan, added)
+    finder = Finder()
+    added = _with_tuned(db, finder, plan, [_as_it_plays(bot, plan) for bot in added], params)
+    grown = _with_newcomers(plan, added, params)
     for entry in grown.entries[len(plan.entries) :]:
-        entry.student = students.get(entry.name)
+        entry.student = students.get(entry.family)
     needed = schedule.still_to_play(grown, stored_numbers(db, plan.league.id, grown.size))
     if may_grow and (needed or not plan.league.finished_at):
         # Any of them may be wanted for a stage that is not scheduled yet.
         needed = set(range(len(grown.entries)))
-    given, finder = {bot.name: bot for bot in added}, Finder()
-    bots = [
-        given.get(entry.name) or _find(db, finder, entry, plan)
-        if entry.position in needed
-        else None
-        for entry in grown.entries
-    ]
+    given = {bot.name: bot for bot in added}
+    bots: list[Bot | None] = [None] * len(grown.entries)
+    for entry in (grown.entries[position] for position in sorted(needed)):
+        # The two bots of a duel may be two versions of one name.
+        own = entry.name if plan.league.options.duel else entry.family
+        if own not in given:
+            given[own] = _find(db, finder, entry, plan)
+        bots[entry.position] = as_entry(given[own], entry)
     bots = [bot and forfeiting_if_unplayable(plan.league.specs, bot) for bot in bots]
     if limits := plan.league.options.sandbox:
         if any(bots):
@@ -151,36 +155,57 @@ def reopen(
     return bots
 
 
-def _with_newcomers(plan: Plan, bots: Sequence[Bot]) -> Plan:
-    """Each plays every earlier entry, or in a gauntlet its one bot, in all the rounds so far."""
-    gauntlet = plan.league.options.gauntlet
+def as_entry(bot: Bot, entry: Entry) -> Bot:
+    """The bot, with the entry's name and values."""
+    params = tuple(entry.params.items())
+    return replace(bot, name=entry.name, params=params, base_name=entry.base_name)
+
+
+def _with_tuned(
+    db: Database, finder: Finder, plan: Plan, added: list[Bot], params: Params
+) -> list[Bot]:
+    """The added bots, after those in the league that only `params` names."""
+    names = {bot.name for bot in added}
+    entries = [*{e.family: e for e in plan.entries if e.family not in names}.values()]
+    known = [(e.family, e.source) for e in entries] + [(bot.name, bot.source) for bot in added]
+    tuned = [entries[n] for n in choices_of(params, known) if n < len(entries)]
+    return [*(replace(_find(db, finder, e, plan), name=e.family) for e in tuned), *added]
+
+
+def _with_newcomers(plan: Plan, bots: Sequence[Bot], params: Params) -> Plan:
+    """The plan with each bot, and each of its combinations of values, that it does not have."""
     grown = Plan(plan.league, list(plan.entries), list(plan.stages))
-    rounds = range(1, schedule.last_round(plan) + 1)
-    for bot in bots:
-        versions = [entry.version for entry in grown.entries if entry.name == bot.name]
-        if any(_is_entered_as(bot, version, plan) for version in versions):
-            continue
-        if versions:
+    chosen = choices_of(params, [(bot.name, bot.source) for bot in bots])
+    for n, bot in enumerate(bots):
+        earlier = [entry for entry in grown.entries if entry.family == bot.name]
+        if earlier and not any(_is_entered_as(bot, e.version, plan) for e in earlier):
             raise InputError(
                 f'another version of "{bot.name}" is in this league, and two versions cannot '
                 f'share a rating. Give this one another name, as in --add "{bot.name}2=BOT".'
             )
-        position = len(grown.entries)
-        grown.entries.append(_entry(plan.league, position, bot))
-        _check_count(len(grown.entries))
-        field = range(position + 1) if gauntlet is None else [gauntlet, position]
-        stage = schedule.next_stage(grown, field, rounds, focus=position)
-        if not stage.size:
-            raise InputError(
-                f"no bot in this league plays a game of {bot.name}'s. Check `games` in bot.toml."
-            )
-        grown.stages.append(stage)
-        if grown.size > MAX_LEAGUE_MATCHES:
-            raise InputError(
-                f"{bot.name} would take this league over the limit of {MAX_LEAGUE_MATCHES:,} "
-                "matches. Start a new league."
-            )
+        if n in chosen or not earlier:
+            for newcomer in spread(bot, chosen.get(n, {}), [entry.params for entry in earlier]):
+                _enter(grown, newcomer, range(1, schedule.last_round(plan) + 1))
     return grown
+
+
+def _enter(plan: Plan, bot: Bot, rounds: range) -> None:
+    """It plays every earlier entry, or in a gauntlet those of the other side."""
+    position = len(plan.entries)
+    plan.entries.append(_entry(plan.league, position, bot))
+    _check_field(plan.names)
+    field = [*opponents_of(plan, position), position]
+    stage = schedule.next_stage(plan, field, rounds, focus=position)
+    if not stage.size:
+        raise InputError(
+            f"no bot in this league plays a game of {bot.name}'s. Check `games` in bot.toml."
+        )
+    plan.stages.append(stage)
+    if plan.size > MAX_LEAGUE_MATCHES:
+        raise InputError(
+            f"{bot.name} would take this league over the limit of {MAX_LEAGUE_MATCHES:,} "
+            "matches. Start a new league."
+        )
 
 
 def _as_it_plays(bot: Bot, plan: Plan) -> Bot:
@@ -195,7 +220,7 @@ def _is_entered_as(bot: Bot, version: str, plan: Plan) -> bool:
 
 def _find(db: Database, finder: Finder, entry: Entry, plan: Plan) -> Bot:
     where = f"{entry.source} in {entry.origin}"
-    fix = f'or say where a copy is with --add "{entry.name}=BOT", or start a new league.'
+    fix = f'or say where a copy is with --add "{entry.family}=BOT", or start a new league.'
     if plan.league.options.duel:
         fix = "or start a new duel."
     fix += f" `upcard abandon L{plan.league.id}` closes this one as it stands."
@@ -204,24 +229,24 @@ def _find(db: Database, finder: Finder, entry: Entry, plan: Plan) -> Bot:
         return _is_entered_as(bot, entry.version, plan)
 
     bot = _moved(db, finder, entry, is_it) or finder.find(
-        entry.source, Path(entry.origin), entry.name, is_it
+        entry.source, Path(entry.origin), entry.family, is_it
     )
     if bot.problem and bot.version != entry.version:
         # It may have been broken from the start, and another release put that in other words.
         with db.reading() as session:
             words = stand_in_problem(session, entry)
-        bot = stand_in(entry.name, entry.source, bot.origin, words or bot.problem)
+        bot = stand_in(entry.family, entry.source, bot.origin, words or bot.problem)
     # One that was broken in the same way when it entered goes on forfeiting, and needs no files.
     if bot.problem and bot.version == entry.version:
         return replace(bot, name=entry.name)
     if bot.problem or not (bot.folder or bot.directory).is_dir():
         raise InputError(
-            f"{entry.name} has matches left to play, but is gone or unreadable ({where}). "
+            f"{entry.family} has matches left to play, but is gone or unreadable ({where}). "
             f"Put it back, {fix}"
         )
     if not is_it(bot):
         raise InputError(
-            f"{entry.name} has changed since it entered this league ({where}), and two versions "
+            f"{entry.family} has changed since it entered this league ({where}), and two versions "
             f"cannot share a rating. Put its files back, {fix}"
         )
     return replace(bot, name=entry.name)
@@ -233,7 +258,7 @@ def _moved(db: Database, finder: Finder, entry: Entry, is_it: Callable[[Bot], bo
         return None
     beside = [Path(db.label).absolute().parent] if db.is_sqlite else []
     for origin in dict.fromkeys([*beside, Path.cwd()]):
-        bot = finder.find(entry.source, origin, entry.name, is_it)
+        bot = finder.find(entry.source, origin, entry.family, is_it)
         # A command's version covers too little to show that this is the place for it.
         if (bot.folder or bot.script or bot.problem) and is_it(bot):
             return bot
@@ -257,16 +282,14 @@ def _entry(league: League, position: int, bot: Bot) -> Entry:
         games=games,
         source=bot.source,
         origin=str(bot.origin),
+        params=dict(bot.params),
+        base_name=bot.base_name,
     )
 
 
-def _check_count(bots: int) -> None:
-    if bots > MAX_BOTS:
-        raise InputError(f"a league may have at most {MAX_BOTS:,} bots. Split the field.")
-
-
 def _check_field(names: Sequence[str]) -> None:
-    _check_count(len(names))
+    if len(names) > MAX_BOTS:
+        raise InputError(f"a league may have at most {MAX_BOTS:,} bots. Split the field.")
     seen = set()
     for name in names:
         if name in seen:

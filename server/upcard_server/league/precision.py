@@ -12,6 +12,7 @@ from dataclasses import dataclass
 
 from upcard_server.errors import InputError
 from upcard_server.league import schedule
+from upcard_server.league.gauntlet import stages_for
 from upcard_server.limits import MAX_LEAGUE_MATCHES
 from upcard_server.ratings.fit import PROVISIONAL_UNDER
 from upcard_server.results.standings import Standings, standings
@@ -48,17 +49,16 @@ class Precision:
         growth = min(max((widest_margin / self.elo) ** 2, _LEAST_GROWTH), _MOST_GROWTH)
         return min(max(math.ceil(played * growth), PROVISIONAL_UNDER), self.max_matches // 2)
 
-    def stage_after(self, plan: Plan, fitted: Standings) -> Stage | None:
-        """New rounds to follow a plan that is played out, or None at the goal or a limit."""
+    def stages_after(self, plan: Plan, fitted: Standings) -> list[Stage]:
+        """New rounds to follow a plan that is played out. There are none at the goal or a limit."""
         if self.reached(fitted):
-            return None
-        bots, focus = range(len(plan.entries)), plan.league.options.gauntlet
+            return []
         played = schedule.last_round(plan)
-        one_round = schedule.next_stage(plan, bots, range(1), focus).size
+        one_round = sum(stage.size for stage in stages_for(plan, range(1)))
         room = (MAX_LEAGUE_MATCHES - plan.size) // one_round
         last = min(self.rounds_wanted(played, margin(widest(fitted))), played + room)
         rounds = range(played + 1, last + 1)
-        return schedule.next_stage(plan, bots, rounds, focus) if rounds else None
+        return stages_for(plan, rounds) if rounds else []
 
 
 @dataclass(frozen=True)
@@ -70,18 +70,18 @@ class ToPrecision:
     goal: Precision
     on_stage: Callable[[Precision, Stage, Standings], None]
 
-    def next_stage(self, busy: Counter[int]) -> Stage | None:
-        """The next stage, once all that is scheduled has been played."""
+    def next_stage(self, busy: Counter[int]) -> list[Stage]:
+        """The next rounds, once all that is scheduled has been played."""
         if busy:
-            return None
+            return []
         fitted = standings(self.db, self.plan)
         if fitted.played != self.plan.size:
             name = self.plan.league.name
             raise InputError(f"another command is carrying {name} on. Let it finish.")
-        stage = self.goal.stage_after(self.plan, fitted)
-        if stage:
-            self.on_stage(self.goal, stage, fitted)
-        return stage
+        stages = self.goal.stages_after(self.plan, fitted)
+        if stages:
+            self.on_stage(self.goal, stages[0], fitted)
+        return stages
 
 
 def margin(rating: Rating) -> float:

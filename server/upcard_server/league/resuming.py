@@ -10,6 +10,7 @@ from upcard_server.bots.bot import Bot
 from upcard_server.bots.discover import Field, read_field
 from upcard_server.bots.downloads.entering import stand_in
 from upcard_server.bots.downloads.layouts import is_handed_in
+from upcard_server.bots.params.parsing import Params
 from upcard_server.errors import InputError
 from upcard_server.league.duel import Duel
 from upcard_server.league.entries import reopen
@@ -19,7 +20,7 @@ from upcard_server.store.leagues import Plan, abandon_league
 
 
 def prepare_resume(
-    db: Database, plan: Plan, add: Sequence[str], tables: int | None
+    db: Database, plan: Plan, add: Sequence[str], tables: int | None, params: Params
 ) -> tuple[list[Bot | None], Field]:
     """Enter the bots to `add`, and find those that have yet to play. `tables` is for this run.
 
@@ -35,19 +36,22 @@ def prepare_resume(
         raise InputError(f"{league.name} was abandoned, and cannot go on. Start a new league.")
     if league.options.duel and add:
         raise InputError(f"{league.name} is a duel, which takes no --add. Start a new duel.")
+    if league.options.duel and params:
+        raise InputError(f"{league.name} is a duel, whose values are fixed. Start a new duel.")
     if tables:
         league.options = league.options.model_copy(update={"tables": tables})
     may_grow = league.options.precision is not None
     if league.options.duel:
         may_grow = Duel(db, plan).next_stage(Counter()) is not None
     field = read_field(add, Path.cwd(), league.specs)
-    return reopen(db, plan, _not_entered_before(plan, field), may_grow, field.students()), field
+    added = _not_entered_before(plan, field)
+    return reopen(db, plan, added, may_grow, field.students(), params), field
 
 
 def _not_entered_before(plan: Plan, field: Field) -> list[Bot]:
     """A later download has the whole class again, and some of it looks new although it is not."""
-    students, names = field.students(), set(plan.names)
-    known = {(entry.name, entry.version) for entry in plan.entries}
+    students, names = field.students(), {entry.family for entry in plan.entries}
+    known = {(entry.family, entry.version) for entry in plan.entries}
     # The first release named and hashed a student's files in another way.
     sources = (entry.source for entry in plan.entries if entry.student is None)
     files = set(filter(is_handed_in, map(_file_of, sources)))
@@ -63,7 +67,7 @@ def _not_entered_before(plan: Plan, field: Field) -> list[Bot]:
 
 def _as_entered(bot: Bot, plan: Plan) -> Bot:
     """A stand-in's words name its download, which may have been in another place back then."""
-    entry = next((e for e in plan.entries if e.name == bot.name), None) if bot.problem else None
+    entry = next((e for e in plan.entries if e.family == bot.name), None) if bot.problem else None
     if not (entry and bot.problem):
         return bot
     now, then = (source.rpartition("/")[0] for source in (bot.source, entry.source))

@@ -34,7 +34,12 @@ class _Builds(Source):
 
     def __init__(self, bots: Sequence[Bot | None], watcher: Watcher) -> None:
         self.bots = {bot.name: bot for bot in bots if bot}
-        self._cold = (bot for bot in bots if bot and not is_ready(bot))
+        # One build serves all of a bot's values.
+        self._entries: dict[tuple[str, str], list[Bot]] = {}
+        for bot in self.bots.values():
+            self._entries.setdefault((bot.family, bot.version), []).append(bot)
+        plain = (replace(own[0], name=own[0].family) for own in self._entries.values())
+        self._cold = (bot for bot in plain if not is_ready(bot))
         self._watcher = watcher
 
     def next_job(self) -> Job | None:
@@ -44,9 +49,11 @@ class _Builds(Source):
         return BuildJob(bot) if bot else None
 
     def done(self, job: Job, events: list[Event]) -> None:
+        assert isinstance(job, BuildJob)
         for event in events:
             if isinstance(event, BuildFailure):
-                self.bots[event.bot] = replace(self.bots[event.bot], problem=event.detail)
+                for bot in self._entries[job.bot.name, job.bot.version]:
+                    self.bots[bot.name] = replace(bot, problem=event.detail)
                 self._watcher.log(f"{event.bot} forfeits its matches: {event.detail}")
 
     def give_up(self, job: Job, failure: Failure) -> None:

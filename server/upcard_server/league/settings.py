@@ -22,6 +22,7 @@ from pydantic import (
     model_validator,
 )
 
+from upcard_server.bots.params.parsing import TypedParams, read_params
 from upcard_server.bots.python.host_packages import checked_specs, pin_and_install
 from upcard_server.bots.typed_paths import located
 from upcard_server.errors import InputError, did_you_mean
@@ -142,6 +143,9 @@ class Settings(PlaySettings, frozen=True, extra="forbid"):
     )
     house_rules: HouseRulesTable = Field(default_factory=dict)
     bots: Texts = ()
+    params: TypedParams = Field(
+        default_factory=dict, validation_alias=AliasChoices("params", "param")
+    )
     gauntlet: str | None = None
     precision: float | None = None
     max_matches: Whole | None = None
@@ -248,7 +252,11 @@ def read_settings(
         settings = Settings.model_validate(given)
     else:
         path = Path(config)
-        file = read_league_file(path, encoding).model_dump(exclude_unset=True, exclude={*given})
+        written = read_league_file(path, encoding)
+        if "params" in given:
+            # A flag takes the place of its own key only.
+            given["params"] = written.params | read_params(given["params"])
+        file = written.model_dump(exclude_unset=True, exclude={*given})
         settings = Settings.model_validate(file | given, context=file)
         left = Settings.model_fields.keys() - given.keys()
         settings._files.update(dict.fromkeys(left, path))

@@ -28,8 +28,11 @@ MAX_DROPPED_IN_A_ROW = 100
 class Growth(Protocol):
     """What makes a league go on: a precision to reach, a duel's test, or a ladder."""
 
-    def next_stage(self, busy: Counter[int]) -> Stage | None:
-        """The stage to add, if any just now. `busy` counts each entry's unfinished sittings."""
+    def next_stage(self, busy: Counter[int]) -> Stage | list[Stage] | None:
+        """The stage or stages to add, if any just now.
+
+        `busy` counts each entry's unfinished sittings.
+        """
 
 
 class Sittings(Source):
@@ -99,10 +102,11 @@ class Sittings(Source):
         self.done(job, [])
 
     def _grow(self) -> bool:
-        stage = self.growth.next_stage(self._busy) if self.growth and not self.changed else None
-        if stage is None or not extend_league(self._db, self._plan, [stage]):
+        more = self.growth.next_stage(self._busy) if self.growth and not self.changed else None
+        stages = [more] if isinstance(more, Stage) else more
+        if not stages or not extend_league(self._db, self._plan, stages):
             return False
-        self._stored_before += bytes(stage.size)
-        only_it = replace(self._plan, stages=[stage])
-        self._blocks = schedule.blocks(only_it, self._stored_before, self.jobs)
+        self._stored_before += bytes(sum(stage.size for stage in stages))
+        only_those = replace(self._plan, stages=stages)
+        self._blocks = schedule.blocks(only_those, self._stored_before, self.jobs)
         return True

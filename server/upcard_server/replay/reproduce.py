@@ -8,7 +8,7 @@ import os
 import signal
 import sys
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
@@ -126,14 +126,19 @@ def _read_turn(path: Path) -> pb.Turn | None:
 
 
 def bot_to_ask(plan: Plan, entry: Entry, game: str, typed: str | None, database: str) -> Bot:
-    """The bot that was typed, or else the entry's from its present files; sandboxed if that was."""
+    """The bot that was typed, or else the entry's from its present files; sandboxed if that was.
+
+    Only the entry's own bot gets the entry's values.
+    """
     if typed:
         bot = resolve(typed, Path.cwd())
-    elif (bot := resolve_or_stand_in(entry.source, Path(entry.origin), entry.name)).problem:
+    elif (bot := resolve_or_stand_in(entry.source, Path(entry.origin), entry.family)).problem:
         raise InputError(
             f"{entry.name} is gone or unreadable ({entry.source} in {entry.origin}). "
             "Say where it is with --bot."
         )
+    else:
+        bot = replace(bot, params=tuple(entry.params.items()))
     if not bot.plays(plan.league.spec(game)):
         raise InputError(f"{bot.name} does not play {game}. Give another --bot.")
     if limits := plan.league.options.sandbox:

@@ -11,7 +11,7 @@ from typing import Annotated, Any, Self, TypeVar
 from pydantic import BaseModel, ConfigDict, Field
 
 from upcard.plugins.values import MAX_DEALS, MAX_DECK, MAX_MOVES
-from upcard_server.limits import MAX_GAMES
+from upcard_server.limits import MAX_GAMES, MAX_PARAMS
 from upcard_server.records import Reason
 from upcard_server.store import models
 from upcard_server.store.leagues import LeagueSummary
@@ -86,6 +86,9 @@ class Entry(Row):
     version: Text = Field(description="A hash of its files.")
     games: Games
     excluded: bool = Field(False, description="Left out of the ratings: replaced, or disqualified.")
+    params: dict[Text, Text] = Field(
+        default_factory=dict, max_length=MAX_PARAMS, description="What `--param` gave it."
+    )
 
 
 class Standing(Row):

@@ -18,6 +18,7 @@ from upcard_server.ratings.scale import MEAN, Fixed
 from upcard_server.records import Reason
 from upcard_server.results.ranks import share_ranks
 from upcard_server.results.rows import Standing
+from upcard_server.results.sweeps import Sweep, families, sweeps_of
 from upcard_server.store import leagues, rated
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan
@@ -40,6 +41,7 @@ class Standings:
     excluded: frozenset[int] = frozenset()
     """The entries that are left out, with all their matches."""
     anchor: Anchor | None = None
+    sweeps: Sequence[Sweep] = ()
 
     def rows(self) -> Iterator[Standing]:
         """A row for each rating, in the same order."""
@@ -107,12 +109,13 @@ def standings(db: Database, plan: Plan, anchor: Anchor | None = None) -> Standin
         anchor = anchor or own
         if not ratings or ratings[0].as_of != played or anchor != own:
             ratings = _fit_league(session, plan, forfeits, played, anchor)
+        sweeps = list(_sweeps(session, plan, forfeits, ratings))
     games, names = plan.league.games, plan.names
     ratings.sort(key=lambda rating: (games.index(rating.game), rating.rank, names[rating.bot]))
     # An earlier release stored ranks that broke ties by name.
     share_ranks(ratings)
     excluded = frozenset(entry.position for entry in plan.entries if entry.excluded)
-    return Standings(names, ratings, forfeits, played, excluded, anchor)
+    return Standings(names, ratings, forfeits, played, excluded, anchor, sweeps)
 
 
 def finalize(db: Database, plan: Plan) -> Standings:
@@ -138,12 +141,41 @@ def _fit_league(
     lost: Counter[tuple[str, int]] = Counter()
     for group in forfeits:
         lost[group.game, group.bot] += group.matches
+    kept = [entry for entry in plan.entries if not entry.excluded]
+    fixed = fixed_among([entry.position for entry in kept], anchor)
+    ratings = []
+    for game, results, unstarted in _results_by_game(session, plan, forfeits):
+        names = [entry.name for entry in kept]
+        for rating in rate(game, names, results, anchor=fixed, unstarted=unstarted):
+            if len(kept) < len(plan.entries):
+                rating.bot = kept[rating.bot].position
+                rating.against = [[kept[row[0]].position, *row[1:]] for row in rating.against]
+            rating.league_id, rating.as_of = plan.league.id, played
+            rating.forfeits = lost[game, rating.bot]
+            ratings.append(rating)
+    return ratings
+
+
+def _sweeps(
+    session: Session, plan: Plan, forfeits: Sequence[ForfeitGroup], ratings: Sequence[Rating]
+) -> Iterator[Sweep]:
+    """They take a fit, since stored ratings do not say how sure the lead of any over another is."""
+    if plan.league.options.duel or all(len(own) < 2 for own in families(plan.entries).values()):
+        return
+    kept = [entry.position for entry in plan.entries if not entry.excluded]
+    for game, results, unstarted in _results_by_game(session, plan, forfeits):
+        own = [rating for rating in ratings if rating.game == game]
+        yield from sweeps_of(plan.entries, own, fit(_without(results, unstarted)), kept)
+
+
+def _results_by_game(
+    session: Session, plan: Plan, forfeits: Sequence[ForfeitGroup]
+) -> Iterator[tuple[str, Results, list[int]]]:
+    """Each game that has results, with those and the players in them that never started."""
     # A fit costs the cube of its players, so those who are excluded get no index in it.
     kept = [entry for entry in plan.entries if not entry.excluded]
     index = np.full(len(plan.entries), -1, np.int32)
     index[[entry.position for entry in kept]] = range(len(kept))
-    fixed = fixed_among([entry.position for entry in kept], anchor)
-    ratings = []
     for game in plan.league.games:
         rows = rated.results(session, plan.league, game)
         if not np.all((rows[:, :2] >= 0) & (rows[:, :2] < len(index))):
@@ -157,15 +189,7 @@ def _fit_league(
         if failed and plan.league.options.skip_unstarted:
             never = failed - rated.known_to_start(session, plan.league.id, game)
             unstarted = index[sorted(never)].tolist()
-        names = [entry.name for entry in kept]
-        for rating in rate(game, names, results, anchor=fixed, unstarted=unstarted):
-            if len(kept) < len(plan.entries):
-                rating.bot = kept[rating.bot].position
-                rating.against = [[kept[row[0]].position, *row[1:]] for row in rating.against]
-            rating.league_id, rating.as_of = plan.league.id, played
-            rating.forfeits = lost[game, rating.bot]
-            ratings.append(rating)
-    return ratings
+        yield game, results, unstarted
 
 
 def fixed_among(positions: Sequence[int], anchor: Anchor | None) -> Fixed | None:

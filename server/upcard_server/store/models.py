@@ -49,7 +49,9 @@ class LeagueOptions(BaseModel, frozen=True):
     precision: float | None = None
     max_matches: int | None = None
     gauntlet: int | None = None
-    """The position of the one entry whose pairings are played."""
+    """The position of the entry whose pairings are played, with those of its other values."""
+    gauntlet_alone: bool = False
+    """Whether that entry's other values are its opponents instead."""
     sandbox: Limits | None = None
     duel: DuelOptions | None = None
     competition: Literal["ladder", "final", "challenge"] | None = None
@@ -121,6 +123,17 @@ class Entry(SQLModel, table=True):
     """For a version that was replaced: by game, the Elo and the interval that it then had."""
     student: str | None = None
     """Who handed it in, if it came from a folder or archive of many bots."""
+    params: dict[str, str] = Field(
+        default_factory=dict, sa_type=JSON, sa_column_kwargs={"server_default": "{}"}
+    )
+    """What `--param` gave it. They are no part of its version."""
+    base_name: str | None = None
+    """With `params`, its name without them."""
+
+    @property
+    def family(self) -> str:
+        """The name that it shares with the same bot under other values."""
+        return self.base_name or self.name
 
 
 class Stage(SQLModel, table=True):

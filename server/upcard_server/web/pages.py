@@ -16,6 +16,7 @@ from upcard_server.results import visibility
 from upcard_server.results.matches import deals_of, match_id, mirror_of
 from upcard_server.results.ranks import crosstable_labels
 from upcard_server.results.standings import CLUSTERS, Standings
+from upcard_server.results.sweeps import shared_values
 from upcard_server.results.winners import SURE, leaders
 from upcard_server.store.browse import MatchFilter, find_matches, move_times, unsure_leads
 from upcard_server.store.database import Database
@@ -28,6 +29,7 @@ from upcard_server.web.game_rules import game_rules_page, why_unusable
 from upcard_server.web.links import Links
 from upcard_server.web.overviews import overviews
 from upcard_server.web.render import render
+from upcard_server.web.sweep_plot import SweepPlot
 
 CROSSTABLE_BOTS = 12
 CHART_BOTS = 6
@@ -78,6 +80,8 @@ def league_page(
         overview=overview,
         own=own,
         games=games,
+        plots=[SweepPlot.of(sweep) for sweep in standings.sweeps],
+        shared_values=shared_values(plan.entries),
         duel_axis=overview.duel and difference_axis(overview.duel),
         shows_deals=deals,
         by_opponent=lambda rating: {row[0]: row[1:] for row in rating.against},

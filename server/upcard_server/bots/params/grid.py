@@ -12,7 +12,7 @@ from upcard_server.bots.bot import Bot
 from upcard_server.bots.params.keys import require_read
 from upcard_server.bots.params.parsing import Params
 from upcard_server.errors import InputError, did_you_mean
-from upcard_server.limits import MAX_PARAM_ENTRIES
+from upcard_server.limits import MAX_PARAM_ENTRIES, MAX_PARAMS
 from upcard_server.text import MAX_NAME
 
 Values = Mapping[str, str]
@@ -90,17 +90,21 @@ def spread(bot: Bot, choices: Choices, earlier: Sequence[Values] = ()) -> list[B
     """
     if not choices:
         return [bot]
-    kept = {tuple((k, v) for k, v in own.items() if k not in choices) for own in earlier or [{}]}
+    kept = dict.fromkeys(
+        tuple((k, v) for k, v in own.items() if k not in choices) for own in earlier or [{}]
+    )
     _check_size(bot, len(kept) * math.prod(map(len, choices.values())))
     require_read(bot, [*choices])
     order = [*dict.fromkeys([*(key for own in earlier for key in own), *choices])]
     grid = [
         dict(rest) | dict(zip(choices, values, strict=True))
-        for rest in sorted(kept)
+        for rest in kept
         for values in product(*choices.values())
     ]
     grid = [{key: own[key] for key in order if key in own} for own in grid if own not in earlier]
     _check_size(bot, len(earlier) + len(grid))
+    if len(order) > MAX_PARAMS:
+        raise InputError(f"{bot.name} may have at most {MAX_PARAMS} keys. Set fewer.")
     shown = varying([*earlier, *grid])
     return [
         replace(

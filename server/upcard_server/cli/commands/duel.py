@@ -12,6 +12,7 @@ from upcard_server.cli import options
 from upcard_server.cli.options import DEFAULT_DB, Format
 from upcard_server.cli.output import log
 from upcard_server.cli.running import start_league
+from upcard_server.errors import InputError
 from upcard_server.league.duel import new_duel
 from upcard_server.league.settings import read_settings
 from upcard_server.ratings.sprt import Hypotheses
@@ -20,7 +21,10 @@ from upcard_server.workers.pool import require_workers
 
 def duel(
     new: Annotated[str, typer.Argument(metavar="NEW", help="The bot with your change.")],
-    old: Annotated[str, typer.Argument(metavar="OLD", help="The bot to beat.")],
+    old: Annotated[
+        str | None,
+        typer.Argument(metavar="OLD", help="The bot to beat. With two values in --param: NEW."),
+    ] = None,
     game: options.Games = None,
     elo0: Annotated[float, typer.Option(metavar="ELO", help="A gain that should fail.")] = 0,
     elo1: Annotated[float, typer.Option(metavar="ELO", help="A gain that should pass.")] = 20,
@@ -32,6 +36,7 @@ def duel(
     matches: Annotated[
         int, typer.Option(metavar="N", help="Give up after this many in all; even.")
     ] = 20_000,
+    params: options.Params = None,
     move_time: options.MoveTime = None,
     reserve: options.Reserve = None,
     seed: options.Seed = None,
@@ -45,7 +50,8 @@ def duel(
     form: options.FormatOption = Format.TABLE,
 ) -> None:
     settings = read_settings(
-        bots=[new, old],
+        bots=[new, old or new],
+        params=params,
         games=game,
         matches=matches,
         move_time=move_time,
@@ -60,10 +66,14 @@ def duel(
         decks="mirrored",
         format=form,
     )
+    if not old and all(len(values) == 1 for values in settings.params.values()):
+        raise InputError(
+            "OLD is missing. Give the bot to beat, or two values, as in --param mine.depth=4,3."
+        )
     if workers:
         require_workers()
     plan, bots = new_duel(settings, Hypotheses(elo0, elo1, alpha, beta, model.lower()), db)
-    for typed in (new, old):
+    for typed in filter(None, (new, old)):
         if remark := shadowing_warning(typed, Path.cwd()):
             log(remark)
     start_league(settings, db, plan, bots)

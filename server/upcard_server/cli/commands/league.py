@@ -63,6 +63,7 @@ def league(
             metavar="BOT", help="Play only this bot's pairings: a name in the field, or a new BOT."
         ),
     ] = None,
+    params: options.Params = None,
     move_time: options.MoveTime = None,
     reserve: options.Reserve = None,
     seed: options.Seed = None,

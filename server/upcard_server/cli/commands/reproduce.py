@@ -7,6 +7,9 @@ from typing import Annotated
 
 import typer
 
+from upcard_server.bots.bot import Bot
+from upcard_server.bots.params.grid import with_one_value, written
+from upcard_server.bots.params.parsing import Params, read_params
 from upcard_server.bots.resolve import resolve
 from upcard_server.cli import options
 from upcard_server.cli.options import DEFAULT_DB
@@ -45,6 +48,7 @@ def reproduce(
         str | None,
         typer.Option("--bot", metavar="BOT", help="Default: the seat's bot, as it is now."),
     ] = None,
+    params: options.Params = None,
     save: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="Only write the turn, for upcard.load_turn in a test."),
@@ -56,12 +60,15 @@ def reproduce(
     """There is no clock, and the bot has the terminal."""
     if save and bot:
         raise InputError("--save only writes the turn, and runs no --bot. Give one of the two.")
+    if save and params:
+        raise InputError("--save only writes the turn, and takes no --param. Give one of the two.")
+    values = read_params(params)
     if force and not save:
         raise InputError("--force is for the file that --save names. Give both, or drop it.")
     if match.lower().endswith(".json"):
         if save or game or deal is not None or move is not None:
-            raise InputError("a saved turn takes only --bot. The other options are for a match.")
-        _ask_saved(Path(match), bot)
+            raise InputError("a saved turn takes only --bot and --param. The rest are for a match.")
+        _ask_saved(Path(match), bot, values)
         return
     save = with_home(save)
     with Database(db) as database:
@@ -76,16 +83,24 @@ def reproduce(
             return
     entry = plan.entries[found.bots[turn.seat]]
     player = bot_to_ask(plan, entry, found.game, bot, db)
+    player = with_one_value(player, values, [entry.family])
     version = "the same version" if player.version == entry.version else "a different version"
-    echo(f"Giving {entry.name}'s turn ({where}) to {bot or version}.", stderr=True)
+    echo(f"Giving {entry.name}'s turn ({where}) to {bot or version}{_with(player)}.", stderr=True)
+    if entry.params and not player.params:
+        had = f"{entry.name} had {written(entry.params)}"
+        echo(f"{had}, but a --bot has its defaults unless you add --param.", stderr=True)
     _print_comparison(turn, notes.get((turn.deal, turn.number), ""), ask_again(player, turn))
 
 
-def _ask_saved(path: Path, bot: str | None) -> None:
+def _with(bot: Bot) -> str:
+    return f", with {written(dict(bot.params))}" if bot.params else ""
+
+
+def _ask_saved(path: Path, bot: str | None, params: Params) -> None:
     turn = saved_turn(with_home(path))
     if not bot:
         raise InputError("which bot is to answer the turn? Give --bot BOT.")
-    player = resolve(bot, Path.cwd())
+    player = with_one_value(resolve(bot, Path.cwd()), params)
     echo(f"Giving the turn ({turn.game}, deal {turn.deal}) to {player.name}.", stderr=True)
     answer = ask_saved(player, turn)
     if answer.fault:

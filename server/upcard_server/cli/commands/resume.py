@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from upcard_server.bots.params.parsing import read_params
 from upcard_server.cli import options
 from upcard_server.cli.options import DEFAULT_DB, Format
 from upcard_server.cli.output import log
@@ -34,6 +35,7 @@ def resume(
             help="Enter a bot or a folder of bots. May be repeated.",
         ),
     ] = None,
+    params: options.Params = None,
     jobs: options.Jobs = None,
     tables: Annotated[
         int | None,
@@ -46,6 +48,7 @@ def resume(
 ) -> None:
     at_once = checked_jobs(jobs)
     check_range("--tables", tables, 1, MAX_TABLES)
+    values = read_params(params)
     if workers:
         require_workers()
         require_postgres(db)
@@ -53,7 +56,7 @@ def resume(
         plan = load_plan(database, league)
         require_same(supplied(game), plan.league.specs)
         name, had_finished = plan.league.name, plan.league.finished_at
-        bots, added = prepare_resume(database, plan, with_wildcards(add or ()), tables)
+        bots, added = prepare_resume(database, plan, with_wildcards(add or ()), tables, values)
         print_intakes(added)
         if had_finished and any(bots):
             log(

@@ -9,6 +9,7 @@ from pathlib import Path
 from upcard_server.bots.resolve import shadowing_warning
 from upcard_server.cli.options import Format
 from upcard_server.cli.output import command, echo, print_data, print_table
+from upcard_server.cli.views.sweeps import print_sweeps
 from upcard_server.results.marks import Mark, marks
 from upcard_server.results.matches import match_id
 from upcard_server.results.ranks import crosstable_labels
@@ -37,6 +38,7 @@ def print_standings(
     else:
         print_data(marks(database, plan.league.id, standings), Mark.model_fields, form)
     if for_people:
+        print_sweeps(plan, standings)
         _print_unstarted(database, plan, standings)
     _print_forfeits(database, plan, standings, db, stderr=not for_people)
     for entry in plan.entries:
