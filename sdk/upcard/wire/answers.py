@@ -32,7 +32,8 @@ def noted_request(move: Move | str, turn_id: int, note: bytes) -> bytes:
 
 def error_request(error: str, turn_id: int, note: bytes) -> bytes:
     """The request that sends an error in place of a move."""
-    answer = pb.Answer(turn_id=turn_id, error=error[:1000].encode(errors="replace"), note=note)
+    error = error[:1000].encode(errors="replace").decode()
+    answer = pb.Answer(turn_id=turn_id, error=error, note=note.decode())
     return pb.PlayRequest(answers=[answer]).SerializeToString()
 
 
