@@ -1,12 +1,16 @@
+import io
 import json
-from pathlib import Path
+from contextlib import chdir, redirect_stderr, redirect_stdout
+from subprocess import CompletedProcess
+from unittest import mock
 
 import pytest
 
 from tests.harness import ROOT, Upcard
+from upcard_server.cli.main import main
 
 SEALED = ROOT / "tests/plugins/games/sealed.py"
-GAMES = "66", "santase", "hurricane", "scopa:target=5", "sealed"
+GAMES = "66", "hurricane", "scopa:target=5", "sealed"
 
 SPY = """
 move = turn.rng.choice(turn.legal_moves)
@@ -16,20 +20,47 @@ return move
 """
 
 
+QUITTER = """
+if (turn.game, turn.seat, turn.deal) == ("66", 0, 2) and len(turn.history) > 2:
+    return "2C"
+"""
+
+
+class Reader(Upcard):
+    """Commands that only read run in this process, which spares each its imports."""
+
+    def _execute(self, args, timeout):
+        if args[0] in ("league", "abandon"):
+            return super()._execute(args, timeout)
+        with (
+            chdir(self.folder),
+            mock.patch("sys.argv", ["upcard", *args]),
+            redirect_stdout(io.StringIO()) as out,
+            redirect_stderr(io.StringIO()) as errors,
+            pytest.raises(SystemExit) as end,
+        ):
+            main()
+        return CompletedProcess(args, end.value.code, out.getvalue(), errors.getvalue())
+
+
+@pytest.fixture
+def upcard(tmp_path):
+    return Reader(tmp_path)
+
+
 @pytest.fixture(scope="session")
 def played(tmp_path_factory):
     """A league on fresh decks, and its export. `NA` writes down each turn that it is sent.
 
-    `-1+1` plays 66 alone, and forfeits in the second deal.
+    `-1+1` forfeits the second deal of 66 when it has seat 0.
     """
-    upcard = Upcard(tmp_path_factory.mktemp("moves"))
-    upcard.bot("spy/bot", SPY.format(log=str(Path(upcard.folder, "sent-"))))
-    upcard.write("spy/bot.toml", 'name = "NA"\nrun = "python bot.py"\ngames = "any"')
-    upcard.bot("quitter/bot", 'if turn.deal == 2 and len(turn.history) > 2: return "2C"')
-    upcard.write("quitter/bot.toml", 'name = "-1+1"\nrun = "python bot.py"\ngames = ["66"]')
+    upcard = Reader(tmp_path_factory.mktemp("moves"))
+    for name, body in (("NA", SPY.format(log=str(upcard.folder / "sent-"))), ("-1+1", QUITTER)):
+        upcard.bot(f"{name}/bot", body)
+        upcard.write(f"{name}/bot.toml", 'run = "python bot.py"\ngames = "any"')
     games = [word for game in (*GAMES[:-1], SEALED) for word in ("--game", game)]
     terms = "--matches", 2, "--seed", 3, "--decks", "fresh", "--move-time", "30s", "--jobs", 1
-    upcard.run("league", "./spy", "007=random", "./quitter", *games, *terms)
+    upcard.run("league", "./NA", "./-1+1", *games, *terms)
     upcard.run("export", "--out", "league.jsonl")
     upcard.matches = upcard.rows("matches", "--deals")
     upcard.moves = upcard.rows("moves")

@@ -18,7 +18,7 @@ import pandas as pd
 import psutil
 import pytest
 
-from tests.dataset.conftest import GAMES, SEALED
+from tests.dataset.conftest import GAMES, SEALED, Reader
 from tests.harness import ROOT, Upcard, require
 from tests.release.releases import RELEASES
 from upcard.data import read_moves
@@ -70,7 +70,7 @@ def test_there_is_a_row_for_every_stored_move(played):
 
 
 def test_a_forfeit_leaves_its_last_deal_unfinished(played):
-    forfeited = [row for row in played.moves if "-1+1" in (row["bot"], row["opponent"])]
+    forfeited = [row for row in played.moves if row["match"] == "L1-2"]
     states = {(row["deal"], row["deal_finished"], row["forfeit"]) for row in forfeited}
     assert states == {(1, True, "illegal"), (2, False, "illegal")}
     others = [row for row in played.moves if row not in forfeited]
@@ -141,7 +141,7 @@ def test_pandas_reads_the_csv_with_no_gap_and_no_formula(played):
     text = played.run("moves", "--format", "csv").stdout
     assert not pd.read_csv(io.StringIO(text)).isna().any(axis=None)
     frame, exact = pd.read_csv(io.StringIO(text), dtype=TEXT), pd.DataFrame(played.moves)
-    assert set(frame.bot) == {"'NA", "007", "'-1+1"}
+    assert set(frame.bot) == {"'NA", "'-1+1"}
     assert frame.points.min() < 0
     assert {dtype.kind for dtype in frame.dtypes} == {"i", "b", "O"}
     pd.testing.assert_frame_equal(frame.replace({"'NA": "NA", "'-1+1": "-1+1"}), exact)
@@ -158,7 +158,7 @@ def test_no_text_is_a_missing_value_to_pandas():
     assert list(read.bot) == [f"'{name}" for name in STR_NA_VALUES]
 
 
-def test_every_filter_chooses_the_seats_that_it_describes(played):
+def test_every_filter_chooses_the_seats_that_it_describes(released):
     def seats(match, game, bot, opponent, result):
         for seat, (own, other) in enumerate([match["bots"], match["bots"][::-1]]):
             results = [None, {own: "win", None: "draw", other: "loss"}[match["winner"]]]
@@ -167,25 +167,26 @@ def test_every_filter_chooses_the_seats_that_it_describes(played):
             if named and game in (None, match["game"]) and result in results:
                 yield int(match["id"][3:]), seat
 
+    matches = released.rows("matches", "L1")
     results = None, "win", "draw", "loss", "forfeit"
-    with Database(str(played.folder / "upcard.db")) as db:
-        plan = load_plan(db, None)
+    with Database(str(released.folder / "upcard.db")) as db:
+        plan = load_plan(db, "L1")
         for game, bot, opponent, result in product(
-            (None, "66"), (None, "NA", "-1+1"), (None, "007"), results
+            (None, "66"), (None, "dud", "Ada #3"), (None, "greedy"), results
         ):
             wanted = named_filter(plan, game=game, bot=bot, opponent=opponent, result=result)
             found = chosen_matches(db, plan, wanted)
             assert [(m.record.number, seat) for m in found for seat in chosen_seats(wanted, m)] == [
-                seat for m in played.matches for seat in seats(m, game, bot, opponent, result)
+                seat for m in matches for seat in seats(m, game, bot, opponent, result)
             ]
 
 
 def test_both_commands_take_the_filters_and_matches_gives_times(played):
-    filters = "--bot=-1+1", "--opponent", "007", "--result", "FORFEIT", "--game", "66"
+    filters = "--bot=-1+1", "--opponent", "NA", "--result", "FORFEIT", "--game", "66"
     matches = played.rows("matches", *filters, "--times")
-    assert [match["bots"] for match in matches] == [["007", "-1+1"], ["-1+1", "007"]]
+    assert [match["bots"] for match in matches] == [["-1+1", "NA"]]
     assert played.rows("moves", "league.jsonl", *filters) == [
-        row for row in played.moves if (row["bot"], row["opponent"]) == ("-1+1", "007")
+        row for row in played.moves if (row["bot"], row["match"]) == ("-1+1", "L1-2")
     ]
     for match, seat in product(matches, (0, 1)):
         moves = sum((row["match"], row["seat"]) == (match["id"], seat) for row in played.moves)
@@ -201,9 +202,9 @@ def test_both_commands_take_the_filters_and_matches_gives_times(played):
 @pytest.mark.parametrize(
     ("words", "said"),
     [
-        ("--bot 07", 'Did you mean "007"?'),
+        ("--bot 1+1", 'Did you mean "-1+1"?'),
         ("--bot NA --opponent NA", "no bot plays itself"),
-        ("--game chess", "Choose from: 66, santase"),
+        ("--game chess", "Choose from: 66, hurricane"),
         ("--turns --format csv", "Give jsonl or json"),
     ],
 )
@@ -258,7 +259,9 @@ def test_an_altered_export_is_an_error_that_names_the_match(played, upcard, spoi
     assert said in error and "L1-1" in error and len(error.splitlines()) == 1
 
 
-def test_an_export_never_runs_the_file_that_it_names(played, upcard, monkeypatch):
+def test_an_export_never_runs_the_file_that_it_names(played, tmp_path, monkeypatch):
+    # This process has the game loaded already.
+    upcard = Upcard(tmp_path)
     monkeypatch.setenv("UPCARD_CACHE", str(upcard.folder / "cache"))
     upcard.write("sealed.py", "open('ran', 'w')\n" + SEALED.read_text())
     header, *matches = exported(played)
@@ -299,7 +302,7 @@ def test_fresh_decks_are_given_during_play_unless_a_seed_repeats_them(played, up
 @pytest.fixture(scope="module")
 def released(tmp_path_factory):
     """The first release's database. L3 was stopped, and its ladder is on mirrored decks."""
-    upcard = Upcard(tmp_path_factory.mktemp("released"))
+    upcard = Reader(tmp_path_factory.mktemp("released"))
     RELEASES[0].restore_sqlite(upcard.folder)
     return upcard
 
