@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from tests.harness import ROOT, Upcard
+from tests.harness import ROOT, Upcard, require
 from upcard import Match
 
 FIRST = "return turn.legal_moves[0]"
@@ -154,3 +154,14 @@ def test_with_no_turns_it_says_how_to_get_some_of_a_plugin_game(upcard):
 )
 def test_bad_input_is_refused(played, words, said):
     assert said in played.refusal("diff", *words)
+
+
+@pytest.mark.slow
+def test_in_the_sandbox_an_example_is_reproduced_there(played):
+    require("bwrap")
+    # Outside, it would play like the other.
+    played.bot("boxed", f"return turn.legal_moves[-(not os.path.exists({str(played.folder)!r}))]")
+    (row,) = played.rows("diff", "boxed.py", "first.py", "--sandbox", *QUICK, "--examples", 1)
+    assert row["disagreements"] == row["turns"] == 40
+    new = row["examples"][0]["new"]
+    assert answer_to(played, new["reproduce"]) == new["move"]

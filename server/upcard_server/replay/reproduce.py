@@ -31,6 +31,7 @@ from upcard_server.bots.resolve import resolve
 from upcard_server.bots.sandbox import require_sandbox, sandboxed
 from upcard_server.errors import InputError
 from upcard_server.league.stored_turns import stored_turns
+from upcard_server.limits import Limits
 from upcard_server.records import Explanation, Forfeit, Reason
 from upcard_server.referee import responses
 from upcard_server.referee.faults import Fault
@@ -125,10 +126,13 @@ def _read_turn(path: Path) -> pb.Turn | None:
     return turn if turn.game and turn.WhichOneof("view") else None
 
 
-def bot_to_ask(plan: Plan, entry: Entry, game: str, typed: str | None, database: str) -> Bot:
-    """The bot that was typed, or else the entry's from its present files; sandboxed if that was.
+def bot_to_ask(
+    plan: Plan, entry: Entry, game: str, typed: str | None, database: str, limits: Limits | None
+) -> Bot:
+    """The bot that was typed, or else the entry's from its present files.
 
-    Only the entry's own bot gets the entry's values.
+    It is sandboxed under `limits`, or else as the league was. Only the entry's own bot gets the
+    entry's values.
     """
     if typed:
         bot = resolve(typed, Path.cwd())
@@ -141,7 +145,7 @@ def bot_to_ask(plan: Plan, entry: Entry, game: str, typed: str | None, database:
         bot = replace(bot, params=tuple(entry.params.items()))
     if not bot.plays(plan.league.spec(game)):
         raise InputError(f"{bot.name} does not play {game}. Give another --bot.")
-    if limits := plan.league.options.sandbox:
+    if limits := limits or plan.league.options.sandbox:
         require_sandbox(database)
         return sandboxed(bot, limits)
     return bot

@@ -17,6 +17,7 @@ from upcard_server.cli.output import echo
 from upcard_server.cli.paths import with_home
 from upcard_server.errors import InputError
 from upcard_server.games.supplying import require_same, supplied
+from upcard_server.league.settings import read_settings
 from upcard_server.referee.recorded_turns import StoredTurn
 from upcard_server.replay.reproduce import (
     NewAnswer,
@@ -55,6 +56,8 @@ def reproduce(
     ] = None,
     force: options.Force = False,
     game: options.GameFiles = None,
+    sandbox: options.Sandbox = False,
+    python_packages: options.PythonPackages = None,
     db: options.Db = DEFAULT_DB,
 ) -> None:
     """There is no clock, and the bot has the terminal."""
@@ -62,11 +65,14 @@ def reproduce(
         raise InputError("--save only writes the turn, and runs no --bot. Give one of the two.")
     if save and params:
         raise InputError("--save only writes the turn, and takes no --param. Give one of the two.")
+    if save and sandbox:
+        raise InputError("--save only writes the turn, and runs nothing. Leave out --sandbox.")
     values = read_params(params)
+    settings = read_settings(sandbox=sandbox, python_packages=python_packages)
     if force and not save:
         raise InputError("--force is for the file that --save names. Give both, or drop it.")
     if match.lower().endswith(".json"):
-        if save or game or deal is not None or move is not None:
+        if save or game or sandbox or deal is not None or move is not None:
             raise InputError("a saved turn takes only --bot and --param. The rest are for a match.")
         _ask_saved(Path(match), bot, values)
         return
@@ -82,7 +88,7 @@ def reproduce(
             echo(f"Saved {where}. In a test: turn = upcard.load_turn({str(save)!r})")
             return
     entry = plan.entries[found.bots[turn.seat]]
-    player = bot_to_ask(plan, entry, found.game, bot, db)
+    player = bot_to_ask(plan, entry, found.game, bot, db, settings.limits if sandbox else None)
     player = with_one_value(player, values, [entry.family])
     version = "the same version" if player.version == entry.version else "a different version"
     echo(f"Giving {entry.name}'s turn ({where}) to {bot or version}{_with(player)}.", stderr=True)

@@ -17,6 +17,7 @@ GUIDES = {
     "python-bots": ("The Python SDK", "What a bot sees, and what it can do"),
     "debugging": ("Debugging", "Replay a forfeit, and stop at a breakpoint"),
     "duel": ("Is my change better?", "Test two versions against each other"),
+    "diff": ("What did my change change?", "See where two versions choose differently"),
     "protocol": ("Other languages", "The protocol that every bot speaks"),
 }
 """Those that an entrant is shown first. The other docs are served too, since these link to them."""
