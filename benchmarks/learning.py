@@ -17,7 +17,7 @@ from pettingzoo.classic.rlcard_envs import leduc_holdem
 from upcard import learn
 from upcard.games import GAMES
 
-ROUNDS, STEPS = 7, 5000
+ROUNDS, STEPS = 21, 2000
 
 
 def two_seats(env: Any) -> float:

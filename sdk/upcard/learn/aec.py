@@ -20,6 +20,10 @@ AGENTS = ("player_0", "player_1")
 class TwoSeatEnv(AECEnv):  # type: ignore[misc]
     """See `upcard.learn.env`. It checks its own calls, since PettingZoo's wrappers are slow."""
 
+    agent_selection: str
+    terminations: dict[str, bool]
+    truncations: dict[str, bool]
+
     def __init__(self, game: GameArgument, episode: str, render_mode: str | None) -> None:
         self._episodes = episodes = Episodes(game, episode, render_mode)
         self._rng, _ = seeding.np_random()
@@ -84,7 +88,7 @@ class TwoSeatEnv(AECEnv):  # type: ignore[misc]
 
     def _seat_agents(self, first: int) -> None:
         self.agents = list(AGENTS)
-        self.agent_selection: str = AGENTS[first]
+        self.agent_selection = AGENTS[first]
         self.rewards = dict.fromkeys(AGENTS, 0.0)
         self._cumulative_rewards = dict.fromkeys(AGENTS, 0.0)
         self.terminations = dict.fromkeys(AGENTS, False)

@@ -41,7 +41,7 @@ class Episodes:
         """By seat. None until the episode is over."""
         self._decision: Decision | None = None
 
-    def observation_space(self) -> spaces.Box:
+    def observation_space(self) -> spaces.Space[Any]:
         return spaces.Box(*self.encoding.bounds, (len(self.encoding.features),), np.float32)
 
     def action_space(self) -> spaces.Discrete[Any]:

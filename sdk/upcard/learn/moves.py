@@ -22,7 +22,17 @@ class Decision:
     It is given a view and never a state, so no hidden card can reach an observation.
     """
 
-    __slots__ = ("_chosen", "_encoding", "_left", "_moves", "_score", "_seat", "_view", "legal")
+    __slots__ = (
+        "_chosen",
+        "_encoding",
+        "_left",
+        "_moves",
+        "_score",
+        "_seat",
+        "_spelt",
+        "_view",
+        "legal",
+    )
 
     legal: list[int]
     """The actions that may be taken now."""
@@ -31,8 +41,8 @@ class Decision:
         self, encoding: Encoding, view: Any, seat: int, score: Score, moves: Sequence[Move]
     ) -> None:
         self._encoding, self._view, self._seat, self._score = encoding, view, seat, score
-        self._left = encoding.spell(view, moves)
-        self._moves = dict(zip(self._left, moves, strict=True))
+        self._moves = moves[:]
+        self._left = self._spelt = encoding.spell(view, moves)
         self._chosen: list[int] = []
         self.legal = [actions[0] for actions in self._left]
 
@@ -53,11 +63,9 @@ class Decision:
         Raises `IllegalMove` for an action that the mask rules out, and changes nothing.
         """
         number = self._checked(action)
-        if (move := self._moves.get((number,))) is not None:
-            return move
         left = [actions for actions in self._left if number in actions]
         if len(left) == 1:
-            return self._moves[left[0]]
+            return self._moves[self._spelt.index(left[0])]
         # What all the remaining moves share is no choice, so nobody is asked for it.
         shared = set(left[0]).intersection(*left)
         self._left, self._chosen = left, [each for each in left[0] if each in shared]
@@ -67,8 +75,8 @@ class Decision:
     def toward(self, move: Move | str) -> int:
         """An action that leads to this move, which may be given in notation."""
         text = str(move)
-        for actions in self._left:
-            if notation(self._moves[actions]) == text:
+        for legal, actions in zip(self._moves, self._spelt, strict=True):
+            if notation(legal) == text and actions in self._left:
                 return next(action for action in actions if action in self.legal)
         raise IllegalMove(f"{move}: that is not among the legal moves")
 

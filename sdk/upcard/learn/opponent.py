@@ -35,4 +35,4 @@ class Opponent:
         match = self._match
         self._state, self._seeds = match.state, match._luck.turn_seeds(len(match.deals))
         self._writer = TurnWriter.for_deal(match, match_id=self._match_id, move_time_ms=_AMPLE_MS)
-        self._seed: bytes = self._seeds.randbytes(4)
+        self._seed = self._seeds.randbytes(4)
