@@ -190,6 +190,11 @@ def test_a_policy_that_ignores_the_mask_is_told(answer, words):
         learn.decide(turn_of(upcard.Match("66", seed=1)), lambda observation, mask: answer)
 
 
+def test_a_view_is_not_taken_for_a_turn():
+    with pytest.raises(TypeError, match="a SixtySixView is no turn"):
+        learn.encode(upcard.Match("66").view(0))
+
+
 def test_an_illegal_move_has_no_examples():
     with pytest.raises(upcard.IllegalMove, match="stop: that is not among the legal moves"):
         learn.examples(turn_of(upcard.Match("66", seed=1)), "stop")

@@ -1,6 +1,7 @@
 """The PettingZoo and Gymnasium environments."""
 
 import json
+import pickle
 from copy import deepcopy
 from random import Random
 
@@ -210,6 +211,20 @@ def test_a_step_outside_an_episode_asks_for_a_reset():
         run_one_seat(one)
         two.reset()
         run_two_seats(two)
+
+
+def by_history(turn):
+    return Random(str(turn.history) + str(turn.rng.random())).choice(turn.legal_moves)
+
+
+@pytest.mark.parametrize("game", ["66", "hurricane:target=3"])
+def test_a_pickled_environment_goes_on_as_the_original_does(game):
+    env = learn.gym_env(game, by_history, episode="match")
+    (observation, info), terminated = env.reset(seed=1), False
+    while not terminated:
+        other, action = pickle.loads(pickle.dumps(env)), policy(observation, info["action_mask"])
+        observation, _, terminated, _, info = result = env.step(action)
+        assert data_equivalence(other.step(action), result, exact=True)
 
 
 def test_it_runs_in_a_vector_of_environments():

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from upcard.client import Choose
 from upcard.games import Move
 from upcard.local import _AMPLE_MS
@@ -31,8 +33,21 @@ class Opponent:
         else:
             self._follow_deal()
 
+    def __getstate__(self) -> dict[str, Any]:
+        # A writer cannot be pickled, and libraries send environments between processes.
+        return {name: value for name, value in vars(self).items() if name != "_writer"}
+
+    def __setstate__(self, saved: dict[str, Any]) -> None:
+        vars(self).update(saved)
+        self._writer, deal = self._new_writer(), self._match.deals[-1]
+        for seat, move in zip(deal.seats, deal.moves, strict=True):
+            self._writer.played(seat, move)
+
+    def _new_writer(self) -> TurnWriter:
+        return TurnWriter.for_deal(self._match, match_id=self._match_id, move_time_ms=_AMPLE_MS)
+
     def _follow_deal(self) -> None:
         match = self._match
         self._state, self._seeds = match.state, match._luck.turn_seeds(len(match.deals))
-        self._writer = TurnWriter.for_deal(match, match_id=self._match_id, move_time_ms=_AMPLE_MS)
+        self._writer = self._new_writer()
         self._seed = self._seeds.randbytes(4)

@@ -45,12 +45,12 @@ def encoding(game: GameArgument | Turn) -> Encoding:
 
 def decision(turn: Turn) -> Decision:
     """The turn's move, to be made an action at a time."""
-    return Decision(encoding(turn), turn.view, turn.seat, _score(turn), turn.legal_moves)
+    return Decision(_encoding_of(turn), turn.view, turn.seat, _score(turn), turn.legal_moves)
 
 
 def encode(turn: Turn) -> Observation:
     """The turn as a vector of float32: the observation that an environment gives for it."""
-    return encoding(turn).observe(turn.view, turn.seat, _score(turn), ())
+    return _encoding_of(turn).observe(turn.view, turn.seat, _score(turn), ())
 
 
 def action_mask(turn: Turn) -> Mask:
@@ -73,6 +73,12 @@ def examples(turn: Turn, move: Move | str) -> list[Example]:
         found.append(Example(making.observation(), making.mask(), making.toward(move)))
         if making.take(found[-1].action) is not None:
             return found
+
+
+def _encoding_of(turn: Turn) -> Encoding:
+    if not isinstance(turn, Turn):
+        raise TypeError(f"a {type(turn).__name__} is no turn. Give the turn that choose was given")
+    return encoding(turn)
 
 
 def _score(turn: Turn) -> Score:
