@@ -191,7 +191,7 @@ def test_no_sample_names_a_package_registry():
     if not paths:
         pytest.skip("not a git checkout")
     for path in filter(lambda path: path.is_file(), paths):
-        assert not any(word in path.read_text() for word in ('"resolved"', "registry+")), path
+        assert not any(word in path.read_bytes() for word in (b'"resolved"', b"registry+")), path
 
 
 @pytest.mark.parametrize("language", LANGUAGES)

@@ -8,11 +8,12 @@ import re
 import shutil
 from pathlib import Path
 
+from upcard.shipped import NAMES
 from upcard_server.bots.files import folder_files
 from upcard_server.bots.manifest import read_manifest
 from upcard_server.errors import InputError, did_you_mean
 from upcard_server.locations import is_sqlite_file
-from upcard_server.shipped import SHIPPED, shipped
+from upcard_server.shipped import shipped
 from upcard_server.text import checked_name
 
 LANGUAGES = ("python", "go", "typescript", "java", "rust", "cpp")
@@ -80,18 +81,34 @@ def write_starter(folder: Path, language: str) -> Path:
             f'--lang: there is no starter for "{language[:40]}". {nearest}'
             " For any other language, `upcard proto` writes the protocol."
         )
+    copies = _copy_sample(language, folder)
+    write_protocol(folder / "proto")
+    return next(copy for copy in copies if copy.stem.lower() == "strategy" and copy.suffix != ".h")
+
+
+def copy_shipped(folder: Path, bot: str) -> Path:
+    """Copy a shipped bot to a new or empty folder. Gives the file that holds its `choose`."""
+    if bot not in NAMES:
+        raise InputError(
+            f'--from: there is no shipped bot "{bot[:40]}". {did_you_mean(bot, NAMES)}'
+        )
+    _copy_sample(bot, folder)
+    return folder / "bot.py"
+
+
+def _copy_sample(original: str, folder: Path) -> list[Path]:
+    """The copy is named after its folder."""
     name = checked_name(folder.resolve().name, str(folder))
-    if name in SHIPPED:
+    if name in NAMES:
         raise InputError(f'"{name}" is a shipped bot. Choose another name, such as my-{name}.')
     if folder.exists() and (not folder.is_dir() or {p.name for p in folder.iterdir()} - {".git"}):
         raise InputError(f"{folder} is there already, and is not an empty folder. Choose another.")
-    sample, files = shipped("sample_bots") / language, sample_files(language)
+    sample, files = shipped("sample_bots") / original, sample_files(original)
     copies = [folder / path.relative_to(sample) for path in files]
     for path, copy in zip(files, copies, strict=True):
         copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(path, copy)
-    write_protocol(folder / "proto")
     manifest, line = folder / "bot.toml", f"name = {json.dumps(name, ensure_ascii=False)}"
     text = re.sub(r"(?m)^name = .*", lambda _: line, manifest.read_text("utf-8"), count=1)
     manifest.write_text(text, "utf-8", newline="\n")
-    return next(copy for copy in copies if copy.stem.lower() == "strategy" and copy.suffix != ".h")
+    return copies

@@ -18,12 +18,13 @@ from pathlib import Path
 
 import upcard
 import upcard_server
+from upcard.shipped import NAMES, folder_of
 from upcard_server.bots.starters import LANGUAGES, sample_files
-from upcard_server.shipped import SHIPPED, shipped
+from upcard_server.shipped import shipped
 
 _CODE = (".py", ".pyi", ".typed", ".html", ".css", ".js", ".svg")
 """Only these go in from the packages. A checkout may also hold a database, or keys."""
-_SAMPLES = (*SHIPPED, *LANGUAGES, "python_raw")
+_SAMPLES = (*filter(folder_of, NAMES), *LANGUAGES, "python_raw")
 """By name, since a host may keep house bots of their own beside them."""
 _DATA = "upcard_server/data"
 _WHEEL = "Wheel-Version: 1.0\nGenerator: upcard\nRoot-Is-Purelib: true\nTag: py3-none-any\n"

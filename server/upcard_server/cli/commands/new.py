@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import os
+import shutil
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from upcard_server.bots.process.system import shell_line
-from upcard_server.bots.starters import write_starter
+from upcard_server.bots.starters import copy_shipped, starter_name, write_starter
 from upcard_server.cli.paths import with_home
+from upcard_server.errors import InputError
 from upcard_server.text import printable
 
 
@@ -18,8 +22,27 @@ def new(
     lang: Annotated[
         str, typer.Option(metavar="LANGUAGE", help="python, go, typescript, java, rust or cpp.")
     ] = "python",
+    original: Annotated[
+        str | None,
+        typer.Option("--from", metavar="BOT", help="Copy a shipped bot, such as learned."),
+    ] = None,
 ) -> None:
+    if original is not None and starter_name(lang) != "python":
+        raise InputError("--from: the shipped bots are in Python. Leave out --lang or --from.")
     folder = with_home(folder)
-    strategy, bot = write_starter(folder, lang), shell_line([str(folder)])
+    strategy = write_starter(folder, lang) if original is None else copy_shipped(folder, original)
+    bot = shell_line([str(folder)])
     print(printable(f"Wrote {folder}. The strategy to edit is in {strategy}.\n"))
+    if original == "learned":
+        print(printable(f"  {_python()} {shell_line([str(folder / 'train.py')])}"))
     print(printable(f"  upcard league {bot} greedy\n  upcard check {bot}"))
+
+
+def _python() -> str:
+    """A Python that has the SDK. After `uv tool install`, the one on the PATH does not."""
+    found = shutil.which("python")
+    if found and Path(found).parent == Path(sys.executable).parent:
+        return "python"
+    word = shell_line([sys.executable])
+    # PowerShell runs a quoted program only after an ampersand.
+    return f"& {word}" if os.name == "nt" and word != sys.executable else word

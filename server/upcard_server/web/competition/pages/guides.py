@@ -15,6 +15,7 @@ GUIDES = {
     "competing": ("Entering", "Join, upload, and read how your bot is doing"),
     "guide": ("Your first bot", "From ten lines to a bot that searches ahead"),
     "python-bots": ("The Python SDK", "What a bot sees, and what it can do"),
+    "training": ("A bot that learns", "From self-play to a submission"),
     "debugging": ("Debugging", "Replay a forfeit, and stop at a breakpoint"),
     "duel": ("Is my change better?", "Test two versions against each other"),
     "diff": ("What did my change change?", "See where two versions choose differently"),
