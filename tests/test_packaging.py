@@ -15,6 +15,9 @@ from pathlib import Path
 import pytest
 from packaging.requirements import Requirement
 
+from upcard import play
+from upcard.shipped import NAMES
+
 ROOT = Path(__file__).parent.parent
 SHIPPED = {
     "sdk/upcard": "upcard",
@@ -32,6 +35,11 @@ OFFER = """
 import pathlib, sys
 from upcard_server.competition.wheel import wheel
 pathlib.Path(sys.argv[1]).write_bytes(wheel())
+"""
+PLAY = """
+import upcard.shipped
+print(upcard.play("learned", "greedy", seed=1))
+print(upcard.shipped.load("learned").__file__)
 """
 
 
@@ -81,6 +89,11 @@ def wheel(source, tmp_path_factory):
     return build(source, tmp_path_factory.mktemp("dist"))
 
 
+@pytest.fixture(scope="module")
+def sdk(source, tmp_path_factory):
+    return build(source / "sdk", tmp_path_factory.mktemp("sdk"))
+
+
 def files_git_would_keep(source, folder):
     listing = run(
         "git", "ls-files", "-z", "--others", "--exclude-from", source / ".gitignore",
@@ -121,10 +134,32 @@ def test_the_wheel_that_a_site_offers_is_this_one_and_holds_nothing_of_the_hosts
     assert requirements(offered) == requirements(wheel)
 
 
-def test_sdk_wheel_holds_the_sdk_alone_and_needs_only_grpc_and_protobuf(source, wheel, tmp_path):
-    sdk = build(source / "sdk", tmp_path)
-    assert contents(sdk) == files_git_would_keep(source, "sdk/upcard")
+def test_sdk_wheel_holds_the_sdk_and_the_named_bots_and_needs_only_grpc_and_protobuf(
+    source, wheel, sdk
+):
+    named = tuple(f"{SHIPPED['sample_bots']}/{name}/" for name in NAMES)
+    bots = {
+        name.replace("upcard_server", "upcard")
+        for name in files_git_would_keep(source, "sample_bots")
+        if name.startswith(named) and not name.endswith(("bot.toml", ".md", ".gitignore"))
+    }
+    assert contents(sdk) == files_git_would_keep(source, "sdk/upcard") | bots
     assert requirements(sdk) == {name: requirements(wheel)[name] for name in ("grpcio", "protobuf")}
+
+
+def test_a_copy_of_the_sdks_folder_builds_without_the_bots(source, tmp_path):
+    shutil.copytree(source / "sdk", tmp_path / "sdk")
+    names = contents(build(tmp_path / "sdk", tmp_path / "dist"))
+    assert "upcard/shipped.py" in names and not any("sample_bots" in name for name in names)
+
+
+@pytest.mark.parametrize("which", ["wheel", "sdk"])
+def test_either_wheel_plays_its_own_copy_of_a_named_bot(which, request, tmp_path):
+    with zipfile.ZipFile(request.getfixturevalue(which)) as archive:
+        archive.extractall(tmp_path)
+    played, file = run(sys.executable, "-c", PLAY, cwd=tmp_path).splitlines()
+    assert played == str(play("learned", "greedy", seed=1))
+    assert Path(file).is_relative_to(tmp_path.resolve())
 
 
 @pytest.mark.slow

@@ -4,14 +4,12 @@ import pickle
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 import upcard
+from tests.harness import ROOT, require
 from upcard import shipped
-
-ROOT = Path(__file__).parents[2]
 
 
 def python(code, folder, *path):
@@ -88,3 +86,11 @@ print(*(as_choose(name)(None) for name in ("search", "expert", "search")))
 def test_an_sdk_without_the_bots_says_what_to_install(tmp_path):
     said = python("import upcard; upcard.play('greedy', 'random')", copy_sdk(tmp_path))
     assert '"greedy" are not in this copy of the SDK. Install the full upcard' in said
+
+
+@pytest.mark.slow
+def test_a_sandboxed_bot_can_play_a_named_one(upcard):
+    require("bwrap")
+    bot = upcard.bot("sparring", setup="upcard.play('learned', 'greedy', '66:target=1')")
+    rows = upcard.rows("league", bot, "random", "--sandbox", "--game", "66", "--matches", 2)
+    assert [row["forfeits"] for row in rows] == [0, 0]

@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 
 import upcard
+from upcard.shipped import NAMES, folder_of
 from upcard_server.bots.bot import Bot
 from upcard_server.bots.cache import cache_folder, making
 from upcard_server.bots.python.host_packages import host_environment
@@ -33,6 +34,8 @@ def _shown() -> tuple[Path, ...]:
         *(Path("/etc", name) for name in _ETC),
         *(Path(prefix, part) for prefix in pythons for part in _PYTHON_PARTS),
         Path(upcard.__file__).parent,
+        # For `upcard.play`. In a checkout they lie outside Python's folders.
+        *filter(None, map(folder_of, NAMES)),
         *_links_to(Path(sys.executable)),
     ]
     shown: list[Path] = []
@@ -57,7 +60,7 @@ def shown_folder(path: Path) -> Path | None:
 
 
 def system() -> list[str]:
-    """Programs and libraries, Upcard's Python and the SDK, all read-only."""
+    """Programs and libraries, Upcard's Python, the SDK and its shipped bots, all read-only."""
     arguments: list[str] = []
     for path in _shown():
         # Programs find their own files by following links, so /bin must stay one.
