@@ -59,6 +59,7 @@ def cpu_a_move(bot: str, matches: int) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("word", nargs="?", default="", help="only one comparison: batch or note")
     parser.add_argument("--width", type=int, default=1024, help="of the four hidden layers")
     parser.add_argument("--matches", type=int, default=600)
     parser.add_argument("--rounds", type=int, default=3)
@@ -74,10 +75,12 @@ def main() -> None:
         "a note on each move against none": (
             RANDOM.format(note='turn.note(f"{len(turn.legal_moves)} moves at seat {turn.seat}")'),
             RANDOM.format(note="pass"),
-            options.matches * 5,
+            options.matches * 3,
         ),
     }
     for name, (bot, baseline, matches) in comparisons.items():
+        if options.word not in name:
+            continue
         costs = [
             (cpu_a_move(bot, matches), cpu_a_move(baseline, matches)) for _ in range(options.rounds)
         ]

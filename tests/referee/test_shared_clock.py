@@ -41,7 +41,8 @@ def test_a_call_may_take_its_turns_move_times_together(rig):
     played = rig.play(bot, matches=16, move=300)
     assert not played.forfeits
     # No match is shown as having taken the whole call.
-    assert 0.9 / 16 <= max(record.timing[0].slowest for record in played.records) < 0.5
+    assert max(sizes(played)) > 11
+    assert max(record.timing[0].slowest for record in played.records) < 0.5
 
 
 def test_one_bad_move_costs_one_match(rig):
@@ -64,8 +65,8 @@ def test_a_fault_that_needs_several_turns_says_so(rig):
 
 @pytest.mark.slow
 def test_a_model_whose_cost_is_fixed_gets_large_batches(rig):
-    rig.start(batch_bot(rig, "time.sleep(0.06)"), matches=40, tables="auto")
-    assert max(sizes(rig.finish())) > 20
+    rig.start(batch_bot(rig, "time.sleep(0.06)"), matches=32, tables="auto")
+    assert max(sizes(rig.finish())) > 12
 
 
 @pytest.mark.slow

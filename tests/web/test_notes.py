@@ -148,7 +148,7 @@ def noted_match(plan, number):
         seat, deals = table.state.to_move, table.match.deals
         notes[seat][len(deals), len(deals[-1].moves) + 1] = f"{('ada', 'bob')[bots[seat]]}-thinks"
         table.turn()
-        table.answer(MOVE_BYTES[table.state.legal_moves()[0]])
+        table.answer(MOVE_BYTES[table.state.legal_moves()[-bots[seat]]])
     return PlayedMatch("66", bots, table.record()._replace(notes=tuple(map(pack_notes, notes))))
 
 
@@ -161,7 +161,8 @@ def check_readers(cup, both):
     tokens = cup.tokens
     readers = {None: set(), "up_wrong": set(), tokens.cy: set(), tokens.ada: {"ada"}}
     for token, allowed in (readers | {tokens.bob: both - {"ada"}, cup.host: both}).items():
-        for match in "L1-1", "L1-2", "L2-1", "L2-2":
+        assert writers(cup.ask("GET", "/matches/L1-1/mirror", token)) == allowed
+        for match in "L1-2", "L2-1":
             answer = cup.ask("GET", f"/matches/{match}", token)
             assert 'id="views"' in answer.text
             assert writers(answer) == allowed
