@@ -165,6 +165,11 @@ def test_a_crowd_of_spinners_loses_priority_and_costs_the_opponent_nothing(upcar
     assert (forfeit.seat, forfeit.reason) == (1, Reason.ILLEGAL)
 
 
+def test_openmp_is_told_not_to_choose_cores_since_it_would_abort(upcard):
+    made = build(upcard, "echo $OMP_NUM_THREADS $KMP_AFFINITY >file")
+    assert (made / "file").read_text() == "1 disabled\n"
+
+
 def test_what_a_build_leaves_is_never_followed(upcard):
     upcard.write("private/secret", "hunter2")
     private = upcard.folder / "private"

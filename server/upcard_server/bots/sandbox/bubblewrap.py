@@ -258,6 +258,8 @@ def _environment(bot: Bot, tools: Mapping[str, str]) -> dict[str, str]:
         "PYTHONUNBUFFERED": "1",
         # A bot plays on one core, but is checked on all, and would start threads for each of them.
         **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
+        # LLVM's and Intel's OpenMP, which conda's NumPy loads, abort if they may not choose cores.
+        "KMP_AFFINITY": "disabled",
         **tools,
         "PATH": os.pathsep.join(paths if bot.own_python else paths[::-1]),
     }
