@@ -28,13 +28,13 @@ lint: .venv/installed-lint .venv/peer
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	@# Left out: the modules that never run on that system.
-	$(BIN)/mypy --platform darwin --follow-imports silent --exclude 'bots/(sandbox/|process/linux)'
-	$(BIN)/mypy --platform win32 --follow-imports silent \
-		--exclude 'bots/(sandbox/|process/(linux|macos|posix))'
 	$(BIN)/mypy benchmarks sample_games/*.py sample_games/blotto/*.py
 	@# One run a bot, because they all have a module called bot.
 	for bot in $(PYTHON_BOTS); do $(BIN)/mypy $$bot || exit 1; done
+	@# Last, since each empties mypy's cache. Left out: the modules that never run on that system.
+	$(BIN)/mypy --platform darwin --follow-imports silent --exclude 'bots/(sandbox/|process/linux)'
+	$(BIN)/mypy --platform win32 --follow-imports silent \
+		--exclude 'bots/(sandbox/|process/(linux|macos|posix))'
 	$(BIN)/lint-imports
 	@command -v $(BUF) >/dev/null || { \
 		echo "buf is missing. Install it: https://buf.build/docs/cli/installation/" >&2; exit 1; }
