@@ -1,28 +1,17 @@
-"""Measures how often `search` beats `greedy` in each game, and RdeepBot in Schnapsen.
+"""Measures how often one shipped bot beats another in each game, and RdeepBot in Schnapsen.
 
-.venv/bin/python benchmarks/strength.py [66 hurricane ... rdeep] [--pairs N]
+.venv/bin/python benchmarks/strength.py [66 hurricane ... rdeep] [--bot B --against B --pairs N]
 """
 
 import argparse
-import runpy
-import sys
 from math import sqrt
-from pathlib import Path
 from statistics import mean
 from time import process_time
 
 import upcard
 from upcard.client import Choose
 from upcard.games import GAMES
-
-SAMPLE_BOTS = Path(__file__).resolve().parents[1] / "sample_bots"
-
-
-def load(name: str) -> Choose:
-    """The `choose` function of a sample bot."""
-    sys.path.insert(0, str(SAMPLE_BOTS / name))
-    choose: Choose = runpy.run_path(str(SAMPLE_BOTS / name / "bot.py"))["choose"]
-    return choose
+from upcard.shipped import NAMES, as_choose
 
 
 class Timed:
@@ -54,22 +43,20 @@ def wilson(share: float, count: int, z: float = 1.96) -> tuple[float, float]:
     return (centre - half) / (1 + z * z / count), (centre + half) / (1 + z * z / count)
 
 
-def measure(competition: str, seeds: range) -> str:
-    search, greedy = Timed(load("search")), load("greedy")
+def measure(competition: str, seeds: range, name: str, against: str) -> str:
+    bot, opponent = Timed(as_choose(name)), as_choose(against)
     if competition == "rdeep":
         from rdeep import mirrored_deals
 
-        wins = [won for seed in seeds for won in mirrored_deals(search, seed)]
+        wins = [won for seed in seeds for won in mirrored_deals(bot, seed)]
         what = "deals of schnapsen against RdeepBot(16, 4)"
     else:
-        wins = [
-            won for seed in seeds for won in mirrored_matches(search, greedy, competition, seed)
-        ]
-        what = f"matches of {competition} against greedy"
+        wins = [won for seed in seeds for won in mirrored_matches(bot, opponent, competition, seed)]
+        what = f"matches of {competition} against {against}"
     low, high = wilson(mean(wins), len(wins))
     return (
         f"{mean(wins):.1%} ({low:.1%} to {high:.1%}) of {len(wins)} {what}; "
-        f"{1000 * mean(search.seconds):.1f} ms a move, {1000 * max(search.seconds):.0f} at most"
+        f"{1000 * mean(bot.seconds):.1f} ms a move, {1000 * max(bot.seconds):.0f} at most"
     )
 
 
@@ -77,13 +64,16 @@ def main() -> None:
     contests = [*GAMES, "rdeep"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("contests", nargs="*", default=contests, help=", ".join(contests))
+    parser.add_argument("--bot", default="search", choices=NAMES)
+    parser.add_argument("--against", default="greedy", choices=NAMES)
     parser.add_argument("--pairs", type=int, default=50, help="mirrored pairs in each competition")
     parser.add_argument("--seed", type=int, default=1000, help="the first pair's seed")
     options = parser.parse_args()
     if options.pairs < 1 or not set(options.contests) <= set(contests):
         parser.error(f"give at least one pair, and contests from: {', '.join(contests)}")
+    seeds = range(options.seed, options.seed + options.pairs)
     for competition in options.contests:
-        print(measure(competition, range(options.seed, options.seed + options.pairs)), flush=True)
+        print(measure(competition, seeds, options.bot, options.against), flush=True)
 
 
 if __name__ == "__main__":

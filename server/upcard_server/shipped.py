@@ -2,10 +2,22 @@
 
 from __future__ import annotations
 
+import os
 from pathlib import Path
 
-SHIPPED = ("random", "greedy", "search")
-"""The bots that can be named without a path."""
+from upcard.shipped import NAMES
+
+YARDSTICKS = ("random", "greedy", "search")
+"""The shipped bots that never change, and that play the default league."""
+
+
+def names_shipped(typed: str, origin: Path) -> bool:
+    """Whether this is a shipped bot's name, where the user's own files are at `origin`.
+
+    A yardstick always keeps its name. The others give way, so that no new bot of ours takes the
+    place of one that a user's command has always meant.
+    """
+    return typed in YARDSTICKS or (typed in NAMES and not os.path.lexists(origin / typed))
 
 
 def shipped(folder: str) -> Path:

@@ -4,35 +4,14 @@ import os
 from random import Random
 
 import pytest
-from strength import load, mirrored_matches
+from strength import mirrored_matches
 
 import upcard
+from tests.sample_bots.positions import dealt, minimax, turn_at
 from upcard.games import GAMES
-from upcard.games.match import Scoresheet
-from upcard.turn import parse_turn
-from upcard.wire.turns import TurnWriter
+from upcard.shipped import as_choose
 
-search, greedy = load("search"), load("greedy")
-
-
-def turn_at(game, state, move_ms=3_600_000):
-    writer = TurnWriter(Scoresheet(GAMES[game], 0), 1, move_ms)
-    return parse_turn(writer.turn(state, state.legal_moves(), 0, b"seed"))
-
-
-def dealt(game, rng):
-    cards = GAMES[game].cards
-    return GAMES[game].deal(rng.sample(cards, len(cards)), 0)
-
-
-def minimax(state, move, seat):
-    """The seat's margin after the move, with no pruning and no rule of thumb."""
-    state = state.copy()
-    state.apply(move)
-    if state.outcome:
-        return state.outcome.points[seat] - state.outcome.points[1 - seat]
-    best = max if state.to_move == seat else min
-    return best(minimax(state, reply, seat) for reply in state.legal_moves())
+search, greedy = as_choose("search"), as_choose("greedy")
 
 
 @pytest.fixture

@@ -22,7 +22,7 @@ from upcard_server.bots.resolve import resolve
 from upcard_server.bots.typed_paths import expanded, located
 from upcard_server.errors import InputError
 from upcard_server.game_spec import GameSpec
-from upcard_server.shipped import SHIPPED
+from upcard_server.shipped import names_shipped
 from upcard_server.text import MAX_NAME, printable
 
 
@@ -58,7 +58,8 @@ def read_field(typed: Iterable[str], origin: Path, games: Sequence[GameSpec] = (
     """
     bots, intakes, labels = list[Bot](), list[Intake](), dict[int, str]()
     for text in expanded(typed, origin):
-        download = None if text in SHIPPED else read_download(located(text, origin), text)
+        ours = names_shipped(text, origin)
+        download = None if ours else read_download(located(text, origin), text)
         if download is None:
             bots.append(resolve(text, origin))
             continue

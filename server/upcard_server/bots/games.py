@@ -11,7 +11,7 @@ from upcard.plugins.values import ANY
 from upcard_server.bots.bot import Bot
 from upcard_server.errors import InputError
 from upcard_server.game_spec import GameSpec
-from upcard_server.shipped import SHIPPED
+from upcard_server.shipped import names_shipped
 
 _NEAR = 0.75
 """How alike a typo and its game are. "scopone" is further than this from "scopa"."""
@@ -47,7 +47,7 @@ def _meant(name: str) -> str | None:
 
 def is_shipped(bot: Bot) -> bool:
     """Whether it is one of Upcard's own, under any name."""
-    return bot.source.rpartition("=")[2] in SHIPPED
+    return names_shipped(bot.source.rpartition("=")[2], bot.origin)
 
 
 def why_not_played(bot: Bot, games: Sequence[GameSpec]) -> str:

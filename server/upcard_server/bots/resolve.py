@@ -12,6 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from upcard.plugins.values import ANY
+from upcard.shipped import NAMES
 from upcard_server.bots.archive import archive_stem, is_archive, unpacked
 from upcard_server.bots.bot import Bot
 from upcard_server.bots.cache import cache_folder
@@ -31,7 +32,7 @@ from upcard_server.bots.script_data import script_data
 from upcard_server.bots.scripts import hides_a_library, script_files
 from upcard_server.bots.typed_paths import expanded, located, with_slashes
 from upcard_server.errors import InputError
-from upcard_server.shipped import SHIPPED, shipped
+from upcard_server.shipped import YARDSTICKS, names_shipped, shipped
 from upcard_server.text import checked_name
 
 _RANDOM = "878405d871be5c4d324e9320119d5925b04af00936f22df11ae402a49ac50298"
@@ -74,10 +75,10 @@ def _advice(typed: str, origin: Path) -> str:
         paths = [p for p in (origin / parent).iterdir() if p.suffix in (".py", ".zip", "")]
     except (OSError, ValueError):
         paths = []
-    known = [*SHIPPED, *(os.path.join(parent, path.name) for path in paths)]  # noqa: PTH118
+    known = [*NAMES, *(os.path.join(parent, path.name) for path in paths)]  # noqa: PTH118
     for near in difflib.get_close_matches(typed, known, n=1, cutoff=0.75):
         return f'Did you mean "{near}"?'
-    return f'Give a .py file, a folder, a zip, "NAME=COMMAND", or one of: {", ".join(SHIPPED)}.'
+    return f'Give a .py file, a folder, a zip, "NAME=COMMAND", or one of: {", ".join(NAMES)}.'
 
 
 def archive_of(bot: Bot) -> Path | None:
@@ -93,7 +94,7 @@ def archive_of(bot: Bot) -> Path | None:
 def shadowing_warning(typed: str, origin: Path) -> str | None:
     """A remark, if `typed` names a shipped bot although the user has a folder of that name."""
     folder = origin / typed
-    if typed not in SHIPPED or not os.access(folder, os.R_OK) or not folder.is_dir():
+    if typed not in YARDSTICKS or not os.access(folder, os.R_OK) or not folder.is_dir():
         return None
     if not find_manifest(folder) or folder.samefile(shipped("sample_bots") / typed):
         return None
@@ -101,7 +102,7 @@ def shadowing_warning(typed: str, origin: Path) -> str | None:
 
 
 def _by_path(typed: str, origin: Path, or_command: bool = False) -> Bot | None:
-    if typed in SHIPPED:
+    if names_shipped(typed, origin):
         return from_folder(shipped("sample_bots") / typed, typed, typed, origin)
     path = Path(os.path.normpath(located(typed, origin)))
     if not typed or not os.path.exists(path):  # noqa: PTH110 (false for an overlong name)

@@ -13,7 +13,7 @@ from upcard_server.bots.files import folder_files
 from upcard_server.bots.manifest import read_manifest
 from upcard_server.errors import InputError, did_you_mean
 from upcard_server.locations import is_sqlite_file
-from upcard_server.shipped import shipped
+from upcard_server.shipped import YARDSTICKS, shipped
 from upcard_server.text import checked_name
 
 LANGUAGES = ("python", "go", "typescript", "java", "rust", "cpp")
@@ -99,7 +99,7 @@ def copy_shipped(folder: Path, bot: str) -> Path:
 def _copy_sample(original: str, folder: Path) -> list[Path]:
     """The copy is named after its folder."""
     name = checked_name(folder.resolve().name, str(folder))
-    if name in NAMES:
+    if name in YARDSTICKS:
         raise InputError(f'"{name}" is a shipped bot. Choose another name, such as my-{name}.')
     if folder.exists() and (not folder.is_dir() or {p.name for p in folder.iterdir()} - {".git"}):
         raise InputError(f"{folder} is there already, and is not an empty folder. Choose another.")

@@ -23,7 +23,7 @@ from upcard_server.league.gauntlet import opponents_of, runners, stages_for, wit
 from upcard_server.league.settings import DEFAULT_MAX_MATCHES, Settings
 from upcard_server.limits import MAX_BOTS, MAX_LEAGUE_MATCHES
 from upcard_server.referee.decks import new_secret, secret_hash
-from upcard_server.shipped import SHIPPED
+from upcard_server.shipped import YARDSTICKS
 from upcard_server.store.database import Database, require_postgres
 from upcard_server.store.leagues import Plan, extend_league
 from upcard_server.store.matches import stored_numbers
@@ -48,7 +48,7 @@ def new_league(settings: Settings, location: str) -> tuple[Plan, list[Bot], Fiel
 
 def _shipped_for(games: Sequence[GameSpec]) -> list[str]:
     """The shipped bots that play any of the games. If one is alone at a game, it gets a twin."""
-    bots = [resolve(name, Path.cwd()) for name in SHIPPED]
+    bots = [resolve(name, Path.cwd()) for name in YARDSTICKS]
     names = [bot.name for bot in bots if any(map(bot.plays, games))]
     lonely = any(sum(bot.plays(game) for bot in bots) < 2 for game in games)
     return [*names, "random2=random"] if lonely else names

@@ -24,7 +24,7 @@ from upcard_server.network import (
     is_loopback,
     require_tls_off_loopback,
 )
-from upcard_server.shipped import SHIPPED
+from upcard_server.shipped import YARDSTICKS, names_shipped
 from upcard_server.store.database import Database
 from upcard_server.store.serve_lock import refuse_if_served
 from upcard_server.web.app import create_app
@@ -70,7 +70,8 @@ def serve(
     ] = None,
     db: options.Db = DEFAULT_DB,
 ) -> None:
-    bots = {found.name: found for found in resolve_field([*SHIPPED, *(bot or [])], Path.cwd())}
+    ours = [name for name in (*YARDSTICKS, "expert") if names_shipped(name, Path.cwd())]
+    bots = {found.name: found for found in resolve_field([*ours, *(bot or [])], Path.cwd())}
     games = supplied(game)
     tls, hosting = checked_tls(with_home(tls_cert), with_home(tls_key)), None
     public = None if public_url is None else checked_public_url(public_url, bool(competition))
