@@ -12,6 +12,7 @@ import pytest
 
 import upcard
 from tests.harness import ROOT
+from upcard.games import GAMES
 from upcard.shipped import load
 
 SAMPLE = ROOT / "sample_bots/learned"
@@ -58,12 +59,12 @@ def test_the_shipped_weights_beat_greedy_in_three_matches_of_five():
     assert wins("learned", "greedy", "66", 40) >= 48
 
 
-@pytest.mark.parametrize("game", ["schnapsen", "santase", "66:target=3"])
+@pytest.mark.parametrize("game", [*(name for name in GAMES if name != "66"), "66:target=3"])
 def test_it_beats_random_at_the_other_games_and_house_rules(game):
     assert wins("learned", "random", game, 2) >= 3
 
 
-@pytest.mark.parametrize("game", ["66"])
+@pytest.mark.parametrize("game", ["66", "hurricane"])
 def test_a_batch_gives_the_moves_that_its_turns_get_one_by_one(game):
     bot, turns = load("learned"), []
 
