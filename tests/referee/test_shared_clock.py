@@ -63,6 +63,17 @@ def test_a_fault_that_needs_several_turns_says_so(rig):
     assert "given a list of 2 and returned a list of 1" in forfeit.detail
 
 
+@pytest.mark.parametrize(
+    ("run", "fix"),
+    [
+        ("upcard.run(lambda turns: [*map(choose, turns)])", "upcard.run(choose_batch=f)"),
+        ("upcard.run(choose_batch=choose)", "upcard.run(f)"),
+    ],
+)
+def test_a_function_given_in_the_others_place_is_told_so(rig, run, fix):
+    assert fix in rig.play(rig.sdk(run=run), matches=1).only_forfeit("crash").detail
+
+
 @pytest.mark.slow
 def test_a_model_whose_cost_is_fixed_gets_large_batches(rig):
     rig.start(batch_bot(rig, "time.sleep(0.06)"), matches=32, tables="auto")

@@ -224,3 +224,16 @@ def test_any_output_is_read_quickly_and_quoted_briefly(upcard, piece):
     fix = fix_for(bot, piece * 1_000_000 + last)
     assert time.process_time() - began < 1
     assert r"\x1b[2Jxxx" in fix and fix.isprintable() and len(fix) <= MAX_FIX
+
+
+@pytest.mark.parametrize(
+    ("typed", "flags"),
+    [
+        ("mine:depth=-3", "--param mine.depth=-3"),
+        ("v1.2:depth=3,style=bold", "--param v1.2.depth=3 --param v1.2.style=bold"),
+        ("mine:old=false", None),
+    ],
+)
+def test_an_entrys_name_given_as_a_bot_is_told_its_flags(fix_of, typed, flags):
+    fix = fix_of({}, typed)
+    assert fix.endswith(f"with {flags}") if flags else "--param" not in fix

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 
-from upcard_server.bots.advice import machine, own_files, packages, source_errors
+from upcard_server.bots.advice import machine, mix_ups, own_files, packages, source_errors
 from upcard_server.bots.advice.failure import FailedRun
 from upcard_server.bots.bot import Bot
 from upcard_server.text import printable
@@ -19,6 +19,8 @@ MAX_FIX = 700
 # In this order, since a compiler reports a missing package as an error in a line of source, and a
 # download that fails ends in a missing package.
 _RULES = (
+    mix_ups.entry_for_bot,
+    mix_ups.one_turn_or_many,
     machine.no_network,
     machine.read_only,
     own_files.forbidden_name,
