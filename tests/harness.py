@@ -1,5 +1,6 @@
 """Runs the real `upcard` command in a folder of its own, with bots written for the test."""
 
+import io
 import json
 import os
 import shutil
@@ -7,7 +8,9 @@ import subprocess
 import sys
 import textwrap
 import time
+from contextlib import chdir, redirect_stderr, redirect_stdout
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
@@ -28,6 +31,11 @@ class Upcard:
     def fresh(self):
         """The same with a new interpreter for each command, as a user has it."""
         return FreshUpcard(self.folder)
+
+    @property
+    def inline(self):
+        """The same in this process, which is quicker still. For commands that start no bot."""
+        return InlineUpcard(self.folder)
 
     def run(self, *args, status=0, timeout=200, **options):
         """Run a command, and check its exit status unless `status` is None."""
@@ -86,6 +94,21 @@ class FreshUpcard(Upcard):
             timeout=timeout,
             **options,
         )
+
+
+class InlineUpcard(Upcard):
+    def _execute(self, args, timeout):
+        from upcard_server.cli.main import main
+
+        with (
+            chdir(self.folder),
+            mock.patch("sys.argv", ["upcard", *args]),
+            redirect_stdout(io.StringIO()) as out,
+            redirect_stderr(io.StringIO()) as errors,
+            pytest.raises(SystemExit) as end,
+        ):
+            main()
+        return subprocess.CompletedProcess(args, end.value.code, out.getvalue(), errors.getvalue())
 
 
 def wait_for(condition, seconds=60):

@@ -37,7 +37,7 @@ def answer_to(upcard, command):
 def test_it_counts_the_turns_that_the_change_touches_and_reproduces_one(played):
     (row,) = played.rows("diff", "closer.py", "first.py", "--examples", 1)
     # The same bot with the same seeds plays both matches of a pair alike, and a turn counts once.
-    stored = [m for m in played.rows("matches", "--deals") if m["id"][-1] in "13"]
+    stored = [m for m in played.inline.rows("matches", "--deals") if m["id"][-1] in "13"]
     choices = {"66": 0, "hurricane": 0}
     closable = 0
     for match in stored:
@@ -128,20 +128,20 @@ def test_an_unfinished_league_is_never_used(played, upcard):
             source.backup(db)
         db.execute("UPDATE league SET finished_at = NULL")
     for flags in ((), ("--league", "L1")):
-        assert "withheld" in upcard.refusal("diff", "greedy", "random", *flags)
+        assert "withheld" in upcard.inline.refusal("diff", "greedy", "random", *flags)
 
 
 def test_with_no_turns_it_says_how_to_get_some_of_a_plugin_game(upcard):
     game = "--game", ROOT / "sample_games/briscola.py"
     upcard.bot("first", FIRST)
-    advice = upcard.refusal("diff", "random", "first.py", *game).partition("first: ")[2]
+    advice = upcard.inline.refusal("diff", "random", "first.py", *game).partition("first: ")[2]
     assert not (upcard.folder / "upcard.db").exists()
     upcard.run(*shlex.split(advice)[1:-1], 2)
     (row,) = upcard.rows("diff", "random", "first.py", "--turns", 30, "--examples", 1)
     assert [game["game"] for game in row["games"]] == ["briscola"] and row["turns"] == 30
     (example,) = row["examples"]
     assert answer_to(upcard, example["new"]["reproduce"]) == example["new"]["move"]
-    assert "no matches of a game that both" in upcard.refusal("diff", "greedy", "first.py")
+    assert "no matches of a game that both" in upcard.inline.refusal("diff", "greedy", "first.py")
 
 
 @pytest.mark.parametrize(
@@ -153,7 +153,7 @@ def test_with_no_turns_it_says_how_to_get_some_of_a_plugin_game(upcard):
     ],
 )
 def test_bad_input_is_refused(played, words, said):
-    assert said in played.refusal("diff", *words)
+    assert said in played.inline.refusal("diff", *words)
 
 
 @pytest.mark.slow

@@ -1,13 +1,8 @@
-import io
 import json
-from contextlib import chdir, redirect_stderr, redirect_stdout
-from subprocess import CompletedProcess
-from unittest import mock
 
 import pytest
 
 from tests.harness import ROOT, Upcard
-from upcard_server.cli.main import main
 
 SEALED = ROOT / "tests/plugins/games/sealed.py"
 GAMES = "66", "hurricane", "scopa:target=5", "sealed"
@@ -27,20 +22,11 @@ if (turn.game, turn.seat, turn.deal) == ("66", 0, 2) and len(turn.history) > 2:
 
 
 class Reader(Upcard):
-    """Commands that only read run in this process, which spares each its imports."""
+    """Commands that start no bot run in this process, which spares each its imports."""
 
     def _execute(self, args, timeout):
-        if args[0] in ("league", "abandon"):
-            return super()._execute(args, timeout)
-        with (
-            chdir(self.folder),
-            mock.patch("sys.argv", ["upcard", *args]),
-            redirect_stdout(io.StringIO()) as out,
-            redirect_stderr(io.StringIO()) as errors,
-            pytest.raises(SystemExit) as end,
-        ):
-            main()
-        return CompletedProcess(args, end.value.code, out.getvalue(), errors.getvalue())
+        runner = super() if args[0] == "league" else self.inline
+        return runner._execute(args, timeout)
 
 
 @pytest.fixture

@@ -17,7 +17,7 @@ def test_the_guides_command_gives_an_answer_and_a_report_plots_it(upcard):
     done = upcard.run(*shlex.split(block("sh"))[1:], "--matches", 2)
     assert re.search(r"mine at 66: win=\d+ .*\n.* Elo \(95% interval", done.stdout)
     assert "Forfeits" not in done.stdout
-    upcard.run("report", "--out", "site")
+    upcard.inline.run("report", "--out", "site")
     assert (upcard.folder / "site/index.html").read_text().count('<a class="dot') == 3
     assert (upcard.folder / "site/sweep.css").is_file()
 
