@@ -17,7 +17,7 @@ SHORT = ["--game", "66:target=1", "--matches", 2, "--seed", 1]
 
 
 def said(upcard, name):
-    return set(re.findall(r"<(.*)>", upcard.run("logs", name).stdout))
+    return set(re.findall(r"<(.*)>", upcard.inline.run("logs", name).stdout))
 
 
 def test_a_gauntlet_of_values_is_played_resumed_extended_reproduced_and_verified(upcard):
@@ -33,18 +33,21 @@ def test_a_gauntlet_of_values_is_played_resumed_extended_reproduced_and_verified
     upcard.run("resume", "--param", "mine.depth=-1,7")
     assert said(upcard, "mine:depth=-1") == {"-1 all in $HOME"}
     assert said(upcard, "mine:depth=7") == {"7 all in $HOME"}
-    matches = upcard.rows("matches")
+    matches = upcard.inline.rows("matches")
     assert len(matches) == 6
     assert all("random" in match["bots"] for match in matches)
+    assert upcard.inline.rows("matches", "--bot", "mine:depth=7") == matches[4:]
+    for typed in ("mine", "mine.py"):
+        assert "has 3 entries" in upcard.inline.refusal("moves", "--bot", typed)
 
-    first = ["reproduce", "L1-5", "--deal", 1, "--move", 1]
-    if "to the same version, with" not in (done := upcard.run(*first)).stderr:
-        first[1] = "L1-6"
-        done = upcard.run(*first)
+    move = upcard.inline.rows("moves", "--bot", "mine:depth=7")[0]
+    first = ["reproduce", move["match"], "--deal", move["deal"], "--move", move["number"]]
+    done = upcard.run(*first)
+    assert "to the same version, with" in done.stderr
     assert "<7 all in $HOME>" in done.stdout
     assert "<9 all in $HOME>" in upcard.run(*first, "--param", "mine.depth=9").stdout
 
-    upcard.run("export", "--out", "l.jsonl.gz")
+    upcard.inline.run("export", "--out", "l.jsonl.gz")
     upcard.run("verify", "l.jsonl.gz")
     with gzip.open(upcard.folder / "l.jsonl.gz") as export:
         entries = json.loads(export.readline())["entries"]
@@ -73,7 +76,7 @@ def test_a_build_that_fails_is_tried_once_and_fails_every_value(upcard):
     upcard.write("c/bot.toml", "run = 'python bot.py'\nbuild = 'exit 1'")
     done = upcard.run("league", "c", "--param", "c.depth=1,2", *SHORT)
     assert done.stderr.count("forfeits its matches") == 1
-    assert {match["forfeit"]["reason"] for match in upcard.rows("matches")} == {"no_start"}
+    assert {match["forfeit"]["reason"] for match in upcard.inline.rows("matches")} == {"no_start"}
 
 
 def test_check_tries_each_value(upcard):
@@ -88,7 +91,7 @@ def test_a_precision_grows_the_gauntlet_of_every_value(upcard):
     upcard.bot("mine", setup=SAYS)
     goal = ["--precision", 1, "--max-matches", 4, "--gauntlet", "mine"]
     upcard.run("league", "mine.py", "random", "--param", "mine.depth=1,2", *goal, *SHORT)
-    met = [sorted(match["bots"]) for match in upcard.rows("matches")]
+    met = [sorted(match["bots"]) for match in upcard.inline.rows("matches")]
     assert sorted(met) == [[f"mine:depth={n}", "random"] for n in "11112222"]
 
 
@@ -106,5 +109,5 @@ def test_values_reach_sandboxed_bots_on_a_worker(tmp_path, postgres, monkeypatch
     finally:
         worker.terminate()
         worker.communicate(timeout=60)
-    logs = upcard.run("logs").stdout
+    logs = upcard.inline.run("logs").stdout
     assert set(re.findall(r"<(.*)>", logs)) == {"1 plain", "2 plain"}

@@ -136,9 +136,21 @@ def find_seat(plan: Plan, match: PlayedMatch, typed: str) -> int:
 
 
 def find_bot(plan: Plan, name: str) -> int:
-    """The position of the league's bot with this name, or this path."""
-    for entry in reversed(plan.entries):
-        if name and name in (entry.name, entry.source):
+    """The position of the league's bot with this name, or this path.
+
+    Of several versions from one path it is the latest. Of several values, one must be named.
+    """
+    entries = [e for e in plan.entries if name and name in (e.name, e.family, e.source)]
+    if any(entry.params != entries[0].params for entry in entries):
+        if name in plan.names:
+            return plan.names.index(name)
+        some = " or ".join(f'"{entry.name}"' for entry in entries[:2])
+        raise InputError(
+            f"{name[:70]} has {len(entries)} entries in {plan.league.name}. "
+            f"Name one, such as {some}."
+        )
+    for entry in reversed(entries):
+        if name in (entry.name, entry.source):
             return entry.position
     raise InputError(
         f'{plan.league.name} has no bot "{name[:70]}". {did_you_mean(name, plan.names)}'
