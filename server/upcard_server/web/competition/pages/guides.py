@@ -16,9 +16,13 @@ GUIDES = {
     "guide": ("Your first bot", "From ten lines to a bot that searches ahead"),
     "python-bots": ("The Python SDK", "What a bot sees, and what it can do"),
     "training": ("A bot that learns", "From self-play to a submission"),
+    "learning": ("Training environments", "Gymnasium, PettingZoo, and turns as numbers"),
+    "data": ("Moves as data", "Stored matches, for pandas or for training"),
     "debugging": ("Debugging", "Replay a forfeit, and stop at a breakpoint"),
     "duel": ("Is my change better?", "Test two versions against each other"),
     "diff": ("What did my change change?", "See where two versions choose differently"),
+    "tuning": ("Tuning", "Try several values of a constant at once"),
+    "fair-play": ("Fair play", "The clock, and what loses a match"),
     "protocol": ("Other languages", "The protocol that every bot speaks"),
 }
 """Those that an entrant is shown first. The other docs are served too, since these link to them."""
