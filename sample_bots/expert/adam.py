@@ -28,10 +28,15 @@ class Adam:
         slope = slope.astype(np.float32) / len(slope)
         for n in reversed(range(len(self.network))):
             layer, inputs = self.network[n], activations[n]
-            # The tiny term keeps unused weights' averages from the slow, subnormal floats.
-            gradient = np.vstack([inputs.T @ slope, slope.sum(axis=0)]) + 1e-15
+            # Inputs are measured from their means. All are positive, so a step on the raw values
+            # would move every weight of a neuron one way, and often switch it off for good.
+            centre, total = inputs.mean(axis=0), slope.sum(axis=0)
+            gradient = np.vstack([(inputs - centre).T @ slope, total])
+            gradient += 1e-15  # Keeps unused weights' averages from the slow, subnormal floats.
             if n:
                 slope = slope @ layer[:-1].T * (inputs > 0)
             self.means[n] += 0.1 * (gradient - self.means[n])
             self.squares[n] += 0.005 * (gradient * gradient - self.squares[n])
-            layer -= rate * self.means[n] / (np.sqrt(self.squares[n]) + 1e-7)
+            step = rate * self.means[n] / (np.sqrt(self.squares[n]) + 1e-7)
+            step[-1] -= centre @ step[:-1]
+            layer -= step

@@ -29,12 +29,12 @@ FAMILIES: dict[str, tuple[type[Position], list[str]]] = {
 HIDDEN = [256, 192, 128]
 TABLES, STEPS = 512, 16
 """A round makes so many moves at each table, and then learns from each move once."""
-RATE = 2e-3
+POLICY_RATE, CRITIC_RATE = 5e-4, 1.2e-3
 CLIP = 0.2
 """By how much one round may change the probability of a move."""
-ENTROPY = 0.015
-"""The reward for staying open to other moves. Like the rate, it falls as training goes on."""
-LAMBDA = 0.7
+ENTROPY = 0.025
+"""The reward for staying open to other moves. Like the rates, it falls as training goes on."""
+LAMBDA = 0.6
 """How far a move is judged by what followed, rather than by the critic's word on its result. It
 starts higher, while the critic knows little."""
 
@@ -135,9 +135,9 @@ def train(family: str, rounds: int, seed: int, file: Path) -> None:
             advantage /= advantage.std()
             layers = [*networks.policy.activations(step.batch.view)]
             slope = policy_slope(step, layers[-1], advantage, ENTROPY * (1 + 2 * left))
-            policy.descend(layers, slope, RATE * left / 2)
+            policy.descend(layers, slope, POLICY_RATE * left)
             layers = [*networks.critic.activations(step.batch.both_hands)]
-            critic.descend(layers, layers[-1] - (step.signs * worth)[:, None], RATE * left)
+            critic.descend(layers, layers[-1] - (step.signs * worth)[:, None], CRITIC_RATE * left)
         if number % 50 == 0 or number == rounds:
             networks.save(file)
             sureness = np.exp(steps[-1].log_chance).mean()
@@ -147,7 +147,7 @@ def train(family: str, rounds: int, seed: int, file: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("family", choices=FAMILIES)
-    parser.add_argument("--rounds", type=int, default=2000, help=f"of {TABLES * STEPS} moves each")
+    parser.add_argument("--rounds", type=int, default=2400, help=f"of {TABLES * STEPS} moves each")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--output", type=Path, help="by default, the bot's own file is replaced")
     options = parser.parse_args()
