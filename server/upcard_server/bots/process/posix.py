@@ -41,6 +41,11 @@ def shell_line(words: Sequence[str]) -> str:
     return shlex.join(words)
 
 
+def shell_program(path: str) -> str:
+    """The start of a command for the user to paste, which runs this file."""
+    return shlex.quote(path)
+
+
 class Command:
     """A bot's command in a session of its own, or with `terminal` in ours."""
 

@@ -25,6 +25,7 @@ on_signal = _kind.on_signal
 
 split_command = _kind.split_command
 shell_line = _kind.shell_line
+shell_program = _kind.shell_program
 
 Command = _kind.Command
 Output = _kind.Output

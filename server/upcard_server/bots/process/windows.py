@@ -57,6 +57,12 @@ def shell_line(words: Sequence[str]) -> str:
     return " ".join(map(_quoted, words))
 
 
+def shell_program(path: str) -> str:
+    """The start of a command that runs this file. If quoted, PowerShell needs an ampersand."""
+    word = _quoted(path)
+    return word if word == path else f"& {word}"
+
+
 def _quoted(word: str) -> str:
     if re.fullmatch(r"[\w+=:./\\-]+", word):
         return word

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import shutil
 import sys
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from upcard_server.bots.process.system import shell_line
+from upcard_server.bots.process.system import shell_line, shell_program
 from upcard_server.bots.starters import copy_shipped, starter_name, write_starter
 from upcard_server.cli.paths import with_home
 from upcard_server.errors import InputError
@@ -43,6 +42,4 @@ def _python() -> str:
     found = shutil.which("python")
     if found and Path(found).parent == Path(sys.executable).parent:
         return "python"
-    word = shell_line([sys.executable])
-    # PowerShell runs a quoted program only after an ampersand.
-    return f"& {word}" if os.name == "nt" and word != sys.executable else word
+    return shell_program(sys.executable)
