@@ -155,8 +155,9 @@ def crawl(client, routes, league, matches):
     while waiting:
         path = waiting.pop()
         answer = client.get(path)
-        assert answer.status_code in (200, 403), path
-        said[path] = answer.text
+        mirror = path.endswith("/mirror")  # Not found, if no move of the pair differs.
+        assert answer.status_code in ((200, 403, 404) if mirror else (200, 403)), path
+        said[path] = answer.text + ("THE PAIR" if mirror and answer.is_success else "")
         if path.endswith("/export") and answer.is_success:
             said[path] = "THE EXPORT"
         links = re.findall(rf'="(/[^"#?]*\bL{league}\b[^"#?-]*)["#?]', answer.text)
@@ -171,7 +172,8 @@ def test_nothing_is_given_away_while_its_decks_may_be_played(site, matches, tmp_
         db.execute("UPDATE record SET forfeit_log = 'THE LOG' WHERE forfeit_detail != ''")
         db.execute("UPDATE log SET text = 'THE LOG'")
         (secret,) = db.execute("SELECT secret FROM league").fetchone()
-        signs = [secret.hex(), "THE DETAIL", "THE LOG", "THE EXPORT", r"\b(?:10|[AKQJT])[CDHS]\b"]
+        signs = [secret.hex(), "THE DETAIL", "THE LOG", "THE EXPORT", "THE PAIR"]
+        signs.append(r"\b(?:10|[AKQJT])[CDHS]\b")
 
         with (
             serving(Upcard(tmp_path)) as url,
