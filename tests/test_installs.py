@@ -134,7 +134,8 @@ def test_a_competition_checks_its_house_bot_and_an_upload_in_the_sandbox(install
         url = re.search(r"http://\S+", server.stdout.readline())[0]
         (ada,) = json.loads(installed.run("host", "invite", "roster.csv", "--format", "json"))
         installed.run("submit", "greedy", "--server", url, "--token", ada["token"])
-        assert "Cup" in httpx.get(url, trust_env=False, timeout=60).raise_for_status().text
+        front = httpx.get(url, follow_redirects=True, trust_env=False, timeout=60)
+        assert "Cup" in front.raise_for_status().text
         matches = wait_for(lambda: ladder_matches(installed))
     assert not any(match["forfeit"] for match in matches)
 

@@ -143,7 +143,8 @@ def test_a_stop_amid_open_requests_is_quiet_and_stores_what_has_arrived(upcard):
             server.terminate()
             assert [upload.answer() for upload in halves] == ["", "", ""]
         assert server.wait(10) == 128 + signal.SIGTERM
-        assert server.log() == said
+        closed = "A table of 66 with random has closed: the server is stopping.\n"
+        assert server.log() == said + closed
         assert poll.exception()
         assert [len(submissions.of_entrant(db, n)) for n in (1, 2, 3)] == [0, 1, 1]
         assert [upload.answer() for upload in whole] == ["", ""]

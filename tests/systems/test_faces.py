@@ -146,7 +146,8 @@ def test_a_match_is_played_in_the_browser_until_ctrl_c(windows):
                 assert not state["error"]
             assert "forfeit" not in state["result"]
             windows.interrupt(server)
-            assert server.communicate(timeout=60) == ("", "")
+            closed = "A table of 66 with random has closed: the match is over.\n"
+            assert server.communicate(timeout=60) == ("", closed)
     assert server.returncode == 130
 
 
