@@ -9,6 +9,8 @@ import typer
 AnchorOption = Annotated[
     str | None,
     typer.Option(
-        metavar="BOT=ELO", help="Fix this bot's rating, as in greedy=1500, in place of the mean."
+        metavar="BOT=ELO",
+        help="Give one bot this rating, as in greedy=1500, and rate the others from it. "
+        "Default: the ratings' mean is 1500.",
     ),
 ]

@@ -12,7 +12,12 @@ DEFAULT_DB = "upcard.db"
 
 Db = Annotated[
     str,
-    typer.Option("--db", envvar="UPCARD_DB", metavar="PATH|URL", help="Where results are kept."),
+    typer.Option(
+        "--db",
+        envvar="UPCARD_DB",
+        metavar="PATH|URL",
+        help="The database of results: a file, or PostgreSQL's URL.",
+    ),
 ]
 FormatOption = Annotated[
     Format, typer.Option("--format", case_sensitive=False, help="How to print the rows.")
@@ -20,32 +25,39 @@ FormatOption = Annotated[
 Encoding = Annotated[
     str | None,
     typer.Option(
-        metavar="NAME", help="The file's encoding, such as cp1251. Default: Unicode or cp1252."
+        metavar="NAME",
+        help="The file's text encoding, such as cp1251. Default: Unicode, or else cp1252.",
     ),
 ]
 BotArgument = Annotated[
     str,
     typer.Argument(
-        metavar="BOT", help="A .py file, a folder or zip with a bot.toml, or NAME=COMMAND."
+        metavar="BOT", help="A shipped bot's name, a .py file, a folder, a zip, or NAME=COMMAND."
     ),
 ]
 LeagueArgument = Annotated[
     str | None,
-    typer.Argument(metavar="LEAGUE", help="A league's name or id. Default: the latest."),
+    typer.Argument(
+        metavar="LEAGUE", help="A league's name, or its id, such as L3. Default: the latest."
+    ),
 ]
 LeagueOrExport = Annotated[
     str | None,
     typer.Argument(
-        metavar="LEAGUE", help="A league's name or id, or an export. Default: the latest."
+        metavar="LEAGUE",
+        help="A league's name or id, or an exported file. Default: the latest league.",
     ),
 ]
-BotFilter = Annotated[str | None, typer.Option("--bot", metavar="NAME", help="Only this bot's.")]
+BotFilter = Annotated[
+    str | None, typer.Option("--bot", metavar="NAME", help="Keep only the rows of this bot.")
+]
 OpponentFilter = Annotated[
-    str | None, typer.Option("--opponent", metavar="NAME", help="Only those against this bot.")
+    str | None,
+    typer.Option("--opponent", metavar="NAME", help="Keep only the rows against this bot."),
 ]
 ResultFilter = Annotated[
     Literal["win", "draw", "loss", "forfeit"] | None,
-    typer.Option("--result", case_sensitive=False, help="Only where the bot had this result."),
+    typer.Option("--result", case_sensitive=False, help="Keep only the rows with this result."),
 ]
 MatchArgument = Annotated[
     str, typer.Argument(metavar="MATCH", help="An id from `upcard matches`, such as L1-17.")
@@ -55,7 +67,8 @@ Games = Annotated[
     typer.Option(
         "--game",
         metavar="GAME",
-        help="Such as 66, 66:target=11 or ./mine.py. May be repeated. Default: 66 and hurricane.",
+        help="The game to play, such as 66, 66:target=11 or ./mine.py. May be repeated. "
+        "Default: 66 and hurricane.",
     ),
 ]
 GameFiles = Annotated[
@@ -67,32 +80,49 @@ GameFiles = Annotated[
     ),
 ]
 MoveTime = Annotated[
-    str | None, typer.Option(metavar="TIME", help="For each move, as 200ms or 1s. Default: 1s.")
+    str | None,
+    typer.Option(
+        metavar="TIME",
+        help="The time that a bot has for each move, such as 200ms, 1s or 0. Default: 1s.",
+    ),
 ]
 Reserve = Annotated[
     str | None,
-    typer.Option(metavar="TIME", help="For each match, to pay for longer moves. Default: 2s."),
+    typer.Option(
+        metavar="TIME",
+        help="Extra time for each match. A move that takes longer than --move-time uses some "
+        "of it up. Default: 2s.",
+    ),
 ]
 Seed = Annotated[
-    str | None, typer.Option(metavar="TEXT", help="Repeat the same deals. Default: new ones.")
+    str | None,
+    typer.Option(
+        metavar="TEXT",
+        help="Any text. The same seed gives the same cards again. Default: new cards each time.",
+    ),
 ]
-Name = Annotated[str | None, typer.Option(metavar="TEXT", help="A name to find the league by.")]
+Name = Annotated[
+    str | None,
+    typer.Option(metavar="TEXT", help="A name to find the league by. Default: league-N."),
+]
 Jobs = Annotated[
-    int | None, typer.Option(metavar="N", help="Sittings at once. Default: one for each core.")
+    int | None,
+    typer.Option(metavar="N", help="How many processor cores to play on. Default: all of them."),
 ]
 Force = Annotated[
     bool, typer.Option("--force", help="Replace a file even if this command did not write it.")
 ]
 Sandbox = Annotated[
     bool,
-    typer.Option("--sandbox", help="Build and run bots cut off from this machine (Linux)."),
+    typer.Option("--sandbox", help="Keep bots away from your files and the network. Needs Linux."),
 ]
 PythonPackages = Annotated[
     list[str] | None,
     typer.Option(
         "--python-package",
         metavar="SPEC",
-        help="Install this for sandboxed bots, as scikit-learn==1.5.2. May be repeated.",
+        help="A package that sandboxed bots may import, such as scikit-learn==1.5.2. May be "
+        "repeated.",
     ),
 ]
 Params = Annotated[
@@ -100,14 +130,23 @@ Params = Annotated[
     typer.Option(
         "--param",
         metavar="BOT.KEY=V1,V2",
-        help="Set what a bot reads with upcard.param, or try several values. May be repeated.",
+        help="Set a value that a bot reads with upcard.param, as in mine.depth=3, or compare "
+        "several, as in mine.depth=2,3. May be repeated.",
     ),
 ]
 Workers = Annotated[
     bool,
-    typer.Option("--workers", help="Leave the play to `upcard worker` processes on PostgreSQL."),
+    typer.Option(
+        "--workers",
+        help="Let `upcard worker` processes play the matches; --jobs then has no effect. Needs "
+        "PostgreSQL.",
+    ),
 ]
 Tables = Annotated[
     int | None,
-    typer.Option(metavar="N", help="Matches at once in a sitting. Default: as many as pay off."),
+    typer.Option(
+        metavar="N",
+        help="The most matches that two bots play at the same time. 1 is slow, but times each "
+        "move exactly. Default: Upcard opens more for quicker bots.",
+    ),
 ]

@@ -42,7 +42,8 @@ def check(
         typer.Option(
             "--game",
             metavar="GAME",
-            help="May be repeated. Default: the games in its bot.toml, or 66 and hurricane.",
+            help="The game to test it at. May be repeated. Default: the games in its bot.toml, or "
+            "66 and hurricane.",
         ),
     ] = None,
     params: options.Params = None,

@@ -43,24 +43,41 @@ def connect(
         typer.Option(
             metavar="HOST:PORT",
             envvar="UPCARD_SERVER",
-            help="Or the site's URL.",
+            help="The competition's site, as a URL, or its practice address.",
         ),
     ],
     token: Annotated[
-        str, typer.Option(envvar="UPCARD_TOKEN", metavar="TEXT", help="Yours, or UPCARD_TOKEN.")
+        str,
+        typer.Option(
+            envvar="UPCARD_TOKEN",
+            metavar="TOKEN",
+            help="Your token. The variable is safer, since other users of a machine can see a "
+            "command's options.",
+        ),
     ] = "",
     game: Annotated[
         list[str] | None,
-        typer.Option("--game", metavar="GAME", help="May be repeated. Default: the server's."),
+        typer.Option(
+            "--game",
+            metavar="GAME",
+            help="A game's name. May be repeated. Default: all the competition's games that the "
+            "bot plays.",
+        ),
     ] = None,
     opponent: Annotated[
-        str | None, typer.Option(metavar="NAME", help="A house bot. Default: the first.")
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="The house bot to play against. Default: the first that plays the game.",
+        ),
     ] = None,
     matches: Annotated[
-        int | None, typer.Option(metavar="N", help="For each game. Default: 20.")
+        int | None,
+        typer.Option(metavar="N", help="How many matches to play at each game. Default: 20."),
     ] = None,
     ca: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A certificate to trust for the server.")
+        Path | None,
+        typer.Option(metavar="FILE", help="The certificate to trust, if the host made their own."),
     ] = None,
     form: options.FormatOption = Format.TABLE,
 ) -> None:

@@ -42,24 +42,40 @@ def diff(
     new: Annotated[str, typer.Argument(metavar="NEW", help="The bot with your change.")],
     old: Annotated[
         str | None,
-        typer.Argument(metavar="OLD", help="The bot before it. With two values in --param: NEW."),
+        typer.Argument(
+            metavar="OLD",
+            help="The bot without it. Leave it out to compare two --param values of NEW.",
+        ),
     ] = None,
     league: Annotated[
         str | None,
         typer.Option(
-            "--league", metavar="LEAGUE", help="Whose turns to use. Default: the latest that fits."
+            "--league",
+            metavar="LEAGUE",
+            help="The league or duel to take the turns from. Default: the latest with a game that "
+            "both bots play.",
         ),
     ] = None,
     game: Annotated[
         list[str] | None,
         typer.Option(
-            "--game", metavar="GAME", help="May be repeated. Default: all that both bots play."
+            "--game",
+            metavar="GAME",
+            help="Compare at this game, or a plug-in game's file. May be repeated. Default: all "
+            "the league's games that both bots play.",
         ),
     ] = None,
     turns: Annotated[
-        int, typer.Option(metavar="N", help="At most this many turns with a choice.")
+        int,
+        typer.Option(
+            metavar="N",
+            help="The most turns to compare, over all games. A turn with one legal move does not "
+            "count.",
+        ),
     ] = 2000,
-    examples: Annotated[int, typer.Option(metavar="N", help="Disagreements to show.")] = 5,
+    examples: Annotated[
+        int, typer.Option(metavar="N", help="How many disagreements to show in full.")
+    ] = 5,
     params: options.Params = None,
     sandbox: options.Sandbox = False,
     python_packages: options.PythonPackages = None,

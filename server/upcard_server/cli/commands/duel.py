@@ -23,18 +23,44 @@ def duel(
     new: Annotated[str, typer.Argument(metavar="NEW", help="The bot with your change.")],
     old: Annotated[
         str | None,
-        typer.Argument(metavar="OLD", help="The bot to beat. With two values in --param: NEW."),
+        typer.Argument(
+            metavar="OLD",
+            help="The bot to beat. Leave it out to compare two --param values of NEW.",
+        ),
     ] = None,
     game: options.Games = None,
-    elo0: Annotated[float, typer.Option(metavar="ELO", help="A gain that should fail.")] = 0,
-    elo1: Annotated[float, typer.Option(metavar="ELO", help="A gain that should pass.")] = 20,
-    alpha: Annotated[float, typer.Option(metavar="P", help="How often elo0 may pass.")] = 0.05,
-    beta: Annotated[float, typer.Option(metavar="P", help="How often elo1 may fail.")] = 0.05,
+    elo0: Annotated[
+        float,
+        typer.Option(
+            metavar="ELO", help="If NEW is stronger by at most this many Elo, say 'not better'."
+        ),
+    ] = 0,
+    elo1: Annotated[
+        float,
+        typer.Option(
+            metavar="ELO", help="If NEW is stronger by at least this many Elo, say 'better'."
+        ),
+    ] = 20,
+    alpha: Annotated[
+        float, typer.Option(metavar="P", help="The risk of a wrong 'better' that you accept.")
+    ] = 0.05,
+    beta: Annotated[
+        float, typer.Option(metavar="P", help="The risk of a wrong 'not better' that you accept.")
+    ] = 0.05,
     model: Annotated[
-        str, typer.Option(metavar="logistic|normalized", help="The scale of elo0 and elo1.")
+        str,
+        typer.Option(
+            metavar="logistic|normalized",
+            help="The scale of --elo0 and --elo1: that of the standings, or fastchess's normalized "
+            "Elo.",
+        ),
     ] = "logistic",
     matches: Annotated[
-        int, typer.Option(metavar="N", help="Give up after this many in all; even.")
+        int,
+        typer.Option(
+            metavar="N",
+            help="End undecided after this many matches, over all games. An even number.",
+        ),
     ] = 20_000,
     params: options.Params = None,
     move_time: options.MoveTime = None,

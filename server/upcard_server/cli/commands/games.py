@@ -18,7 +18,9 @@ from upcard_server.games.naming import named_games
 def games(
     named: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[GAME...]", help="As for --game: 66, 66:target=11 or mine.py."),
+        typer.Argument(
+            metavar="GAME", help="A game to describe, such as 66, 66:target=11 or mine.py."
+        ),
     ] = None,
     form: options.FormatOption = Format.TABLE,
 ) -> None:

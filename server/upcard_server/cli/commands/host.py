@@ -31,7 +31,8 @@ def invite(
     file: Annotated[
         str,
         typer.Argument(
-            metavar="FILE.csv", help="With name and email columns, or as a course site exports it."
+            metavar="FILE.csv",
+            help="A table with the columns name and email, or a course site's export.",
         ),
     ],
     name_column: Annotated[
@@ -67,7 +68,8 @@ def revoke(entrant: Who, db: options.Db = DEFAULT_DB) -> None:
 @host.command()
 def token(
     entrant: Annotated[
-        str | None, typer.Argument(metavar="ENTRANT", help="Default: the host.")
+        str | None,
+        typer.Argument(metavar="ENTRANT", help="An entrant's name or email. Default: the host."),
     ] = None,
     db: options.Db = DEFAULT_DB,
 ) -> None:
@@ -82,7 +84,7 @@ def token(
 @host.command()
 def disqualify(
     entrant: Who,
-    undo: Annotated[bool, typer.Option("--undo", help="Reinstate them.")] = False,
+    undo: Annotated[bool, typer.Option("--undo", help="Put their matches back.")] = False,
     db: options.Db = DEFAULT_DB,
 ) -> None:
     """Take an entrant's matches out of the ratings."""
@@ -127,10 +129,14 @@ def remove(
 @host.command()
 def announce(
     text: Annotated[
-        str | None, typer.Argument(metavar="TEXT", help="Default: only list those that are shown.")
+        str | None,
+        typer.Argument(
+            metavar="TEXT", help="What to announce. Default: list the announcements that are shown."
+        ),
     ] = None,
     withdraw: Annotated[
-        int | None, typer.Option(metavar="NUMBER", help="Stop showing this one.")
+        int | None,
+        typer.Option(metavar="NUMBER", help="Stop showing the announcement with this number."),
     ] = None,
     db: options.Db = DEFAULT_DB,
 ) -> None:

@@ -29,8 +29,8 @@ def league(
         list[str] | None,
         typer.Argument(
             metavar="BOT",
-            help="A shipped bot's name, a .py file, a folder or zip with a bot.toml, "
-            "NAME=COMMAND, or a folder of bots. Default: the shipped bots.",
+            help="A shipped bot's name, a .py file, a folder, a zip, NAME=COMMAND, or a folder or "
+            "zip of many bots. Default: random, greedy and search.",
         ),
     ] = None,
     games: options.Games = None,
@@ -38,7 +38,7 @@ def league(
         int | None,
         typer.Option(
             metavar="N",
-            help="For each pairing and game; even. "
+            help="How many matches each two bots play at each game. An even number. "
             f"Default: {DEFAULT_MATCHES}, or {SHIPPED_LEAGUE_MATCHES} with no BOT.",
         ),
     ] = None,
@@ -46,21 +46,23 @@ def league(
         float | None,
         typer.Option(
             metavar="ELO",
-            help="After --matches, add rounds until every 95% interval is within ± ELO.",
+            help="After --matches, play on until every rating is known to within ± ELO.",
         ),
     ] = None,
     max_matches: Annotated[
         int | None,
         typer.Option(
             metavar="N",
-            help="Where --precision gives up, for each pairing and game. "
+            help="With --precision, stop when each two bots have played this many at each game. "
             f"Default: {DEFAULT_MAX_MATCHES}.",
         ),
     ] = None,
     gauntlet: Annotated[
         str | None,
         typer.Option(
-            metavar="BOT", help="Play only this bot's pairings: a name in the field, or a new BOT."
+            metavar="BOT",
+            help="Play only this bot against each of the others. Give the name of a BOT, or one "
+            "more BOT.",
         ),
     ] = None,
     params: options.Params = None,
@@ -77,21 +79,34 @@ def league(
         str | None,
         typer.Option(
             metavar="mirrored|fresh",
-            help="Deal the same cards to both seats of a pair, or never twice. "
-            "Default: fresh with --sandbox and no --seed, or else mirrored.",
+            help="Mirrored decks are played twice, with the seats swapped, so that luck cancels. "
+            "Fresh decks are never dealt twice. Default: fresh with --sandbox and no --seed, "
+            "or else mirrored.",
         ),
     ] = None,
     anchor: AnchorOption = None,
     config: Annotated[
-        Path | None, typer.Option(metavar="FILE.toml", help="Any of these options. Flags win.")
+        Path | None,
+        typer.Option(
+            metavar="FILE.toml",
+            help="Read the bots and options from a file. An option that you type replaces the "
+            "file's.",
+        ),
     ] = None,
     encoding: options.Encoding = None,
     db: Annotated[
         str | None,
-        typer.Option(metavar="PATH|URL", help="Default: UPCARD_DB, or else upcard.db."),
+        typer.Option(
+            metavar="PATH|URL",
+            help="The database of results: a file, or PostgreSQL's URL. Default: UPCARD_DB, or "
+            "else upcard.db.",
+        ),
     ] = None,
     format: Annotated[
-        Format | None, typer.Option("--format", case_sensitive=False, help="Default: table.")
+        Format | None,
+        typer.Option(
+            "--format", case_sensitive=False, help="How to print the rows. Default: table."
+        ),
     ] = None,
 ) -> None:
     context.params.update(bots=with_wildcards(bots or ()), config=with_home(config))

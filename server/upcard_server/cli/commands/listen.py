@@ -28,19 +28,30 @@ def listen(
     opponent: Annotated[
         str | None,
         typer.Argument(
-            metavar="OPPONENT", help="Any BOT. Default: greedy, or random in a plug-in game."
+            metavar="OPPONENT",
+            help="The bot to play against. Default: greedy, or random in a plug-in game.",
         ),
     ] = None,
     game: Annotated[
-        list[str] | None, typer.Option("--game", metavar="GAME", help="Default: 66.")
+        list[str] | None,
+        typer.Option("--game", metavar="GAME", help="The game to play. Default: 66."),
     ] = None,
-    matches: Annotated[int, typer.Option(metavar="N", help="For each start of your bot.")] = 10,
-    tables: Annotated[int, typer.Option(metavar="N", help="Matches at once.")] = 1,
+    matches: Annotated[
+        int,
+        typer.Option(
+            metavar="N",
+            help="How many matches to play each time that you start your bot. An even number.",
+        ),
+    ] = 10,
+    tables: Annotated[
+        int, typer.Option(metavar="N", help="How many matches your bot plays at the same time.")
+    ] = 1,
     seed: options.Seed = None,
     move_time: options.MoveTime = None,
     reserve: options.Reserve = None,
     port: Annotated[
-        int, typer.Option(metavar="N", envvar=PORT_VARIABLE, help="On 127.0.0.1.")
+        int,
+        typer.Option(metavar="N", envvar=PORT_VARIABLE, help="The port to wait on, at 127.0.0.1."),
     ] = PORT,
     db: options.Db = DEFAULT_DB,
 ) -> None:

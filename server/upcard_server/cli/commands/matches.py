@@ -27,7 +27,7 @@ def matches(
     opponent: options.OpponentFilter = None,
     result: options.ResultFilter = None,
     game: Annotated[
-        str | None, typer.Option("--game", metavar="GAME", help="Only this game.")
+        str | None, typer.Option("--game", metavar="GAME", help="Keep only the rows of this game.")
     ] = None,
     deals: Annotated[bool, typer.Option("--deals", help="Add every deck and move.")] = False,
     times: Annotated[bool, typer.Option("--times", help="Add each seat's thinking times.")] = False,

@@ -51,7 +51,8 @@ def moves(
         typer.Option(
             "--game",
             metavar="GAME",
-            help="Only this game. A FILE.py instead gives a plug-in's rules, and leaves none out.",
+            help="Keep only the rows of this game. Or give a plug-in game's FILE.py, if this "
+            "machine has not had it yet; that keeps all rows.",
         ),
     ] = None,
     turns: Annotated[

@@ -14,7 +14,9 @@ from upcard_server.text import printable
 
 
 def proto(
-    out: Annotated[Path, typer.Option(metavar="DIR", help="The root for imports.")] = Path("proto"),
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write them in.")] = Path(
+        "proto"
+    ),
     force: options.Force = False,
 ) -> None:
     print(printable("\n".join(map(str, write_protocol(with_home(out), force=force)))))

@@ -31,7 +31,8 @@ def replay(
         bool,
         typer.Option(
             "--mirror",
-            help="Show a deal beside its mirrored one, from the first move that differs.",
+            help="Show a deal beside the same cards played with the seats swapped, from the first "
+            "move that differs.",
         ),
     ] = False,
     game: options.GameFiles = None,

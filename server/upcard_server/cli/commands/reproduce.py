@@ -41,18 +41,30 @@ def reproduce(
             help="An id from `upcard matches`, such as L1-17, or a saved turn's .json file.",
         ),
     ],
-    deal: Annotated[int | None, typer.Option(metavar="N", help="As `replay` numbers it.")] = None,
+    deal: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="The deal's number, as `upcard replay` shows it."),
+    ] = None,
     move: Annotated[
-        int | None, typer.Option(metavar="N", help="Within the deal. Default: the forfeited turn.")
+        int | None,
+        typer.Option(
+            metavar="N", help="The move's number in that deal. Default: the forfeited turn."
+        ),
     ] = None,
     bot: Annotated[
         str | None,
-        typer.Option("--bot", metavar="BOT", help="Default: the seat's bot, as it is now."),
+        typer.Option(
+            "--bot",
+            metavar="BOT",
+            help="The bot to ask. Default: the one that had the turn, from its present files.",
+        ),
     ] = None,
     params: options.Params = None,
     save: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="Only write the turn, for upcard.load_turn in a test."),
+        typer.Option(
+            metavar="FILE", help="Ask no bot, but save the turn, for upcard.load_turn in a test."
+        ),
     ] = None,
     force: options.Force = False,
     game: options.GameFiles = None,

@@ -32,14 +32,18 @@ def resume(
         list[str] | None,
         typer.Option(
             metavar="BOT",
-            help="Enter a bot or a folder of bots. May be repeated.",
+            help="Enter a new bot or a folder of bots, or say where a bot has moved to. May be "
+            "repeated.",
         ),
     ] = None,
     params: options.Params = None,
     jobs: options.Jobs = None,
     tables: Annotated[
         int | None,
-        typer.Option(metavar="N", help="Matches at once in a sitting. Default: as before."),
+        typer.Option(
+            metavar="N",
+            help="The most matches that two bots play at the same time. Default: as before.",
+        ),
     ] = None,
     workers: options.Workers = False,
     game: options.GameFiles = None,

@@ -35,10 +35,14 @@ from upcard_server.workers.pool import require_workers
 
 def serve(
     host: Annotated[
-        str, typer.Option(metavar="ADDRESS", help="Where to listen; 0.0.0.0 lets others in.")
+        str,
+        typer.Option(
+            metavar="ADDRESS", help="The address to listen on. 0.0.0.0 lets other machines in."
+        ),
     ] = "127.0.0.1",
     port: Annotated[
-        int, typer.Option(min=0, max=65535, metavar="N", help="0 takes any free port.")
+        int,
+        typer.Option(min=0, max=65535, metavar="N", help="The site's port. 0 takes any free one."),
     ] = 8066,
     bot: Annotated[
         list[str] | None,
@@ -53,18 +57,31 @@ def serve(
         ),
     ] = None,
     competition: Annotated[
-        Path | None, typer.Option(metavar="FILE.toml", help="Host this competition.")
+        Path | None,
+        typer.Option(
+            metavar="FILE.toml", help="Host the competition that this file describes. Needs Linux."
+        ),
     ] = None,
     encoding: options.Encoding = None,
     practice_port: Annotated[
-        int, typer.Option(min=0, max=65535, metavar="N", help="For `upcard connect`.")
+        int,
+        typer.Option(
+            min=0, max=65535, metavar="N", help="The competition's port for `upcard connect`."
+        ),
     ] = 8067,
     jobs: options.Jobs = None,
     workers: Annotated[
-        bool, typer.Option("--workers", help="Leave builds and play to `upcard worker`.")
+        bool,
+        typer.Option(
+            "--workers", help="Let `upcard worker` processes build the bots and play the matches."
+        ),
     ] = False,
-    tls_cert: Annotated[Path | None, typer.Option(metavar="FILE", help="Serve HTTPS.")] = None,
-    tls_key: Annotated[Path | None, typer.Option(metavar="FILE", help="Its key.")] = None,
+    tls_cert: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Serve HTTPS, with this PEM certificate.")
+    ] = None,
+    tls_key: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The certificate's private key.")
+    ] = None,
     public_url: Annotated[
         str | None, typer.Option(metavar="URL", help="The site's address behind a reverse proxy.")
     ] = None,

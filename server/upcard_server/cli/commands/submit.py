@@ -32,16 +32,32 @@ def submit(
     ] = None,
     server: Annotated[
         str | None,
-        typer.Option(metavar="URL", envvar="UPCARD_SERVER", help="The competition's site."),
+        typer.Option(
+            metavar="URL",
+            envvar="UPCARD_SERVER",
+            help="The competition's site, such as https://cards.example.",
+        ),
     ] = None,
     token: Annotated[
         str | None,
-        typer.Option("--token", metavar="TOKEN", envvar="UPCARD_TOKEN", help="Your own token."),
+        typer.Option(
+            "--token",
+            metavar="TOKEN",
+            envvar="UPCARD_TOKEN",
+            help="Your token. The variable is safer, since other users of a machine can see a "
+            "command's options.",
+        ),
     ] = None,
     ca: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="The host's certificate, if it is private.")
+        Path | None,
+        typer.Option(metavar="FILE", help="The certificate to trust, if the host made their own."),
     ] = None,
-    no_wait: Annotated[bool, typer.Option("--no-wait", help="Do not wait for the check.")] = False,
+    no_wait: Annotated[
+        bool,
+        typer.Option(
+            "--no-wait", help="End once the upload is stored, without waiting for its check."
+        ),
+    ] = False,
 ) -> None:
     if not server:
         raise InputError("which competition? Give --server URL, or set UPCARD_SERVER.")

@@ -24,7 +24,9 @@ def verify(
     league: options.LeagueOrExport = None,
     published: Annotated[
         str | None,
-        typer.Option("--hash", metavar="HEX", help="The hash that was published at the start."),
+        typer.Option(
+            "--hash", metavar="HEX", help="The secret's hash, as the host published it before play."
+        ),
     ] = None,
     game: options.GameFiles = None,
     db: options.Db = DEFAULT_DB,
