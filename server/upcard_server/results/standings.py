@@ -118,6 +118,22 @@ def standings(db: Database, plan: Plan, anchor: Anchor | None = None) -> Standin
     return Standings(names, ratings, forfeits, played, excluded, anchor, sweeps)
 
 
+def ratings_of(db: Database, league_id: int, positions: Collection[int]) -> dict[int, list[Rating]]:
+    """These entries' ratings, in a fit that has them even if they are excluded."""
+    with db.reading() as session:
+        plan = leagues.read_plan(session, league_id)
+        session.expunge_all()
+        for position in positions:
+            plan.entries[position].excluded = False
+        forfeits = rated.forfeit_groups(session, league_id)
+        ratings = _fit_league(session, plan, forfeits, 0, plan.league.options.anchor)
+    found: dict[int, list[Rating]] = {position: [] for position in positions}
+    for rating in ratings:
+        if rating.bot in found:
+            found[rating.bot].append(rating)
+    return found
+
+
 def finalize(db: Database, plan: Plan) -> Standings:
     """Store the ratings, and mark the league as finished if it is."""
     fitted = standings(db, plan)
