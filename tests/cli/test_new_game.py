@@ -2,6 +2,7 @@
 
 import shlex
 import subprocess
+import sys
 
 import pytest
 
@@ -69,3 +70,10 @@ def test_games_lists_the_built_in_games_and_the_options_of_those_named(upcard):
     assert options["66:target=11", "target"] == ("11", "7")
     assert options["mine", "deals"] == ("6", None)
     assert 'Did you mean "scopa"' in upcard.refusal("games", "scopaa")
+
+
+@pytest.mark.parametrize("words", [("new-game", "mine.py"), ("new", "mine", "--from", "learned")])
+def test_a_python_that_is_not_on_the_path_is_spelt_as_a_program(upcard, monkeypatch, words):
+    monkeypatch.setenv("PATH", "")
+    monkeypatch.setattr("upcard_server.cli.output.shell_program", lambda path: f"& '{path}'")
+    assert f"  & '{sys.executable}' " in upcard.inline.run(*words).stdout

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import shutil
 import sys
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import AbstractContextManager, suppress
 from itertools import chain, islice
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from upcard_server.bots.process.system import shell_line
+from upcard_server.bots.process.system import shell_line, shell_program
 from upcard_server.cli.options import DEFAULT_DB, Format
 from upcard_server.locations import may_hold_password
 from upcard_server.results.formats import to_json, values, write_csv
@@ -96,3 +98,10 @@ def command(db: str, *words: str) -> str:
     """An `upcard` command to paste, for the same database."""
     elsewhere = [] if db == DEFAULT_DB else ["--db", "URL" if may_hold_password(db) else db]
     return shell_line(["upcard", *words, *elsewhere])
+
+
+def python_command(script: Path) -> str:
+    """A command to paste, in a Python that has the SDK. The one on the PATH may not."""
+    found = shutil.which("python")
+    same = found and Path(found).parent == Path(sys.executable).parent
+    return f"{'python' if same else shell_program(sys.executable)} {shell_line([str(script)])}"

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import shutil
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from upcard_server.bots.process.system import shell_line, shell_program
+from upcard_server.bots.process.system import shell_line
 from upcard_server.bots.starters import copy_shipped, starter_name, write_starter
+from upcard_server.cli.output import python_command
 from upcard_server.cli.paths import with_home
 from upcard_server.errors import InputError
 from upcard_server.text import printable
@@ -33,13 +32,5 @@ def new(
     bot = shell_line([str(folder)])
     print(printable(f"Wrote {folder}. The strategy to edit is in {strategy}.\n"))
     if original == "learned":
-        print(printable(f"  {_python()} {shell_line([str(folder / 'train.py')])}"))
+        print(printable(f"  {python_command(folder / 'train.py')}"))
     print(printable(f"  upcard league {bot} greedy\n  upcard check {bot}"))
-
-
-def _python() -> str:
-    """A Python that has the SDK. After `uv tool install`, the one on the PATH does not."""
-    found = shutil.which("python")
-    if found and Path(found).parent == Path(sys.executable).parent:
-        return "python"
-    return shell_program(sys.executable)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from upcard_server.bots.process.system import shell_line
+from upcard_server.cli.output import python_command
 from upcard_server.cli.paths import with_home
 from upcard_server.games.starter import write_game
 from upcard_server.text import printable
@@ -19,10 +19,5 @@ def new_game(
 ) -> None:
     game = write_game(with_home(file))
     print(printable(f"Wrote the game {game.name} to {game.file}, and its test to {game.test}.\n"))
-    for words in (
-        # This Python is sure to have Upcard, and the one on the PATH is not.
-        [sys.executable, str(game.test)],
-        ["upcard", "league", "random", "other=random", "--game", str(game.file)],
-        ["upcard", "replay", "1"],
-    ):
-        print(printable(f"  {shell_line(words)}"))
+    league = shell_line(["upcard", "league", "random", "other=random", "--game", str(game.file)])
+    print(printable(f"  {python_command(game.test)}\n  {league}\n  upcard replay 1"))
