@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 import traceback
 from pathlib import Path
 from types import TracebackType
@@ -12,6 +13,18 @@ _SDK = Path(__file__).parents[1]
 _MAX_WORDS = 500
 
 
+class _Nesting(threading.local):
+    depth = 0
+
+
+_blocks = _Nesting()
+
+
+def game_is_running() -> bool:
+    """Whether this thread is inside `Blaming`, so that what it prints is a game's."""
+    return _blocks.depth > 0
+
+
 class Blaming:
     """A `with` block in which only the game's own code runs."""
 
@@ -19,11 +32,12 @@ class Blaming:
         self._game = game
 
     def __enter__(self) -> None:
-        pass
+        _blocks.depth += 1
 
     def __exit__(
         self, kind: object, error: BaseException | None, trace: TracebackType | None
     ) -> None:
+        _blocks.depth -= 1
         # SystemExit too, or a stray exit() would end a worker.
         if error is not None and not isinstance(error, KeyboardInterrupt):
             raise self.error(_in_words(error)) from error

@@ -8,7 +8,6 @@ import inspect
 import os
 import re
 import sys
-from contextlib import redirect_stdout
 from functools import cache, lru_cache
 from importlib.util import decode_source, find_spec
 from pathlib import Path
@@ -111,8 +110,7 @@ def from_source(source: str, path: str) -> Plugin:
     module.__file__ = path
     # Dataclasses, `copy` and `pickle` look a class's module up here.
     sys.modules[module.__name__] = module
-    # What it prints must not end up among a command's JSON.
-    with Blaming(Path(path).name), redirect_stdout(sys.stderr):
+    with Blaming(Path(path).name):
         tree = ast.parse(source, path)
         _refuse_files_beside(tree, Path(path).resolve().parent)
         exec(compile(tree, path, "exec", dont_inherit=True), vars(module))
@@ -147,7 +145,7 @@ def _refuse_files_beside(tree: ast.Module, folder: Path) -> None:
 
 
 def _plugin(game: Any) -> Plugin:
-    with Blaming(name_of(game)), redirect_stdout(sys.stderr):
+    with Blaming(name_of(game)):
         if inspect.isabstract(game):
             raise Broken("add deal(self, deck, dealer), which returns the state")
         own = game() if isinstance(game, type) else game
@@ -182,7 +180,7 @@ def installed(name: str) -> Installed:
             raise UnknownGame(f'no game is called "{name[:60]}". Write {OPENSPIEL} before it')
         raise UnknownGame(f'no game is called "{name[:60]}". {nearest(name, [*GAMES, *points])}')
     point, blaming = points[name], Blaming(name)
-    with blaming, redirect_stdout(sys.stderr):
+    with blaming:
         own = point.load()
     game = _plugin(own)
     if game.name != name:

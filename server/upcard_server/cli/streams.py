@@ -8,6 +8,8 @@ import os
 import sys
 from typing import TYPE_CHECKING, TextIO
 
+from upcard.plugins.faults import game_is_running
+
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer
 
@@ -26,12 +28,19 @@ class _Redirected(io.FileIO):
             raise
 
 
+class _Results(io.TextIOWrapper):
+    """A command's stdout, which a program may read. What a plug-in game prints goes to stderr."""
+
+    def write(self, text: str, /) -> int:
+        return sys.stderr.write(text) if game_is_running() else super().write(text)
+
+
 def set_up_streams() -> None:
     """A terminal keeps its own encoding. All else is UTF-8, and a line ends in `\\n`."""
-    sys.stdout, sys.stderr = _set_up(sys.stdout), _set_up(sys.stderr)
+    sys.stdout, sys.stderr = _set_up(sys.stdout, _Results), _set_up(sys.stderr, io.TextIOWrapper)
 
 
-def _set_up(stream: TextIO) -> TextIO:
+def _set_up(stream: TextIO, wrapper: type[io.TextIOWrapper]) -> TextIO:
     if not isinstance(stream, io.TextIOWrapper):
         return stream
     terminal = stream.isatty()
@@ -44,4 +53,4 @@ def _set_up(stream: TextIO) -> TextIO:
     stream.flush()
     buffer = io.BufferedWriter(_Redirected(stream.fileno(), "w", closefd=False))
     by_line = stream.line_buffering or stream.write_through
-    return io.TextIOWrapper(buffer, encoding, _ERRORS, newline="\n", line_buffering=by_line)
+    return wrapper(buffer, encoding, _ERRORS, newline="\n", line_buffering=by_line)

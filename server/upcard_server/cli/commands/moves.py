@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, redirect_stdout
+from collections.abc import Iterable
+from contextlib import ExitStack
 from enum import StrEnum
 from functools import partial
 from typing import Annotated, Any
@@ -95,17 +95,7 @@ def moves(
             # A game that is missing is reported before the first row is printed.
             rules_of(spec)
         rows = (row for match in matches for row in move_rows(plan, match, turns=turns, wire=wire))
-        _print(_diverting(rows) if any(spec.plugin for spec in specs) else rows, form)
-
-
-def _diverting(rows: Iterator[Row]) -> Iterator[Row]:
-    """What a plug-in game prints would otherwise land among the rows."""
-    while True:
-        with redirect_stdout(sys.stderr):
-            row = next(rows, None)
-        if row is None:
-            return
-        yield row
+        _print(rows, form)
 
 
 def _print(rows: Iterable[Row], form: MovesFormat) -> None:
