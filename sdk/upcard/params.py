@@ -3,12 +3,17 @@
 import math
 import os
 import re
+from collections.abc import Callable
+from contextvars import ContextVar
 from typing import TypeVar
 
 PREFIX = "UPCARD_PARAM_"
 KEY = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
 
 _Value = TypeVar("_Value", bool, int, float, str)
+_Result = TypeVar("_Result")
+
+_defaults_only = ContextVar("defaults_only", default=False)
 
 _TRUE = ("true", "yes", "on", "1")
 _FALSE = ("false", "no", "off", "0")
@@ -33,7 +38,7 @@ def param(key: str, default: _Value) -> _Value:
             "Use a number, a string, True or False."
         )
     text = os.environ.get(variable(key))
-    if text is None:
+    if text is None or _defaults_only.get():
         return default
     if isinstance(default, bool):
         if text.lower() not in _TRUE + _FALSE:
@@ -56,6 +61,15 @@ def param(key: str, default: _Value) -> _Value:
             raise _unreadable(key, text, default, "a number")
         return number
     return text
+
+
+def with_defaults(function: Callable[[], _Result]) -> _Result:
+    """Run another bot's code in this process, whose parameters are not meant for it."""
+    before = _defaults_only.set(True)
+    try:
+        return function()
+    finally:
+        _defaults_only.reset(before)
 
 
 def variable(key: str) -> str:

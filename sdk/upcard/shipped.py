@@ -13,6 +13,7 @@ from typing import Any
 
 from upcard.client import Choose
 from upcard.games import Move
+from upcard.params import with_defaults
 from upcard.turn import Turn
 
 NAMES = ("random", "greedy", "search", "learned", "expert")
@@ -30,7 +31,7 @@ def as_choose(player: str | Choose) -> Choose:
 
 
 def _choose(name: str, turn: Turn) -> Move | str:
-    move: Move | str = _bot(name).choose(turn)
+    move: Move | str = with_defaults(lambda: _bot(name).choose(turn))
     return move
 
 
@@ -53,7 +54,7 @@ def _bot(name: str) -> ModuleType:
             "package in its place, or give a choose function"
         )
     try:
-        return _module(folder, "bot")
+        return with_defaults(lambda: _module(folder, "bot"))
     except ModuleNotFoundError as error:
         if error.name != "numpy":
             raise

@@ -83,6 +83,21 @@ print(*(as_choose(name)(None) for name in ("search", "expert", "search")))
     assert set(bots.rglob("*")) == files
 
 
+def test_a_named_bot_keeps_its_defaults_beside_a_caller_that_has_parameters(tmp_path, monkeypatch):
+    monkeypatch.setenv("UPCARD_PARAM_EFFORT", "7")
+    folder = copy_sdk(tmp_path / "site") / "upcard/data/sample_bots/expert"
+    folder.mkdir(parents=True)
+    (folder / "bot.py").write_text(
+        "from upcard import param\nEARLY = param('effort', 1)\n"
+        "def choose(turn):\n  return EARLY, param('effort', 2)"
+    )
+    code = """
+import upcard.shipped
+print(upcard.shipped.as_choose("expert")(None), upcard.param("effort", 3))
+"""
+    assert python(code, tmp_path, tmp_path / "site") == "(1, 2) 7"
+
+
 def test_an_sdk_without_the_bots_says_what_to_install(tmp_path):
     said = python("import upcard; upcard.play('greedy', 'random')", copy_sdk(tmp_path))
     assert '"greedy" are not in this copy of the SDK. Install the full upcard' in said
