@@ -30,3 +30,16 @@ def test_a_local_command_imports_neither_the_site_nor_the_queue(command):
 def test_each_command_has_the_file_of_its_name():
     files = (ROOT / "server/upcard_server/cli/commands").glob("[a-z]*.py")
     assert {path.stem.replace("_", "-") for path in files} == set(COMMANDS)
+
+
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [
+        ("leagues --format x", "'--format': 'x' is not one of 'table', 'json', 'csv'."),
+        ("matches --result x", "'--result': 'x' is not one of 'win', "),
+        ("league --jobs x", "'--jobs': 'x' is not a valid int"),
+        ("duel a b --elo1 x", "'--elo1': 'x' is not a valid "),
+    ],
+)
+def test_a_bad_value_is_quoted_after_its_flag(upcard, words, said):
+    assert said in upcard.inline.refusal(*words.split())

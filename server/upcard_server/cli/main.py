@@ -96,6 +96,18 @@ def _fail(message: str, status: int) -> NoReturn:
     sys.exit(status)
 
 
+def _why_invalid(error: typer.BadParameter) -> str:
+    """Where Typer has Pydantic read a value, it passes on words that are meant for programmers."""
+    match getattr(error.__cause__, "errors", list)():
+        case [{"type": "value_error", "ctx": {"error": cause}}, *_]:
+            return str(cause)
+        case [{"type": "int_parsing", "input": typed}, *_]:
+            return f"{typed!r:.60} is not a valid integer"
+        case [{"type": "float_parsing", "input": typed}, *_]:
+            return f"{typed!r:.60} is not a valid number"
+    return error.message
+
+
 def main() -> None:
     """Run the command, and turn each kind of error into a message and an exit status."""
     set_up_streams()
@@ -113,6 +125,8 @@ def main() -> None:
         _fail(f"{ours}\n{error}", OUR_FAULT)
     except typer.TyperException as error:
         where = getattr(getattr(error, "ctx", None), "command_path", "upcard")
+        if isinstance(error, typer.BadParameter):
+            error.message = _why_invalid(error)
         words = getattr(error, "format_message", error.__str__)()
         _fail(f"{words.rstrip('.')}. See `{where} --help`.".replace("?.", "?"), BAD_INPUT)
     except (KeyboardInterrupt, typer.Abort):
