@@ -46,7 +46,7 @@ class CsvFile:
     """The table in a text file."""
 
     def __init__(self, file: TextFile) -> None:
-        self._text, self.error = file.text, file.error
+        self._text, self.error, self.located = file.text, file.error, file.located
 
     def possible_headers(self) -> Iterator[Header]:
         """Each of the first lines, split at each separator."""

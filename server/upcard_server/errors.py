@@ -4,10 +4,27 @@ from __future__ import annotations
 
 import difflib
 from collections.abc import Iterable
+from typing import Literal
+
+Option = Literal["encoding", "columns", "name_column", "email_column"]
 
 
 class InputError(Exception):
     """Something that the user can put right. The message says what, where and how."""
+
+
+class NeedsOption(InputError):
+    """Input that can be read once the user makes a choice. `fix` says how, on the command line.
+
+    A form has menus in place of flags, and so puts its own words after the `problem`.
+    """
+
+    def __init__(self, problem: str, option: Option, fix: str) -> None:
+        super().__init__(problem, option, fix)
+        self.problem, self.option, self.fix = problem, option, fix
+
+    def __str__(self) -> str:
+        return f"{self.problem} {self.fix}"
 
 
 class RefereeError(Exception):

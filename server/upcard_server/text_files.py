@@ -17,7 +17,7 @@ from pathlib import Path
 
 import charset_normalizer
 
-from upcard_server.errors import InputError
+from upcard_server.errors import InputError, NeedsOption
 from upcard_server.text import printable
 
 _UNICODE = ["utf_8", "utf_16", "utf_32"]
@@ -56,7 +56,11 @@ class TextFile:
 
     def error(self, message: str, line: int | None = None) -> InputError:
         """An error about this file."""
-        return InputError(f"{self._label}{f', line {line}' if line else ''}: {message}")
+        return InputError(self.located(message, line))
+
+    def located(self, message: str, line: int | None = None) -> str:
+        """The message, after the file's name and the line's number."""
+        return f"{self._label}{f', line {line}' if line else ''}: {message}"
 
 
 def read_bytes(path: Path | None, label: str, limit: int, fix: str = "") -> bytes:
@@ -86,7 +90,8 @@ def as_text(
         while text.read(1 << 20):
             pass
     except UnicodeError:
-        raise InputError(f"{label} is not text in {encoding or 'UTF-8'}. {fix}") from None
+        problem = f"{label} is not text in {encoding or 'UTF-8'}."
+        raise NeedsOption(problem, "encoding", fix) from None
     if not encoding and taken in _CODE_PAGES:
         remark = f"{label} is not Unicode, and was read as {_CODE_PAGES[taken]}. Wrong letters?"
         _log.warning("%s %s", printable(remark), fix)

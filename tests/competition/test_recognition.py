@@ -10,6 +10,7 @@ from upcard_server.competition.entrants import Invited
 from upcard_server.competition.names import MAX_NAME
 from upcard_server.competition.refusal import Refused
 from upcard_server.competition.settings import read_competition_file
+from upcard_server.errors import NeedsOption
 from upcard_server.store.database import Database
 from upcard_server.store.models import Entrant
 
@@ -94,7 +95,7 @@ def test_another_sites_export_of_the_class_doubles_nobody(db):
     invite(db, *logins)
     before = {"Student A": ONE[1], "Student A (2)": TWO[1], "Student B": OTHER[1]}
     assert emails(db) == before
-    with pytest.raises(Refused, match="2 of these people are entered with other emails"):
+    with pytest.raises(NeedsOption, match="2 of these people are entered with other emails"):
         invite(db, ("Student A", "a@example.org"), ("Student B", "b@example.org"))
     assert emails(db) == before
 

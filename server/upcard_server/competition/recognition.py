@@ -13,6 +13,7 @@ from typing import Literal, NamedTuple
 
 from upcard_server.competition.names import name_key, name_words, numbered, without_number
 from upcard_server.competition.refusal import Refused
+from upcard_server.errors import NeedsOption
 from upcard_server.store.models import Entrant
 
 Kind = Literal["new", "namesake", "known", "same_email", "same_name", "unclear"]
@@ -145,11 +146,12 @@ class _Pairing:
         doubles = [person for person in by_name.values() if self._named(person.name)]
         if len(doubles) > max(1, len(self._people) / 2):
             name, email = doubles[0]
-            raise Refused(
-                "taken",
+            raise NeedsOption(
                 f"{len(doubles):,} of these people are entered with other emails, such as "
                 f'"{name}" with {self._named(name)[0].email}, not {email}. Give the roster that '
-                "you gave before, or pick the column of those emails with --email-column.",
+                "you gave before, or pick the column of those emails.",
+                "email_column",
+                "Name it with --email-column.",
             )
 
     def name_newcomers(self) -> None:

@@ -13,6 +13,7 @@ from upcard_server.competition.names import name_key, name_words
 from upcard_server.competition.refusal import Refused
 from upcard_server.competition.roster_columns import RosterColumns, find_columns, is_address
 from upcard_server.csv_files import CsvFile
+from upcard_server.errors import NeedsOption
 from upcard_server.text_files import ENCODING_FIX, TextFile
 
 MAX_BYTES = 20_000_000
@@ -82,7 +83,8 @@ def roster_in(text: TextFile, name_columns: Sequence[str], email_column: str | N
             continue
         if text.assumed_encoding and _GARBLED.search(row.typed_name):
             garbled = f'"{row.typed_name[:40]}" looks garbled in {text.assumed_encoding}'
-            raise file.error(f"{garbled}, so nobody was entered. {ENCODING_FIX}", line)
+            problem = file.located(f"{garbled}, so nobody was entered.", line)
+            raise NeedsOption(problem, "encoding", ENCODING_FIX)
         try:
             person = row.person()
         except Refused as error:

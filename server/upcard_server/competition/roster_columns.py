@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from upcard_server.csv_files import CsvFile, Header
-from upcard_server.errors import InputError
+from upcard_server.errors import InputError, NeedsOption, Option
 
 _MAX_LISTED = 20
 
@@ -84,8 +84,8 @@ def find_columns(file: CsvFile, names: Sequence[str], email: str | None) -> Rost
     name_places = [[_one(file, header, column, "name") for column in layout]]
     has_email = bool(_places(header, emails))
     if email and not has_email:
-        problem = f'there is no column "{email[:40]}". {_listed(header)}'
-        raise file.error(f"{problem} Give one of them as --email-column.", header.line)
+        problem = file.located(f'there is no column "{email[:40]}". {_listed(header)}', header.line)
+        raise NeedsOption(problem, "email_column", "Give one of them as --email-column.")
     email_places = [_one(file, header, emails, "email")] if has_email else []
     logins: _Headings = (*_LOGINS, "id") if system == "canvas" else _LOGINS
     if system == "github":
@@ -137,9 +137,12 @@ def _one(file: CsvFile, header: Header, headings: _Headings, what: str) -> int:
     place, *more = exact if len(exact) == 1 == len(headings) else places
     if more:
         first, second = header.cells[place].strip(), header.cells[more[0]].strip()
-        fix = "Rename one." if first == second else f"Pick one with --{what}-column."
         both = f'"{first[:40]}" and "{second[:40]}" could both be the {what}.'
-        raise file.error(f"{both} {_listed(header)} {fix}", header.line)
+        problem = file.located(f"{both} {_listed(header)}", header.line)
+        if first == second:
+            raise InputError(f"{problem} Rename one.")
+        option: Option = "name_column" if what == "name" else "email_column"
+        raise NeedsOption(problem, option, f"Pick one with --{what}-column.")
     return place
 
 
@@ -149,10 +152,11 @@ def _no_names(file: CsvFile, lines: Sequence[Header], picked: Sequence[str]) -> 
         return file.error("there is no header. Start with the line name,email")
     absent = next((name for name in picked if not widest.places(name)), None)
     problem = f'there is no column "{absent[:40]}"' if absent else "no column is known to be names"
-    return file.error(
-        f"{problem}. {_listed(widest)} Pick with --name-column HEADING (twice for a first and a "
-        "last name) and --email-column HEADING, or start the file with the line name,email",
-        widest.line,
+    return NeedsOption(
+        file.located(f"{problem}. {_listed(widest)}", widest.line),
+        "columns",
+        "Pick with --name-column HEADING (twice for a first and a last name) and "
+        "--email-column HEADING, or start the file with the line name,email",
     )
 
 

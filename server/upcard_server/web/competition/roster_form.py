@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import base64
-import re
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -15,8 +15,8 @@ from upcard_server.competition.refusal import Refused
 from upcard_server.competition.roster import MAX_BYTES, Roster, roster_in
 from upcard_server.competition.roster_columns import headings_in
 from upcard_server.csv_files import CsvFile
-from upcard_server.errors import InputError
-from upcard_server.text_files import ENCODING_FIX, TextFile
+from upcard_server.errors import InputError, NeedsOption, Option
+from upcard_server.text_files import TextFile
 
 MAX_BODY = 3 * MAX_BYTES
 """Room for a kept file, in base64, beside the one that replaces it."""
@@ -41,11 +41,11 @@ ENCODINGS = {
     "cp949": "Korean",
 }
 _PASTED = "The list"
-# Where the reader's messages name a flag of `upcard host invite`, the form has a menu.
-_MENUS = {
-    re.escape(ENCODING_FIX): "Choose its encoding below, or save it as UTF-8.",
-    r"Pick with --name-column .* HEADING,": "Choose the columns below,",
-    r"(with|as) --(name|email)-column": "below",
+_MENUS: dict[Option, str] = {
+    "encoding": "Choose its encoding below, or save it as UTF-8.",
+    "columns": "Choose the columns below, or start the file with the line name,email",
+    "name_column": "Choose the names' column below.",
+    "email_column": "Choose the emails' column below.",
 }
 
 
@@ -72,11 +72,9 @@ class RosterForm:
         if not self.file_name and not self.pasted.strip():
             raise Refused("invalid", "there is no roster. Choose a file, or paste a list.")
         names = [heading for heading in (self.name_column, self.last_name_column) if heading]
-        try:
+        with for_the_form():
             text = self._text()
             return roster_in(text, names, self.email_column or None), text.assumed_encoding
-        except InputError as error:
-            raise for_the_form(error) from None
 
     def headings(self) -> list[str]:
         """Those to choose among, as far as the roster can be read."""
@@ -90,12 +88,16 @@ class RosterForm:
         return TextFile(_PASTED, MAX_BYTES, "utf-8", self.pasted.encode(errors="replace"))
 
 
-def for_the_form(error: InputError) -> Refused:
-    """The same message, pointing to the form's menus."""
-    message = str(error)
-    for flag, menu in _MENUS.items():
-        message = re.sub(flag, menu, message)
-    return Refused(error.kind if isinstance(error, Refused) else "invalid", message)
+@contextmanager
+def for_the_form() -> Iterator[None]:
+    """Turns bad input into a refusal that points to the form's menus, and to no flag."""
+    try:
+        yield
+    except NeedsOption as error:
+        raise Refused("invalid", f"{error.problem} {_MENUS[error.option]}") from None
+    except InputError as error:
+        kind = error.kind if isinstance(error, Refused) else "invalid"
+        raise Refused(kind, str(error)) from None
 
 
 async def _sent(request: Request) -> RosterForm:

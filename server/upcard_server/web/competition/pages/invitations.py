@@ -9,7 +9,6 @@ from fastapi.responses import Response
 
 from upcard_server.competition import entrants
 from upcard_server.competition.recognition import Recognition
-from upcard_server.competition.refusal import Refused
 from upcard_server.competition.roster import Roster
 from upcard_server.competition.roster_remarks import Remark, remarks
 from upcard_server.competition.tokens import TokenBatch, new_nonce, token_mark
@@ -43,10 +42,8 @@ def _preview(db: Db, html: Render, host: HostToken, sent: SentRoster) -> str:
     batch = TokenBatch(host, sent.nonce)
     with answering("roster", lambda form: _roster_page(html, sent, form=form)):
         roster, assumed = sent.read()
-        try:
+        with for_the_form():
             recognition = entrants.preview_roster(db, roster.people, batch)
-        except Refused as error:
-            raise for_the_form(error) from None
     found = {"roster": roster, "recognition": recognition, "assumed": assumed}
     return _roster_page(html, sent, remarks=_remarks(roster, recognition), **found)
 
@@ -56,10 +53,8 @@ def _invite(db: Db, html: Render, host: HostToken, sent: SentRoster) -> str:
     batch = TokenBatch(host, sent.nonce)
     with answering("roster", lambda form: _roster_page(html, sent, form=form)):
         roster, _ = sent.read()
-        try:
+        with for_the_form():
             _, recognition = entrants.invite_roster(db, roster.people, batch)
-        except Refused as error:
-            raise for_the_form(error) from None
     return html(
         "competition/host/tokens.html",
         people=entrants.holders(db, batch),
