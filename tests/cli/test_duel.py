@@ -1,5 +1,6 @@
 """`upcard duel`, with real bots."""
 
+import re
 import shlex
 
 import pytest
@@ -55,7 +56,11 @@ def test_an_interrupted_duel_keeps_its_secret_and_ends_the_same(upcard, tmp_path
 def test_a_win_by_forfeits_is_said(upcard):
     words = upcard.run("duel", "random", "broken=false", "--game", "66").stdout
     assert words.startswith("random is better than broken, but by forfeits")
-    assert "broken forfeited" in words
+    counted = int(re.search(r"broken forfeited (\d+) matches", words)[1])
+    later = f"The verdict leaves out {len(upcard.inline.rows('matches')) - counted} later forfeits"
+    upcard.inline.run("report", "--out", "site")
+    assert later in words
+    assert later in (upcard.folder / "site/index.html").read_text()
 
 
 def test_the_cap_leaves_a_duel_undecided(upcard):

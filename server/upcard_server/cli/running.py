@@ -101,7 +101,8 @@ def run_league(
     secret = public_secret(db, plan.league) or f"withheld: {why_withheld(db, plan.league)}"
     echo(f"secret        {secret}", "dim", stderr=True)
     if duel:
-        print_answer(report(db, duel), form, location)
+        forfeits = sum(group.matches for group in standings.forfeits)
+        print_answer(report(db, duel), forfeits, form, location)
         return
     print_standings(db, plan, standings, form, location)
     if form is Format.TABLE:

@@ -12,13 +12,13 @@ from upcard_server.ratings.sprt import Verdict
 from upcard_server.text import count
 
 
-def print_answer(row: DuelReport, form: Format, location: str) -> None:
-    """Print the report in plain words, or as one row."""
+def print_answer(row: DuelReport, forfeits: int, form: Format, location: str) -> None:
+    """Print the report in plain words, or as one row. `forfeits` counts those of every match."""
     if form is not Format.TABLE:
         print_data([row], DuelReport.model_fields, form)
         return
     echo(_verdict(row), "bold")
-    echo("\n".join(_details(row, location)))
+    echo("\n".join(_details(row, forfeits, location)))
 
 
 def _verdict(row: DuelReport) -> str:
@@ -30,7 +30,7 @@ def _strength(row: Figures) -> str:
     return f"{difference(row)}, scoring {row.score:.1%} in {count(row.pairs, 'pair')}"
 
 
-def _details(row: DuelReport, location: str) -> Iterator[str]:
+def _details(row: DuelReport, forfeits: int, location: str) -> Iterator[str]:
     new, old, (lower, upper) = row.new, row.old, row.llr_bounds
     yield f"Difference: {_strength(row)}."
     if len(row.games) > 1:
@@ -41,6 +41,9 @@ def _details(row: DuelReport, location: str) -> Iterator[str]:
     for group in row.forfeits:
         what = f"{count(group.matches, 'match')} ({group.reason})"
         yield f"{group.bot} forfeited {what}: {command(location, 'replay', group.first)}"
+    if later := forfeits - sum(group.matches for group in row.forfeits):
+        listing = command(location, "matches", row.league, "--result", "forfeit")
+        yield f"The verdict leaves out {count(later, 'later forfeit')}: {listing}"
     if row.worst_deals:
         yield f"\nWhere {new} lost most against {old} with the same cards, side by side:"
     for deal in row.worst_deals:
