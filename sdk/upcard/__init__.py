@@ -6,6 +6,9 @@ def choose(turn: upcard.Turn) -> upcard.Move:
     return turn.rng.choice(turn.legal_moves)
 
 upcard.run(choose)
+
+A name is public if its module's `__all__` lists it. A module with no `__all__` is internal, and so
+is a method that is marked as private. Whatever a release has offered keeps working.
 """
 
 from upcard._version import __version__
@@ -18,7 +21,7 @@ from upcard.games.sixty_six import SixtySixMove, SixtySixState, SixtySixView
 from upcard.local import play
 from upcard.match import Match
 from upcard.params import param
-from upcard.results import DealResult, MatchResult
+from upcard.results import DealResult, GenericDealResult, MatchResult
 from upcard.turn import GenericTurn, HurricaneTurn, SixtySixTurn, Turn, load_turn
 
 __all__ = [
@@ -27,6 +30,7 @@ __all__ = [
     "DealResult",
     "Game",
     "GameError",
+    "GenericDealResult",
     "GenericTurn",
     "HurricaneMove",
     "HurricaneState",

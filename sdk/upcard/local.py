@@ -11,6 +11,8 @@ from upcard.match import GameArgument, Match
 from upcard.turn import parse_turn
 from upcard.wire.turns import TurnWriter
 
+__all__ = ["LocalDeal", "LocalMatch", "play"]
+
 _AMPLE_MS = 3_600_000
 
 

@@ -14,6 +14,8 @@ from upcard.games.base import AnyGame, AnyState, IllegalMove, Points
 from upcard.games.cards import Card, MalformedMove
 from upcard.games.match import Scoresheet
 
+__all__ = ["Deal", "Match", "MatchOutcome"]
+
 GameArgument = Union[str, "PathLike[str]", AnyGame, type[AnyGame]]
 
 _BUILT_IN = {type(game) for game in GAMES.values()}

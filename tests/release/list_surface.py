@@ -3,7 +3,6 @@
 It runs under any release, so it names no module of the server but the command's entry point.
 """
 
-import ast
 import dis
 import enum
 import importlib
@@ -15,8 +14,6 @@ import runpy
 import sys
 import tempfile
 from contextlib import redirect_stdout, suppress
-from pathlib import Path
-from typing import TypeVar
 from unittest import mock
 
 import fastapi.routing
@@ -102,9 +99,9 @@ def _unnamed(path):
 
 
 def sdk(everything):
-    """Each public name, with its parameters if it has any.
+    """Each name in a module's `__all__`, and each member of those, with its parameters.
 
-    Without `everything`, a module lists only what it defines, or as a package passes on.
+    With `everything`, all that can be imported, since the first release promised that.
     """
     found = {}
     names = [module.name for module in pkgutil.walk_packages(upcard.__path__, "upcard.")]
@@ -115,26 +112,23 @@ def sdk(everything):
             if everything:
                 continue
             raise
-        found[path] = ""
-        offered = _offered(module)
-        for name, value in vars(module).items():
-            if name in offered or (everything and not name.startswith("_")):
-                found[f"{path}.{name}"] = _parameters(value)
-                if _is_our_class(value) and (everything or value.__module__ == path):
-                    found |= {f"{path}.{name}.{k}": v for k, v in _members(value).items()}
+        offered = set(getattr(module, "__all__", ()))
+        if everything:
+            offered |= {name for name in vars(module) if not name.startswith("_")}
+        if everything or offered:
+            found[path] = ""
+        for name in offered:
+            value = getattr(module, name)
+            made_by_us = _is_our_class(value) and _is_private(value.__init__)
+            found[f"{path}.{name}"] = "" if made_by_us and not everything else _parameters(value)
+            for key, member in _members(value).items() if _is_our_class(value) else ():
+                if everything or not _is_private(member):
+                    found[f"{path}.{name}.{key}"] = _parameters(member)
     return dict(sorted(found.items()))
 
 
-def _offered(module):
-    imported = {
-        (alias.asname or alias.name).partition(".")[0]
-        for node in ast.walk(ast.parse(Path(module.__file__).read_bytes()))
-        if isinstance(node, ast.Import | ast.ImportFrom)
-        and not (hasattr(module, "__path__") and "upcard" in (getattr(node, "module", "") or ""))
-        for alias in node.names
-    }
-    own = {k for k, v in vars(module).items() if k[0] != "_" and not isinstance(v, TypeVar)}
-    return (own - imported) | set(getattr(module, "__all__", ()))
+def _is_private(value):
+    return ":meta private:" in (inspect.getdoc(value) or "")
 
 
 def _is_ours(value):
@@ -152,7 +146,7 @@ def _members(cls):
         if inspect.isfunction(init := vars(base).get("__init__")):
             names |= {op.argval for op in dis.get_instructions(init) if op.opname == "STORE_ATTR"}
     public = [name for name in names if not name.startswith("_")]
-    return {name: _parameters(getattr(cls, name, None)) for name in public}
+    return {name: getattr(cls, name, None) for name in public}
 
 
 def _parameters(value):

@@ -8,6 +8,8 @@ from upcard.games.hurricane import Hurricane, HurricaneMove, HurricaneRules, Hur
 from upcard.games.sixty_six import SixtySix, SixtySixMove, SixtySixRules, SixtySixView
 from upcard.games.sixty_six.values import ClosedScoring, MarriageRule, RunOutRule, StockRule
 
+__all__ = ["GAMES", "Move", "PlayedMove", "View"]
+
 Move = SixtySixMove | HurricaneMove | str
 """In a plug-in game, a move is its notation."""
 View = SixtySixView | HurricaneView

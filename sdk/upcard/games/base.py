@@ -206,7 +206,10 @@ class Game(ABC, Generic[ViewT, MoveT]):
 
     @property
     def max_moves(self) -> int:
-        """No deal has more."""
+        """No deal has more.
+
+        :meta private:
+        """
         return 2 * len(self.cards)
 
     def parse_move(self, text: str) -> MoveT:
@@ -214,24 +217,36 @@ class Game(ABC, Generic[ViewT, MoveT]):
         raise NotImplementedError
 
     def read_deck(self, deck: Sequence[Any] | str) -> list[Any]:
-        """A deck from its cards or their text. Raises `ValueError` if it is none of this game."""
+        """A deck from its cards or their text. Raises `ValueError` if it is none of this game.
+
+        :meta private:
+        """
         cards = parse_cards(deck) if isinstance(deck, str) else [*map(Card, deck)]
         if sorted(cards) != list(self.cards):
             raise ValueError(f"must hold each of the {len(self.cards)} cards of {self.name} once")
         return cards
 
     def write_deck(self, deck: Sequence[Any]) -> str:
-        """The deck as words, apart by spaces."""
+        """The deck as words, apart by spaces.
+
+        :meta private:
+        """
         return write_cards(deck)
 
     # The next two import when called, so that no bot waits for them.
 
     def teller(self, names: Sequence[str]) -> Teller[ViewT, MoveT]:
-        """What puts this game into scenes and words, for players with these names by seat."""
+        """What puts this game into scenes and words, for players with these names by seat.
+
+        :meta private:
+        """
         raise NotImplementedError(f"{self.name} has no words for replays")
 
     def positions(self) -> Positions[Any]:
-        """What `upcard check` should show a bot, beyond ordinary play."""
+        """What `upcard check` should show a bot, beyond ordinary play.
+
+        :meta private:
+        """
         from upcard.games.positions import Positions, any_move
 
         return Positions(rare=[], plain_moves=any_move)

@@ -25,8 +25,10 @@ def _require(*packages: str) -> None:
 
 _require("numpy")
 
-from upcard.learn.base import VERSION  # noqa: E402
+from upcard.learn.base import VERSION, Encoding  # noqa: E402
+from upcard.learn.moves import Decision  # noqa: E402
 from upcard.learn.turns import (  # noqa: E402
+    Example,
     action_mask,
     decide,
     decision,
@@ -43,6 +45,9 @@ if TYPE_CHECKING:
 
 __all__ = [
     "VERSION",
+    "Decision",
+    "Encoding",
+    "Example",
     "action_mask",
     "decide",
     "decision",

@@ -41,13 +41,18 @@ class Encoding(ABC):
 
     @abstractmethod
     def observe(self, view: Any, seat: int, score: Score, chosen: Sequence[int]) -> Observation:
-        """A new vector. `chosen` holds the actions of a move that is partly made."""
+        """A new vector. `chosen` holds the actions of a move that is partly made.
+
+        :meta private:
+        """
 
     @abstractmethod
     def spell(self, view: Any, moves: Sequence[Any]) -> list[tuple[int, ...]]:
         """For each move, its actions. The first is chosen first, and the others in any order.
 
         No move's actions may all be among another's.
+
+        :meta private:
         """
 
 

@@ -40,6 +40,10 @@ class Decision:
     def __init__(
         self, encoding: Encoding, view: Any, seat: int, score: Score, moves: Sequence[Move]
     ) -> None:
+        """Call `upcard.learn.decision` for one.
+
+        :meta private:
+        """
         self._encoding, self._view, self._seat, self._score = encoding, view, seat, score
         self._moves = moves[:]
         self._left = self._spelt = encoding.spell(view, moves)

@@ -19,7 +19,7 @@ from upcard.plugins.loading import load_game
 from upcard.plugins.plugin import Plugin
 from upcard.testing.playing import GameCheckError, Line, Player, Sight, Trace, difference, sights
 
-_MARK = "UPCARD_CHECKING_GAME"
+_MARK = "_UPCARD_CHECKING_GAME"
 _HASH_SEEDS = ("1", "2")
 _START = (
     "import sys; sys.path[:] = sys.argv[2:]; "

@@ -58,7 +58,10 @@ class Hurricane(Game[HurricaneView, HurricaneMove]):
         return game
 
     def option_help(self) -> Mapping[str, OptionHelp]:
-        """What each option means."""
+        """What each option means.
+
+        :meta private:
+        """
         from upcard.games.hurricane.options import HELP
 
         return HELP

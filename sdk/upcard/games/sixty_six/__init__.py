@@ -62,7 +62,10 @@ class SixtySix(Game[SixtySixView, SixtySixMove]):
         return game
 
     def option_help(self) -> Mapping[str, OptionHelp]:
-        """What each option means."""
+        """What each option means.
+
+        :meta private:
+        """
         from upcard.games.sixty_six.options import HELP
 
         return HELP
