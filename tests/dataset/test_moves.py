@@ -96,7 +96,8 @@ def test_turns_from_an_export_are_those_that_the_bot_was_sent(played, tmp_path, 
         assert outcome._asdict().items() <= row.items()
         if row["game"] != "sealed":
             assert sorted(row["hand"].split()) == sorted(map(str, turn.view.hand))
-            assert (row["stock"], row["choices"]) == (turn.view.stock_size, len(turn.legal_moves))
+            assert row["stock_size"] == turn.view.stock_size
+            assert row["choices"] == len(turn.legal_moves)
 
 
 def test_a_sealed_bid_stays_sealed_in_the_other_seats_turn(played):

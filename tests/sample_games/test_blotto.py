@@ -41,9 +41,13 @@ def test_installed_it_plays_and_uninstalled_its_standings_remain(upcard):
     env = {"PYTHONPATH": os.pathsep.join(paths)}
 
     listed = {row["game"]: row for row in upcard.fresh.rows("games", env=env)}
-    assert "No module named 'absent'" in listed["bad"]["error"]
+    assert "No module named 'absent'" in listed["bad"]["problem"]
     blotto = listed["blotto"]
-    assert (blotto["package"], blotto["version"], blotto["error"]) == ("upcard-blotto", "1.0", None)
+    assert (blotto["package"], blotto["version"], blotto["problem"]) == (
+        "upcard-blotto",
+        "1.0",
+        None,
+    )
     league = ["league", "random", "other=random", "--game", "blotto:fields=3", "--matches", 2]
     standings = upcard.fresh.rows(*league, env=env)
     assert [row["forfeits"] for row in standings] == [0, 0]

@@ -43,7 +43,7 @@ class MoveRow(NamedTuple):
     hand: str
     table: str
     trump: str
-    stock: int
+    stock_size: int
     choices: int
     choice: int
     move: str
@@ -104,7 +104,7 @@ def _rows(
             hand=write_cards(scene.places[seat].hand) or NONE,
             table=write_cards(scene.middle) or NONE,
             trump=NONE if scene.trump is None else str(scene.trump),
-            stock=scene.stock,
+            stock_size=scene.stock,
             choices=len(turn.legal_moves),
             choice=turn.legal_moves.index(move),
             move=notation(move),

@@ -12,7 +12,7 @@ from upcard.plugins.loading import entry_points_by_name, installed
 
 
 class GameRow(NamedTuple):
-    """A game that can be named. If it does not load, `error` says why."""
+    """A game that can be named. If it does not load, `problem` says why."""
 
     game: str
     package: str | None
@@ -21,7 +21,7 @@ class GameRow(NamedTuple):
     target: int | None = None
     deals: int | None = None
     options: tuple[str, ...] = ()
-    error: str | None = None
+    problem: str | None = None
 
 
 def list_games() -> list[GameRow]:
@@ -33,7 +33,7 @@ def list_games() -> list[GameRow]:
         try:
             rows.append(_described(row, installed(name).game))
         except (GameError, ValueError) as error:
-            rows.append(row._replace(error=str(error)))
+            rows.append(row._replace(problem=str(error)))
     return rows
 
 

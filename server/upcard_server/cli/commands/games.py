@@ -37,8 +37,8 @@ def _print_games(rows: list[GameRow], form: Format) -> None:
         return
     print_table(["game", "from", "a match"], ([r.game, _source(r), _match(r)] for r in rows))
     for row in rows:
-        if row.error:
-            echo(f"\n{row.error}\nRepair or uninstall the package {row.package}.")
+        if row.problem:
+            echo(f"\n{row.problem}\nRepair or uninstall the package {row.package}.")
     echo(f"\nFor a game's options: upcard games {rows[0].game}")
 
 
@@ -47,7 +47,7 @@ def _source(row: GameRow) -> str:
 
 
 def _match(row: GameRow) -> str:
-    if row.error:
+    if row.problem:
         return "broken"
     return f"first to {row.target}" if row.target else f"{row.deals} deal{'s' * (row.deals != 1)}"
 
