@@ -6,9 +6,9 @@ import errno
 from dataclasses import replace
 from pathlib import Path
 
-from upcard_server.bots.blame import BuildFailed, cause_of, no_room, require_room
+from upcard_server.bots.blame import BuildFailed, NoRoom, cause_of, no_room, require_room
 from upcard_server.bots.bot import Bot
-from upcard_server.bots.cache import cache_folder, making
+from upcard_server.bots.cache import cache_folder, cache_root, making
 from upcard_server.bots.copying import copy_files
 from upcard_server.bots.edits import is_blamed
 from upcard_server.bots.file_names import length_problem
@@ -34,6 +34,8 @@ async def build(bot: Bot, folder: Path, seconds: float) -> None:
         with making(bot.directory, wait=False) as needed:
             if not needed:
                 return
+            if folder.is_relative_to(cache_root()) and not folder.is_dir():
+                raise NoRoom(f"the files of {bot.name} are no longer in the cache. Try again.")
             copy_files(bot, folder)
             if bot.sandbox:
                 open_to_all(bot.directory)

@@ -7,7 +7,8 @@ import asyncio
 from upcard_server.bots.blame import BotChanged, BuildFailed
 from upcard_server.bots.bot import Bot
 from upcard_server.bots.build import BUILD_SECONDS, build
-from upcard_server.bots.cache import BeingMade, is_made
+from upcard_server.bots.cache import BeingMade, is_held, is_made
+from upcard_server.bots.eviction import is_trim_due, trim
 from upcard_server.bots.files import version_of
 from upcard_server.bots.python import host_packages, own_packages
 from upcard_server.bots.python.environment import environment_of
@@ -17,13 +18,13 @@ _WAIT_SECONDS = 0.05
 
 
 def is_ready(bot: Bot) -> bool:
-    """Whether the bot can start without `prepare`."""
+    """Whether the bot can start without `prepare`. It takes a lease on all that it needs."""
     if bot.problem is not None:
         return True
-    if bot.folder and not is_made(bot.directory):
-        return False
+    is_held(bot.folder or bot.directory)
+    built = not bot.folder or is_made(bot.directory)
     environment = environment_of(bot)
-    return environment is None or is_made(environment)
+    return (environment is None or is_made(environment)) and built
 
 
 def check_unchanged(bot: Bot) -> None:
@@ -44,7 +45,24 @@ async def prepare(
     If its own packages cannot be installed, it gives the reason, and the bot is left to run on
     Upcard's Python. Without `retry`, an earlier failure of that kind stands.
     Raises `BuildFailed`, and `PackagesUnavailable` where this machine is at fault.
+    What it needs of the cache is leased, and the rest is then kept to the size limit.
     """
+    ready = is_ready(bot)
+    # Before a build too, which may need the room.
+    await _trim()
+    if ready:
+        return None
+    failure = await _make(bot, seconds, retry)
+    await _trim()
+    return failure
+
+
+async def _trim() -> None:
+    if is_trim_due():
+        await asyncio.to_thread(trim)
+
+
+async def _make(bot: Bot, seconds: float, retry: bool) -> NotInstalled | None:
     while True:
         try:
             failure = await _install(bot, retry)

@@ -1,4 +1,4 @@
-"""Walks and deletes what a build has left, without ever following a link out of it."""
+"""Walks, measures and deletes what a build has left, without ever following a link out of it."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import os
 import shutil
 import stat
 import time
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
@@ -13,6 +14,7 @@ from pathlib import Path
 
 _RETRIES = 10
 _RETRY_SECONDS = 0.1
+_BLOCK = 4096
 
 
 def is_link(path: Path) -> bool:
@@ -29,6 +31,23 @@ def below(top: Path) -> Iterator[Path]:
     for parent, folders, files in os.walk(top):
         yield from (Path(parent, name) for name in (*folders, *files))
         folders[:] = [name for name in folders if not is_link(Path(parent, name))]
+
+
+def size_of(top: Path) -> int:
+    """About how many bytes deleting a folder would free.
+
+    A file with hard links counts once, and not at all if one is elsewhere, as in uv's cache.
+    """
+    size, links = 0, Counter[int]()
+    for path in chain([top], below(top)):
+        with suppress(OSError):
+            status = path.lstat()
+            if status.st_nlink > 1 and not stat.S_ISDIR(status.st_mode):
+                links[status.st_ino] += 1
+                if links[status.st_ino] < status.st_nlink:
+                    continue
+            size += max(-(-status.st_size // _BLOCK), 1) * _BLOCK
+    return size
 
 
 def remove_tree(top: Path) -> bool:

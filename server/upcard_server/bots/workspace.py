@@ -21,7 +21,8 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from upcard_server.bots import edits
-from upcard_server.bots.cache import lend, locked, own_writing, take_back
+from upcard_server.bots.cache import last_used, lend, locked, own_writing, take_back
+from upcard_server.bots.cache_size import account
 from upcard_server.bots.trees import below, is_link, remove_tree
 
 KEPT = 4
@@ -29,6 +30,7 @@ KEPT = 4
 _SETTINGS = ("PATH", "CC", "CXX", "CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS", "JAVA_HOME")
 """Environment variables that choose a compiler or its flags, which make and CMake do not watch."""
 _FOLDER = "folder"
+_HEX = "[0-9a-f]"
 _TICK_SECONDS = 1.02
 """Some tools compare whole seconds, and a file's time may lag the clock."""
 
@@ -74,7 +76,7 @@ class Workspace:
         self.path = root / "bot"
         """Where the build runs."""
         self._root, self._good, self._file = root, root / "good", root / "record.json"
-        self._borrower = root / "borrower"
+        self._borrower, self._bots = root / "borrower", root.parents[2]
         self._record: _Record | None = None
         self._restored: set[str] = set()
         self._before: dict[str, str] = {}
@@ -139,7 +141,7 @@ class Workspace:
                 if not record or not recipe.follows(record.recipe) or record.failed == recipe:
                     continue
                 # After the clock has been put back, no edit would look new.
-                if record.finished > time.time() or not workspace._free(directory.parent):
+                if record.finished > time.time() or not workspace._free():
                     continue
                 with workspace._working():
                     try:
@@ -163,9 +165,8 @@ class Workspace:
             shutil.copytree(directory, workspace.path)
             yield workspace
         for root in _roots(folder, directory)[KEPT:]:
-            with suppress(OSError), locked(root) as mine:
-                if mine and cls(root)._free(directory.parent):
-                    remove_tree(root)
+            with suppress(OSError):
+                evict(root)
 
     def _read(self) -> _Record | None:
         try:
@@ -188,11 +189,17 @@ class Workspace:
                     self._file.write_text(json.dumps(asdict(self._record)), "utf-8")
             else:
                 remove_tree(self._root)
+            account(self._bots.parent, self._root)
 
-    def _free(self, bots: Path) -> bool:
-        """Take it back from its version, unless that is in use."""
+    def _version(self) -> Path | None:
+        """The copy that was last made of it."""
         name = self._borrower.read_text("utf-8") if self._borrower.exists() else ""
-        return not name or take_back(bots / name, self._root, self._good)
+        return self._bots / name if name else None
+
+    def _free(self) -> bool:
+        """Take it back from its version, unless that is in use."""
+        version = self._version()
+        return not version or take_back(version, self._root, self._good)
 
     def _restore(self, listing: dict[str, str]) -> bool:
         """Undo whatever a failed build or a playing bot has written. False if it cannot be."""
@@ -210,6 +217,31 @@ class Workspace:
             else:
                 return False
         return True
+
+
+def survey(bots: Path) -> Iterator[tuple[Path, float]]:
+    """Every workspace, and when it or its version was last used, or 0 if neither is whole."""
+    for root in (bots / "workspaces").glob(f"{_HEX * 16}/{_HEX * 8}"):
+        workspace, used = Workspace(root), 0.0
+        with suppress(OSError):
+            used = last_used(version) if (version := workspace._version()) else 0
+            used = max(used, workspace._file.stat().st_mtime)
+        yield root, used
+
+
+def evict(root: Path) -> bool:
+    """Delete a workspace, with the version that may point into it. False if either is in use."""
+    workspace = Workspace(root)
+    with locked(root) as mine:
+        if not (mine and workspace._free()):
+            return False
+        # It ends with no record, and so is deleted.
+        with workspace._working():
+            pass
+    # No other workspace will have its name.
+    with suppress(OSError):
+        root.with_suffix(".lock").unlink()
+    return True
 
 
 def _home(folder: Path, directory: Path) -> Path:

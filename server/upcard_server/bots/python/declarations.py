@@ -31,7 +31,9 @@ def requirements_of(bot: Bot) -> Requirements | None:
     """What the bot declares, if anything. A file that cannot be read gives a `problem`."""
     if bot.folder:
         # Once it has its copy, its author may go on editing the folder.
-        return _declared(bot, bot.directory if is_made(bot.directory) else bot.folder)
+        folder = bot.directory if is_made(bot.directory) else bot.folder
+        # An evicted folder comes back, so what it lacks now must not be remembered.
+        return _declared(bot, folder) if folder.is_dir() else None
     return _declared(bot, bot.directory) if bot.script else None
 
 

@@ -17,7 +17,9 @@ from pydantic import ConfigDict, TypeAdapter
 from upcard_server.bots.blame import BotChanged, NoRoom
 from upcard_server.bots.bot import Bot
 from upcard_server.bots.bundle import packed, unpack
+from upcard_server.bots.cache import is_held
 from upcard_server.bots.files import folder_files, version_of
+from upcard_server.bots.leases import leasing
 from upcard_server.bots.prepare import check_unchanged
 from upcard_server.bots.sandbox import sandboxed
 from upcard_server.check.step import CheckStep
@@ -83,7 +85,7 @@ class Sender:
 
 
 class Receiver:
-    """Unpacks each bundle into this machine's cache, on first need."""
+    """Unpacks each bundle into this machine's cache, on first need and after eviction."""
 
     def __init__(self, db: Database) -> None:
         self._db = db
@@ -99,7 +101,7 @@ class Receiver:
             return sent
         digest = bundles[sent.version]
         bot = self._bots.get(digest)
-        if bot is None or not (bot.folder and bot.folder.is_dir()):
+        if bot is None or not (bot.folder and is_held(bot.folder)):
             bot = self._bots[digest] = unpack(load_bundle(self._db, digest), sent.name)
         bot = replace(bot, name=sent.name, params=sent.params)
         return bot if sent.sandbox is None else sandboxed(bot, sent.sandbox)
@@ -133,7 +135,9 @@ def _no_files(bot: Bot) -> Bot:
 
 def _files(bot: Bot) -> bytes:
     try:
-        data, _ = packed(bot)
+        with leasing():
+            is_held(bot.folder or bot.directory)
+            data, _ = packed(bot)
     except InputError:
         _check_folder(bot)
         raise
