@@ -24,7 +24,7 @@ COMMANDS = {
     "duel": "Play two bots until it is clear whether NEW is better than OLD.",
     "diff": "Give the same turns to NEW and OLD, and show where they disagree.",
     "resume": "Go on with a stopped league or duel, or add bots to a league.",
-    "abandon": "Close an unfinished league, and keep the matches played so far.",
+    "abandon": "Close an unfinished league.",
     "standings": "Print a league's standings.",
     "matches": "List a league's matches, in schedule order.",
     "moves": "Print a row for each move of a league or an export.",

@@ -147,6 +147,6 @@ Tables = Annotated[
     typer.Option(
         metavar="N",
         help="The most matches that two bots play at the same time. 1 is slow, but times each "
-        "move exactly. Default: Upcard opens more for quicker bots.",
+        "move exactly. Default: many for quick bots, few for slow ones.",
     ),
 ]
