@@ -1,26 +1,23 @@
 """Follows the guide to a new game to the letter."""
 
-import json
 import re
-import shlex
 import subprocess
 import sys
 
 import pytest
 
-from tests.harness import ROOT, Upcard, require, wait_for
+from tests.guides import first_ladder_matches, saved_files, typed
+from tests.harness import ROOT, Upcard
 
 PAGE = (ROOT / "docs/new-game.md").read_text()
-COMMANDS = [shlex.split(line)[1:] for line in re.findall(r"^upcard .*", PAGE, re.M)]
+COMMANDS = typed(PAGE)
 pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
 def reader(tmp_path):
     upcard = Upcard(tmp_path)
-    files = re.findall(r"Save this as `(.+?)`:\n\n```\w+\n(.*?)```", PAGE, re.S)
-    assert len(files) == len(re.findall("```(python|toml|csv)", PAGE)) == 5
-    for name, text in files:
+    for name, text in saved_files(PAGE):
         upcard.write(name, text)
     names = ["check", "league", "replay", "verify", "games", "serve", "host", "submit"]
     assert [words[0] for words in COMMANDS] == names
@@ -49,20 +46,5 @@ def test_the_bot_plays_a_league_that_replays_and_verifies(reader):
 
 
 def test_a_submitted_bot_plays_in_the_competition(reader):
-    require("bwrap")
-    serve, invite, submit = COMMANDS[5:]
-    with reader.start(*serve, "--port", 0, "--practice-port", 0, stderr=sys.stderr) as server:
-        try:
-            url = re.search(r"http://\S+", server.stdout.readline())[0]
-            (entrant,) = reader.rows(*invite)
-            actual = {"http://127.0.0.1:8066": url, "TOKEN": entrant["token"]}
-            reader.run(*[actual.get(word, word) for word in submit])
-
-            def matches():
-                done = reader.run("matches", "--db", "cup.db", "--format", "json", status=None)
-                return json.loads(done.stdout or "[]")
-
-            wait_for(matches)
-            assert {(row["game"], row["forfeit"]) for row in matches()} == {("dare", None)}
-        finally:
-            server.terminate()
+    matches = first_ladder_matches(reader, *COMMANDS[5:])
+    assert {(row["game"], row["forfeit"]) for row in matches} == {("dare", None)}

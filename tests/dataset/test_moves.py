@@ -355,7 +355,7 @@ def test_the_page_explains_every_column():
 def test_the_pages_examples_run(upcard, monkeypatch, capsys):
     monkeypatch.chdir(upcard.folder)
     printed = ""
-    for language, code in re.findall(r"```(\w+)\n(.*?)```", PAGE.partition("## Speed")[0], re.S):
+    for language, code in re.findall(r"```(\w+)\n(.*?)```", PAGE, re.S):
         if language == "python":
             exec(code, {})
             assert not re.search(r"^$|(?i:nan)|\[\]", capsys.readouterr().out.strip())

@@ -289,6 +289,12 @@ def test_every_link_among_the_guides_leads_to_a_page_and_a_heading(site):
     assert site.ask("GET", "/competition/guides/..%2FREADME").status_code == 404
 
 
+def test_the_address_of_a_merged_guide_leads_to_its_section(site):
+    answer = site.ask("GET", "/competition/guides/ladder")
+    assert answer.status_code == 308
+    assert answer.headers["location"] == "/competition/guides/hosting#the-ladder"
+
+
 @pytest.mark.slow
 def test_an_open_page_ticks_and_goes_on_to_the_podium(page, site):
     for name, elo in ("The Extraordinarily Long Team Name Club", 200), ("bob", 0):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import cache
 
 from fastapi import HTTPException
+from fastapi.responses import HTMLResponse, RedirectResponse, Response
 
 from upcard_server.shipped import shipped
 from upcard_server.web.competition.pages.layout import HOME, Render, page_router
@@ -24,17 +25,29 @@ GUIDES = {
     "tuning": ("Tuning", "Try several values of a constant at once"),
     "fair-play": ("Fair play", "The clock, and what loses a match"),
     "protocol": ("Other languages", "The protocol that every bot speaks"),
+    "glossary": ("Glossary", "What the words in these guides mean"),
 }
 """Those that an entrant is shown first. The other docs are served too, since these link to them."""
+
+MOVED = {
+    "connect": "competing#practice",
+    "ladder": "hosting#the-ladder",
+    "sandbox-languages": "sandbox#languages",
+    "speed": "measurements",
+}
+"""Addresses that lead to a part of another guide."""
 
 router = page_router()
 
 
 @router.get("/guides/{guide}")
-def _guide(html: Render, guide: str) -> str:
+def _guide(html: Render, guide: str) -> Response:
+    if guide in MOVED:
+        return RedirectResponse(f"{HOME}/guides/{MOVED[guide]}", 308)
     if guide not in _names():
         raise HTTPException(404, "There is no such guide.")
-    return html("competition/guide.html", guide=guide, guides=GUIDES, page=_page(guide))
+    page = html("competition/guide.html", guide=guide, guides=GUIDES, page=_page(guide))
+    return HTMLResponse(page)
 
 
 @cache
