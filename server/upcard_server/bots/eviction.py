@@ -96,8 +96,8 @@ def _trim(cache: Path, limit: int) -> None:
     if total > limit and not _is_noted(cache / _WARNED):
         lease_for_life(cache / _WARNED)
         _log.warning(
-            "The bots in use need more than the cache's limit of %s, so it will be over that "
-            "until a later run. Play goes on. To keep their builds, raise UPCARD_CACHE_SIZE.",
+            "The bots in use need more room than the cache's limit of %s. Play goes on, and the "
+            "room is freed later. To keep their builds, raise UPCARD_CACHE_SIZE.",
             size_text(limit),
         )
 
