@@ -7,6 +7,7 @@ import httpx
 import pytest
 
 from tests.harness import Upcard, wait_for
+from tests.web.competition_site import competition_site
 from tests.web.conftest import copied_database, public, serving
 from upcard_server.web.api import router as api_router
 from upcard_server.web.routes import router as page_router
@@ -122,10 +123,23 @@ def test_a_database_that_fails_is_a_503_that_names_no_path(site, tmp_path):
         serving(Upcard(tmp_path), "--db", tmp_path / "upcard.db") as url,
         httpx.Client(base_url=url, trust_env=False, timeout=30) as client,
     ):
+        # The address is printed before the server has started.
+        assert client.get("/healthz").is_success
         db.execute("DROP TABLE league")
         answers = [client.get(path) for path in ("/", "/api/v1/leagues", "/healthz")]
     assert [answer.status_code for answer in answers] == [503] * 3
     assert not any("upcard.db" in answer.text for answer in answers)
+    assert len({answer.extensions["network_stream"] for answer in answers}) == 1
+
+
+def test_a_fault_of_our_own_says_that_the_connection_closes(tmp_path):
+    with competition_site(tmp_path) as site:
+        site.app.add_api_route("/broken", lambda: 1 / 0)
+        answer = site.ask("GET", "/broken")
+        assert (answer.status_code, answer.headers["Connection"]) == (500, "close")
+        assert "A fault in Upcard itself" in answer.text
+        assert "Content-Security-Policy" in answer.headers
+        assert site.ask("GET", "/healthz").is_success
 
 
 def copy_league(db, league, **changes):

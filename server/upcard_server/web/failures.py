@@ -49,20 +49,26 @@ def refusal(links: Links, path: str, status: int, message: str) -> Response:
 
 
 def explain_failures(app: FastAPI) -> None:
-    """Install the handler."""
+    """Install the handlers."""
 
     def handle(request: Request, error: Exception) -> Response:
         if isinstance(error, Answered):
             return error.response
         response = refusal(app.state.links, request.url.path, *explained(error))
-        # For an error that nobody expected, this runs outside the guard.
-        response.headers.update(HEADERS)
         if isinstance(error, HTTPException):
             response.headers.update(error.headers or {})
         return response
 
-    for kind in (Answered, HTTPException, RequestValidationError, InputError, Exception):
+    def handle_unexpected(request: Request, error: Exception) -> Response:
+        response = handle(request, error)
+        # This runs outside the guard. Starlette then raises the error again, and uvicorn hangs up:
+        # a client that was not told would lose its next request.
+        response.headers.update({**HEADERS, "Connection": "close"})
+        return response
+
+    for kind in (Answered, HTTPException, RequestValidationError, InputError):
         app.add_exception_handler(kind, handle)
+    app.add_exception_handler(Exception, handle_unexpected)
 
 
 def explained(error: Exception) -> tuple[int, str]:
