@@ -55,11 +55,13 @@ def site(tmp_path_factory):
 @pytest.fixture(scope="module")
 def browser():
     """Not for the session: while Playwright runs, `asyncio.run` fails in every other test."""
-    from playwright.sync_api import sync_playwright
+    from playwright.sync_api import expect, sync_playwright
 
     path = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
     if not path:
         unavailable("chromium is not installed")
+    # As long as an action waits. The default of 5 s is too short for a busy machine.
+    expect.set_options(timeout=30_000)
     quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=[*quiet, "--disable-sync"])
@@ -78,8 +80,18 @@ def page(browser):
     assert problems == []
 
 
+def follow(page, target):
+    """Click a link or a form's button, by selector or locator, and wait until its page has loaded.
+
+    A bare click returns when that page begins to arrive: without its end, styles or scripts.
+    """
+    with page.expect_event("load"):
+        (page.locator(target).first if isinstance(target, str) else target).click()
+
+
 def assert_accessible(page):
     from axe_playwright_python.sync_playwright import Axe
 
+    page.wait_for_load_state()
     results = Axe().run(page)
     assert results.violations_count == 0, results.generate_report()

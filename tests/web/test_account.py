@@ -14,7 +14,7 @@ import pytest
 from fastapi import HTTPException
 
 from tests.web.competition_site import API, CODE, competition_site, pass_the_deadline
-from tests.web.conftest import assert_accessible
+from tests.web.conftest import assert_accessible, follow
 from upcard_server.bots.bundle import packed, unpack
 from upcard_server.bots.resolve import resolve
 from upcard_server.check.step import CheckStep
@@ -249,7 +249,7 @@ def test_a_classmate_joins_after_typos_and_a_double_click(cup, page):
     page.goto(f"{cup.url}/competition")
     page.fill("[name=code]", "open sesam")
     page.fill("[name=name]", "Grace")
-    page.click("button:text-is('Join')")
+    follow(page, "button:text-is('Join')")
     assert "not the join code" in page.inner_text("label:has([name=code]) + .field-error")
     assert page.input_value("[name=name]") == "Grace"
     assert_accessible(page)
@@ -262,7 +262,7 @@ def test_a_classmate_joins_after_typos_and_a_double_click(cup, page):
             method: "POST", body: new FormData(form), credentials: "omit",
         }).then(() => null)""",
     )
-    page.click("button:text-is('Join')")
+    follow(page, "button:text-is('Join')")
     token = page.inner_text("#token")
     assert entrants.identify(cup.db, token).entrant.name == "Grace"
     page.wait_for_url("**/competition/token")
@@ -272,7 +272,7 @@ def test_a_classmate_joins_after_typos_and_a_double_click(cup, page):
     assert page.evaluate("navigator.clipboard.readText()") == token
     assert_accessible(page)
 
-    page.click("text=Sign out")
+    follow(page, "text=Sign out")
     page.wait_for_url("**/competition")
     page.go_back()
     page.wait_for_selector("[name=token]")
@@ -287,12 +287,12 @@ def test_a_link_from_another_site_asks_for_the_token_only_once(cup, me, page):
         other, lambda r: r.fulfill(body=f'<a href="{logs}">go</a>', content_type="text/html")
     )
     page.goto(other)
-    page.click("text=go")
+    follow(page, "text=go")
     page.fill("[name=token]", CODE)
-    page.click("button:text-is('Sign in')")
+    follow(page, "button:text-is('Sign in')")
     assert "not the join code" in page.inner_text("label:has([name=token]) + .field-error")
     page.fill("[name=token]", me.token)
-    page.click("button:text-is('Sign in')")
+    follow(page, "button:text-is('Sign in')")
     page.wait_for_url(logs)
 
     page.goto(other)
@@ -318,7 +318,8 @@ def test_a_refusal_keeps_the_files_and_two_clicks_upload_a_folder_once(cup, me, 
         page.click("text=Choose a folder")
     chooser.value.set_files(tmp_path / "My Bot")
     page.wait_for_selector(".field-error", state="detached")
-    page.eval_on_selector(".upload .primary", "button => (button.click(), button.click())")
+    with page.expect_event("load"):
+        page.eval_on_selector(".upload .primary", "button => (button.click(), button.click())")
     page.wait_for_selector("#version-1")
     page.reload()
     [sent] = me.versions()

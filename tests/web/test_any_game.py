@@ -8,7 +8,7 @@ import pytest
 
 from tests.harness import ROOT, Upcard, wait_for
 from tests.web.competition_site import competition_site
-from tests.web.conftest import assert_accessible, serving
+from tests.web.conftest import assert_accessible, follow, serving
 from tests.web.test_play import HURRY, MY_TURN
 from upcard import load_turn
 from upcard_server.games.naming import named_games
@@ -112,7 +112,7 @@ def test_views_and_large_hands_are_replayed_and_played_in_a_browser(club, page):
         page.goto(f"{club.url}/play")
         page.select_option("#game", game)
         assert "greedy" not in page.locator("#bot option:enabled").all_text_contents()
-        page.click("text=Deal the cards")
+        follow(page, "text=Deal the cards")
         page.wait_for_selector(MY_TURN)
 
     page.add_init_script(HURRY)

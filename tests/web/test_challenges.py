@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.web.competition_site import competition_site
-from tests.web.conftest import assert_accessible
+from tests.web.conftest import assert_accessible, follow
 from tests.web.test_competition import enter, play, schedule
 from upcard_server.competition import challenges, entrants, evidence, overview
 from upcard_server.competition.challenges import Status
@@ -86,14 +86,14 @@ def test_old_challenges_drop_out_of_the_logs_and_the_ladder_never_does(cup, monk
 def test_an_entrant_challenges_from_the_leaderboard_and_watches(cup, page):
     page.context.add_cookies([{"name": "upcard_token", "value": cup.ada, "url": cup.url}])
     page.goto(f"{cup.url}/competition")
-    page.get_by_role("link", name="Challenge Ada B").click()
+    follow(page, page.get_by_role("link", name="Challenge Ada B"))
     expect(page.get_by_label("Opponent")).to_have_value("2")
     assert_accessible(page)
-    page.get_by_role("button", name="Challenge").click()
+    follow(page, page.get_by_role("button", name="Challenge"))
     expect(page.locator("#state")).to_contain_text("Waiting")
     play(cup.db, 2, 1, 2, 3)
     challenges.mark(cup.db, {2: Status.PLAYING})
-    expect(page.locator("#score")).to_have_text("1\N{EN DASH}2", timeout=30_000)
+    expect(page.locator("#score")).to_have_text("1\N{EN DASH}2")
     assert_accessible(page)
     page.get_by_role("link", name="Watch match 3").click()
     expect(page).to_have_url(f"{cup.url}/matches/L2-3")

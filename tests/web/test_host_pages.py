@@ -10,7 +10,7 @@ import re
 import pytest
 
 from tests.web.competition_site import API, CODE, competition_site
-from tests.web.conftest import assert_accessible
+from tests.web.conftest import assert_accessible, follow
 from tests.web.test_competition import enter, play, schedule
 from upcard_server.check.step import CheckStep
 from upcard_server.competition import announcements, entrants, intake, submissions
@@ -176,14 +176,13 @@ def test_a_host_invites_with_a_double_click_and_disqualifies_on_a_phone(page, si
     page.context.add_cookies([{"name": "upcard_token", "value": site.host, "url": site.url}])
     page.goto(f"{site.url}{HOST}/invite")
     page.fill("[name=pasted]", f"Name\tEmail\n{'W' * 56}\tw@x.example\nBo\tbo@x.example")
-    page.click("text=Check the roster")
+    follow(page, "text=Check the roster")
     # The first click's answer is never seen.
     page.evaluate("""async () => {
         const form = document.querySelector("form[action$=tokens]");
         await fetch(form.action, {method: "POST", body: new FormData(form)});
     }""")
-    page.click("text=Invite 2 entrants")
-    page.wait_for_selector(".sheet code")
+    follow(page, "text=Invite 2 entrants")
     tokens = page.locator(".sheet code").all_inner_texts()
     assert [entrants.identify(site.db, token).entrant.id for token in tokens] == [1, 2]
     page.reload()
@@ -191,11 +190,11 @@ def test_a_host_invites_with_a_double_click_and_disqualifies_on_a_phone(page, si
         page.click("text=Download tokens.csv")
     assert TOKEN.findall(download.value.path().read_text("utf-8")) == tokens
 
-    page.click("a:text-is('Done')")
-    page.click("#entrant-1 >> text=Manage")
-    page.click("text=Disqualify…")
+    follow(page, "a:text-is('Done')")
+    follow(page, "#entrant-1 >> text=Manage")
+    follow(page, "text=Disqualify…")
     assert not entrants.find(site.db, "w@x.example").disqualified
-    page.click("button:text-is('Disqualify')")
+    follow(page, "button:text-is('Disqualify')")
     page.wait_for_selector("#entrant-1 .condition.disqualified")
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
     assert_accessible(page)

@@ -6,7 +6,7 @@ import pytest
 
 from tests.games.positions import HURRICANE, SIXTY_SIX, hurricane, play, sixty_six
 from tests.harness import ROOT
-from tests.web.conftest import assert_accessible
+from tests.web.conftest import assert_accessible, follow
 from upcard.games import GAMES
 from upcard.games.cards import write_cards
 from upcard.games.hurricane.scoring import PRIORITY, priority
@@ -64,11 +64,11 @@ def test_the_marked_cards_make_the_priority():
 def test_the_examples_are_drawn_and_fit_a_phone(site, page):
     page.set_viewport_size({"width": 320, "height": 640})
     page.goto(site.url)
-    page.click("nav >> text=Rules")
+    follow(page, "nav >> text=Rules")
     cards = sum(len(row) for example in EXAMPLES for row in example.values())
     page.wait_for_function(f"() => document.querySelectorAll('.example .face').length == {cards}")
     assert page.evaluate("document.documentElement.scrollWidth") == 320
     assert all(page.locator(f"h2[id='{name}']").count() for name in GAMES)
     assert_accessible(page)
     page.click("text=its rules >> nth=0")
-    assert page.url == f"{site.url}/rules#schnapsen"
+    page.wait_for_url(f"{site.url}/rules#schnapsen")

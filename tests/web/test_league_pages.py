@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 from tests.competition.test_results import Cup
 from tests.harness import Upcard, wait_for
 from tests.web.competition_site import competition_site
-from tests.web.conftest import assert_accessible
+from tests.web.conftest import assert_accessible, follow
 from upcard_server.competition import entrants
 from upcard_server.competition.ladder import Ladder
 from upcard_server.competition.leaderboard import counts
@@ -152,12 +152,12 @@ def test_a_duel_shows_the_commands_answer_and_is_won_by_nobody(served, page, tmp
 def test_losses_need_a_bot(site, page):
     page.goto(site.url + "/leagues/L1/matches")
     page.get_by_label("Result").select_option(label="The bot lost")
-    page.get_by_role("button", name="Filter").click()
+    follow(page, page.get_by_role("button", name="Filter"))
     expect(page.locator(".lede")).to_have_text(re.compile(r"^\d+ matches had a winner\.$"))
     bot = page.get_by_label("Bot", exact=True)
     expect(bot).to_have_accessible_description("Choose a bot to see the matches that it lost.")
     bot.select_option(label="cheat")
-    page.get_by_role("button", name="Filter").click()
+    follow(page, page.get_by_role("button", name="Filter"))
     expect(page.locator(".lede")).to_have_text("24 matches lost by cheat.")
     expect(page.locator(".field-error")).to_have_count(0)
 

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.harness import Upcard
-from tests.web.conftest import SHARP_NAME, assert_accessible, copied_database, serving
+from tests.web.conftest import SHARP_NAME, assert_accessible, copied_database, follow, serving
 
 pytestmark = pytest.mark.slow
 
@@ -37,13 +37,14 @@ def test_standings_agree_with_the_command_and_a_cell_leads_to_its_matches(site, 
         if rows[0]["above_next"] >= 0.95
         else f"no clear winner; {rows[0]['bot']} ahead"
     )
-    page.get_by_role("link", name="Spring").click()
+    follow(page, page.get_by_role("link", name="Spring"))
     game = page.get_by_role("region", name="66", exact=True)
     expect(game.locator(".standings tbody th")).to_have_text([row["bot"] for row in rows])
     for shown, row in zip(game.locator(".elo").all_inner_texts(), rows, strict=True):
         assert float(shown.rstrip("?")) == pytest.approx(row["elo"], abs=0.6)
         assert shown.endswith("?") == row["provisional"]
-    game.locator(".cross a").first.press("Enter")
+    with page.expect_event("load"):
+        game.locator(".cross a").first.press("Enter")
     expect(page.locator(".matches tbody tr")).to_have_count(4)
     assert set(page.locator(".side").all_inner_texts()) == {rows[0]["bot"], rows[1]["bot"]}
 
@@ -53,7 +54,7 @@ def test_form_filters_the_matches_and_names_and_logs_stay_text(site, page):
     expect(page.locator(".matches tbody tr")).to_have_count(48)
     page.get_by_label("Opponent").select_option(label=SHARP_NAME)
     page.get_by_label("Result").select_option("forfeit")
-    page.get_by_role("button", name="Filter").click()
+    follow(page, page.get_by_role("button", name="Filter"))
     expect(page.locator(".lede")).to_contain_text(f"8 matches forfeited against {SHARP_NAME}")
     page.get_by_role("link", name="cheat").first.click()
     expect(page.locator(".log")).to_contain_text("<b>bold</b>")
@@ -89,9 +90,9 @@ def test_unfinished_league_hides_its_secret_and_updates_in_place(site, page, tmp
             scrolled = page.evaluate("scrollY")
 
             db.execute("INSERT INTO match SELECT * FROM later")
-            expect(page.locator("#played")).to_have_text("48", timeout=20_000)
+            expect(page.locator("#played")).to_have_text("48")
             expect(cell).to_be_focused()
             assert page.evaluate("scrollY") == scrolled > 0
 
             db.execute("UPDATE league SET finished_at = ?", [finished])
-            expect(page.get_by_text(secret)).to_be_visible(timeout=20_000)
+            expect(page.get_by_text(secret)).to_be_visible()

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.web.conftest import assert_accessible
+from tests.web.conftest import assert_accessible, follow
 
 pytestmark = pytest.mark.slow
 
@@ -19,7 +19,7 @@ def sit_down(site, page):
         page.goto(f"{site.url}/play")
         page.select_option("#bot", label="greedy")
         page.select_option("#game", game)
-        page.click("text=Deal the cards")
+        follow(page, "text=Deal the cards")
         page.wait_for_selector(MY_TURN)
 
     yield at

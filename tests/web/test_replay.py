@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.harness import Upcard
-from tests.web.conftest import SHARP_NAME, assert_accessible, copied_database, serving
+from tests.web.conftest import SHARP_NAME, assert_accessible, copied_database, follow, serving
 from upcard.games import GAMES
 from upcard.games.cards import write_cards
 from upcard_server.records import DealRecord
@@ -107,7 +107,7 @@ def test_a_replay_is_stepped_scrubbed_and_linked(site, rows, page):
     dealt = [cards_in(page, ".near .hand"), cards_in(page, ".far .hand")]
     page.select_option("#onlooker", "1")
     assert [cards_in(page, ".near .hand"), cards_in(page, ".far .hand")] == [dealt[1], []]
-    page.click("#mirror")
+    follow(page, "#mirror")
     page.wait_for_selector(f"h1 a:first-child:text-is('{SHARP_NAME}')")
     page.wait_for_selector("#where:text-is('Deal 2, as dealt')")
     assert cards_in(page, ".near .hand") == dealt[1]

@@ -7,7 +7,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.web.conftest import SHARP_NAME, assert_accessible, copied_database, public
+from tests.web.conftest import SHARP_NAME, assert_accessible, copied_database, follow, public
 from upcard_server.errors import InputError
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import load_plan
@@ -56,7 +56,7 @@ def test_report_works_from_disk(folder, page):
     expect(page.locator(".standings").first).to_contain_text(SHARP_NAME)
     expect(page.locator("body")).to_have_css("margin-top", "0px")
     assert_accessible(page)
-    page.locator(".cross a").first.click()
+    follow(page, page.locator(".cross a").first)
     page.locator(".matches tbody th a").first.click()
     expect(page.locator("main svg").first).to_be_visible()
 

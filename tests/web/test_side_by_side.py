@@ -9,7 +9,7 @@ from fastapi import HTTPException
 from playwright.sync_api import expect
 
 from tests.harness import Upcard
-from tests.web.conftest import SHARP_NAME, assert_accessible, copied_database
+from tests.web.conftest import SHARP_NAME, assert_accessible, copied_database, follow
 from upcard_server.results.matches import find_match
 from upcard_server.store.database import Database
 from upcard_server.web.links import Links
@@ -66,7 +66,7 @@ def test_two_tables_step_together_from_that_move(duel, page):
     duel.run("report", "--out", "report")
     page.set_viewport_size({"width": 390, "height": 844})
     page.goto((duel.folder / "report/index.html").as_uri())
-    page.locator(".worst a").first.click()
+    follow(page, page.locator(".worst a").first)
     left, right = page.locator(".line").all()
 
     def cards(side):

@@ -6,7 +6,7 @@ from itertools import pairwise
 import pytest
 
 from tests.harness import Upcard
-from tests.web.conftest import assert_accessible, serving
+from tests.web.conftest import assert_accessible, follow, serving
 from upcard_server.league.entries import new_league
 from upcard_server.league.schedule import scheduled
 from upcard_server.league.settings import read_settings
@@ -73,7 +73,7 @@ def test_numbers_are_plotted_in_order_with_the_best_highest(page, url):
     for mark, span in zip(marks, spans, strict=True):
         assert span["top"] < mark["top"] - 10
         assert span["bottom"] > mark["bottom"] + 10
-    page.click(".best .mark")
+    follow(page, ".best .mark")
     assert "depth=10" in page.inner_text(".lede")
 
 

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from tests.harness import Upcard, wait_for
 from tests.web.competition_site import competition_site
-from tests.web.conftest import assert_accessible
+from tests.web.conftest import assert_accessible, follow
 from tests.web.test_play import HURRY, MY_TURN
 from upcard import Match
 from upcard.games.cards import parse_cards, write_cards
@@ -60,7 +60,7 @@ def sit_down(club, page, bot):
     page.goto(f"{club.url}/play")
     page.select_option("#game", SHORT)
     page.select_option("#bot", bot)
-    page.click("text=Deal the cards")
+    follow(page, "text=Deal the cards")
 
 
 @pytest.fixture
