@@ -260,20 +260,20 @@
 
   async function follow() {
     for (let lost = false; ; ) {
-      let news;
+      let latest;
       try {
         const reply = await fetch(`${address}/state?after=${lost ? -1 : (state?.version ?? -1)}`);
         if (reply.status === 404) return finish("This table has expired.");
         if (!reply.ok) throw new Error(reply.statusText);
-        news = await reply.json();
+        latest = await reply.json();
       } catch {
         lost = true;
         ask("The server does not answer. Trying again…");
         await pause(PACE.retry);
         continue;
       }
-      if (news.version === state?.version && !lost) continue;
-      [state, lost] = [news, false];
+      if (latest.version === state?.version && !lost) continue;
+      [state, lost] = [latest, false];
       await catchUp();
       if (state.error || state.result) {
         if (moment) draw({ ending: state.error || state.result });
