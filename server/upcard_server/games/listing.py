@@ -9,6 +9,7 @@ from upcard.games.base import AnyGame, GameError
 from upcard.games.match import most_deals
 from upcard.games.options import options_of
 from upcard.plugins.loading import entry_points_by_name, installed
+from upcard_server.text import count
 
 
 class GameRow(NamedTuple):
@@ -22,6 +23,11 @@ class GameRow(NamedTuple):
     deals: int | None = None
     options: tuple[str, ...] = ()
     problem: str | None = None
+
+
+def length_in_words(target: int | None, deals: int) -> str:
+    """How long a match is, such as "first to 7" or "10 deals"."""
+    return f"first to {target:,}" if target else count(deals, "deal")
 
 
 def list_games() -> list[GameRow]:

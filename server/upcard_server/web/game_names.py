@@ -8,7 +8,7 @@ import re
 from upcard.games.base import AnyGame
 from upcard.games.match import most_deals
 from upcard.plugins.values import NAME
-from upcard_server.text import count
+from upcard_server.games.listing import length_in_words
 
 
 def game_title(name: str) -> str:
@@ -26,4 +26,4 @@ def game_slug(name: str) -> str:
 
 def match_length(game: AnyGame) -> str:
     """Such as "first to 7" or "10 deals"."""
-    return f"first to {game.target:,}" if game.target else count(most_deals(game), "deal")
+    return length_in_words(game.target, most_deals(game))

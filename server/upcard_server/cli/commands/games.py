@@ -10,7 +10,7 @@ from upcard.games.options import OptionRow, describe_options
 from upcard_server.cli import options
 from upcard_server.cli.options import Format
 from upcard_server.cli.output import echo, print_data, print_table
-from upcard_server.games.listing import GameRow, list_games
+from upcard_server.games.listing import GameRow, length_in_words, list_games
 from upcard_server.games.loading import rules_of
 from upcard_server.games.naming import named_games
 
@@ -47,9 +47,7 @@ def _source(row: GameRow) -> str:
 
 
 def _match(row: GameRow) -> str:
-    if row.problem:
-        return "broken"
-    return f"first to {row.target}" if row.target else f"{row.deals} deal{'s' * (row.deals != 1)}"
+    return length_in_words(row.target, row.deals) if row.deals else "broken"
 
 
 def _print_options(described: dict[str, list[OptionRow]], form: Format) -> None:
