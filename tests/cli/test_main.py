@@ -43,3 +43,9 @@ def test_each_command_has_the_file_of_its_name():
 )
 def test_a_bad_value_is_quoted_after_its_flag(upcard, words, said):
     assert said in upcard.inline.refusal(*words.split())
+
+
+def test_a_commands_further_paragraphs_are_not_indented(upcard):
+    description = upcard.inline.run("listen", "--help").stdout.partition("\nArguments:")[0]
+    assert description.count("\n\n") >= 3
+    assert "\n   " not in description

@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Collection
 from importlib import import_module
+from inspect import getdoc
 from typing import Annotated, NoReturn
 
 import typer
@@ -71,7 +72,7 @@ def create_app(loaded: Collection[str] = COMMANDS) -> typer.Typer:
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name, help=summary)
         else:
-            app.command(name, help=f"{summary}\n\n{command.__doc__ or ''}")(command)
+            app.command(name, help=f"{summary}\n\n{getdoc(command) or ''}")(command)
     return app
 
 
