@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, NamedTuple
 
 from upcard_server.competition import entrants, overview
 from upcard_server.competition.leaderboard import Leaderboard, Row
@@ -13,7 +13,6 @@ from upcard_server.store.models import Entrant
 
 Condition = Literal["missing", "failing", "checking", "fine", "disqualified"]
 """A bot is failing if its latest upload failed the check, or the version in play has forfeited."""
-CONDITIONS: tuple[Condition, ...] = get_args(Condition)
 
 
 class Progress(NamedTuple):
