@@ -8,6 +8,11 @@ from upcard_server.errors import InputError
 
 MAX_GAMES = 32
 MAX_BOTS = 2000
+"""In a round robin, whose pairings grow with the square of its field."""
+MAX_ENTRANTS = 10_000
+MAX_HOUSE_BOTS = 20
+MAX_RATED = MAX_ENTRANTS + MAX_HOUSE_BOTS
+"""In the standings of one game: a ladder's, or those of a file of results."""
 MAX_LEAGUE_MATCHES = 100_000_000
 MAX_TABLES = 1024
 MAX_TIME_MS = 3_600_000

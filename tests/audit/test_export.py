@@ -94,7 +94,7 @@ def test_a_small_file_cannot_ask_for_much_work(rows, verdict):
         ({"stages": [stage | {"rounds": 10**9}]}, "does not come to"),
         ({"stages": [stage | {"rounds": 10**9, "bots": []}]}, "does not come to"),
         ({"entries": crowd, "stages": [stage | {"bots": list(range(2000))}]}, "does not come to"),
-        ({"entries": crowd * 2}, "at most 2000"),
+        ({"entries": crowd * 6}, "at most 10,020"),
     ]:
         assert words in verdict(text([header | change]))
     assert "commas and brackets" in verdict(text([header, rows[1] | {"x": [{}] * 20_000}]))

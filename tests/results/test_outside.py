@@ -59,7 +59,7 @@ def test_utf_16_without_a_bom_is_read_once_it_is_named(tmp_path):
         (b"PK\x03\x04", "workbook"),
         pytest.param("x" * 200_000, "100,000 characters", id="long line"),
         pytest.param(
-            HEADER + "".join(f"a,{n},1\n" for n in range(2000)), "2,000 players", id="players"
+            HEADER + "".join(f"a,{n},1\n" for n in range(10_020)), "10,020 players", id="players"
         ),
     ],
 )

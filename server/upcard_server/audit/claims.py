@@ -21,9 +21,9 @@ from upcard_server.store.models import UNSTARTED, Anchor, Decks, Entry, League, 
 FORMAT = "upcard-league"
 VERSION = 2
 """An export says 1 where it can, so that a release which knows only that can verify it."""
-MAX_HEADER = 16_000_000
-MAX_STAGES = 100_000
-MAX_ENTRIES = 50_000
+MAX_HEADER = 200_000_000
+MAX_STAGES = 1_000_000
+MAX_ENTRIES = 250_000
 """With those that are excluded, as a ladder's replaced versions are."""
 NONSENSE = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError)
 """SQLite lets any column hold anything, and these are what comes of using such a value."""

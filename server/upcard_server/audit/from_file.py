@@ -28,6 +28,8 @@ from upcard_server.text_files import stream_as_text
 
 MAX_BLANK_LINES = 100
 """In a row."""
+SPARE_HEADER = 16_000_000
+"""A header may have this many characters, and four more for each byte of its file."""
 
 _BROKEN = (EOFError, zlib.error, gzip.BadGzipFile, UnicodeError)
 
@@ -36,16 +38,15 @@ _BROKEN = (EOFError, zlib.error, gzip.BadGzipFile, UnicodeError)
 def file_claims(path: Path) -> Iterator[Claims]:
     """What the file says. Raises `InputError` unless it is an export that this release knows."""
     with path.open("rb") as raw:
+        size = path.stat().st_size
         stream = gzip.GzipFile(fileobj=raw) if raw.peek(2)[:2] == b"\x1f\x8b" else raw
         try:
             lines = _Lines(stream_as_text(stream))
-            first = _parse(lines.read(MAX_HEADER))
+            first = _parse(lines.read(min(SPARE_HEADER + 4 * size, MAX_HEADER)))
         except (Damaged, *_BROKEN) as error:
             raise _no_export(path, str(error)) from None
         header = _header(path, first)
-        yield Claims(
-            header, _matches(lines, header.id, header.match_limits), file_size=path.stat().st_size
-        )
+        yield Claims(header, _matches(lines, header.id, header.match_limits), file_size=size)
 
 
 class _Lines:

@@ -12,7 +12,8 @@ import numpy as np
 
 from upcard_server.audit.claims import Damaged, MatchClaim
 from upcard_server.league import schedule
-from upcard_server.limits import MAX_BOTS, MAX_LEAGUE_MATCHES
+from upcard_server.limits import MAX_LEAGUE_MATCHES, MAX_RATED
+from upcard_server.ratings.fit import EXACT_UP_TO
 from upcard_server.ratings.results import Results
 from upcard_server.records import Reason
 from upcard_server.results.rows import Standing
@@ -25,20 +26,20 @@ _ABSENT, _UNRATED, _LOST = 0, 1, 2
 
 
 class Ledger:
-    """Keeps 10 bytes a match. Raises `Damaged` if the plan contradicts itself."""
+    """Keeps 14 bytes a match. Raises `Damaged` if the plan contradicts itself."""
 
     def __init__(self, plan: Plan) -> None:
         self._plan, self._names, self._games = plan, plan.names, plan.league.games
         self._round, self._game = array("i"), array("B")
-        self._seats = array("H"), array("H")
+        self._seats = array("i"), array("i")
         self._forfeits: Counter[tuple[str, str]] = Counter()
         self._started: set[tuple[str, str]] = set()
         self._failed: set[tuple[str, str]] = set()
         if plan.size > MAX_LEAGUE_MATCHES:
             raise Damaged(f"it has over {MAX_LEAGUE_MATCHES:,} matches")
         self._excluded = {entry.name for entry in plan.entries if entry.excluded}
-        if sum(not entry.excluded for entry in plan.entries) > MAX_BOTS:
-            raise Damaged(f"it may have at most {MAX_BOTS} entries that are not excluded")
+        if sum(not entry.excluded for entry in plan.entries) > MAX_RATED:
+            raise Damaged(f"it may have at most {MAX_RATED:,} entries that are not excluded")
         if len(set(self._games)) < len(self._games):
             raise Damaged("a game is listed twice")
         if len(set(self._names)) < len(self._names):
@@ -142,7 +143,7 @@ class Ledger:
         numbers = (number for number, mark in enumerate(self._marks, 1) if mark == _ABSENT)
         return self._marks.count(_ABSENT), numbers
 
-    def standings(self) -> Iterator[Standing]:
+    def standings(self, exact_up_to: int = EXACT_UP_TO) -> Iterator[Standing]:
         """The rows of the standings, fitted anew to the results that were ticked off."""
         marks, games = np.frombuffer(self._marks, np.uint8), np.asarray(self._game)
         for index, game in enumerate(self._games):
@@ -150,7 +151,7 @@ class Ledger:
             if not chosen.any():
                 continue
             seats = [np.asarray(seat)[chosen] for seat in self._seats]
-            # A fit costs the cube of its players, so those without a result stay out.
+            # The excluded may be far more than those who are rated.
             bots = np.union1d(*seats)
             first, second = (np.searchsorted(bots, seat).astype(np.int32) for seat in seats)
             clusters = np.asarray(self._round)[chosen].astype(np.int64)
@@ -161,7 +162,9 @@ class Ledger:
             never = self._failed - self._started if self._plan.league.options.skip_unstarted else ()
             unstarted = [n for n, name in enumerate(names) if (game, name) in never]
             anchor = fixed_among(bots.tolist(), self._anchor)
-            ratings = rate(game, names, results, anchor=anchor, unstarted=unstarted)
+            ratings = rate(
+                game, names, results, anchor=anchor, unstarted=unstarted, exact_up_to=exact_up_to
+            )
             for rating in ratings:
                 rating.forfeits = self._forfeits[game, names[rating.bot]]
             yield from Standings(names, ratings, [], len(clusters)).rows()

@@ -19,6 +19,8 @@ from upcard_server.game_spec import GameSpec
 from upcard_server.games.loading import rules_of
 from upcard_server.games.supplying import in_words, require_same
 from upcard_server.league.terms import terms_of
+from upcard_server.limits import MAX_BOTS
+from upcard_server.ratings.fit import EXACT_UP_TO
 from upcard_server.referee.decks import secret_hash
 from upcard_server.results.rows import Standing
 from upcard_server.store.database import Database
@@ -155,6 +157,8 @@ def _verify(
         report.ratings.note = "none are stored for these matches yet"
     else:
         _check_ratings(report.ratings, header, ledger)
+        if report.ratings.failures:
+            _allow_exact_intervals(report.ratings, header, ledger)
     return report
 
 
@@ -225,8 +229,18 @@ def _allow_unshared_ranks(header: Header, fitted: dict[tuple[str, str], Standing
             fitted[key].rank = rank
 
 
-def _check_ratings(step: AuditStep, header: Header, ledger: Ledger) -> None:
-    fitted = {(row.game, row.bot): row for row in ledger.standings()}
+def _allow_exact_intervals(step: AuditStep, header: Header, ledger: Ledger) -> None:
+    """The first release estimated no interval, in a field of any size that it took."""
+    if EXACT_UP_TO < sum(not entry.excluded for entry in header.entries) <= MAX_BOTS:
+        _check_ratings(exact := AuditStep(step.name), header, ledger, MAX_BOTS)
+        if exact.failures < step.failures:
+            step.problems, step.failures = exact.problems, exact.failures
+
+
+def _check_ratings(
+    step: AuditStep, header: Header, ledger: Ledger, exact_up_to: int = EXACT_UP_TO
+) -> None:
+    fitted = {(row.game, row.bot): row for row in ledger.standings(exact_up_to)}
     excluded = sum(entry.excluded for entry in header.entries)
     without = f", without {count(excluded, 'excluded bot')}" if excluded else ""
     step.finish(f"{count(len(fitted), 'rating')} fitted again{without}")

@@ -109,10 +109,12 @@ def invite_roster(
     with db.writing() as session:
         _, competition = locked(session)
         recognition, by_key = _recognised(session, competition, people, batch)
+        new = [v for v in recognition.verdicts if v.is_new and name_key(v.name) not in by_key]
+        tokens = iter(_enter(session, [Listed(v.name, v.email) for v in new], batch))
         for verdict in recognition.verdicts:
             entrant, token = by_key.get(name_key(verdict.name)), None
             if verdict.is_new and entrant is None:
-                token = _enter(session, competition, verdict.name, verdict.email, batch)
+                token = next(tokens)
             elif entrant and verdict.kind != "unclear":
                 entrant.email, token = verdict.email, batch.held_by(entrant) if batch else None
                 if entrant.original_name and not entrant.email:
@@ -157,7 +159,8 @@ def join(db: Database, code: str, name: str, nonce: str = "") -> str:
             raise Refused(
                 "taken", f'the name "{name}" is taken. Choose another, or sign in.', "name"
             )
-        token = _enter(session, competition, name, "")
+        _check_room(session, competition)
+        (token,) = _enter(session, [Listed(name, "")])
         if repeatable and (entrant := by_name(session, name)):
             token = _token_from(nonce, entrant)
             entrant.token_hash = token_hash(token)
@@ -336,13 +339,7 @@ def _recognised(
     return recognition._replace(verdicts=verdicts), {entrant.key: entrant for entrant in entered}
 
 
-def _enter(
-    session: Session,
-    competition: CompetitionState,
-    name: str,
-    email: str,
-    batch: TokenBatch | None = None,
-) -> str:
+def _check_room(session: Session, competition: CompetitionState) -> None:
     most = competition.settings.max_entrants
     if (
         session.scalar(select(func.count()).where(~col(Entrant.house), ~col(Entrant.removed))) or 0
@@ -350,8 +347,16 @@ def _enter(
         raise Refused(
             "forbidden", f"all {most:,} places are taken. The host can raise max_entrants."
         )
-    session.add(entrant := Entrant(name=name, key=name_key(name), email=email))
+
+
+def _enter(
+    session: Session, people: Sequence[Listed], batch: TokenBatch | None = None
+) -> list[str]:
+    """Gives their tokens."""
+    entered = [Entrant(name=name, key=name_key(name), email=email) for name, email in people]
+    session.add_all(entered)
     session.flush()
-    token = batch.token(entrant.id) if batch else new_token()
-    entrant.token_hash = token_hash(token)
-    return token
+    tokens = [batch.token(entrant.id) if batch else new_token() for entrant in entered]
+    for entrant, token in zip(entered, tokens, strict=True):
+        entrant.token_hash = token_hash(token)
+    return tokens

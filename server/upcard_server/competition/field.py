@@ -19,6 +19,8 @@ from upcard_server.workers.dispatcher import NotReady
 from upcard_server.workers.events import Failure
 
 RETRY_SECONDS = 30
+MOST_KEPT_LOADED = 600
+"""In a larger field, a bot that is on the ladder is loaded again only for its next sitting."""
 
 
 def unloaded(entry: Entry) -> Bot:
@@ -54,20 +56,29 @@ class Field:
     def __init__(self, db: Database, loader: Loader, log: Callable[[str], None]) -> None:
         self._db, self._loader, self._log = db, loader, log
         self._retry_at: dict[int, float] = {}
+        self._entered: dict[int | None, Bot] = {}
+        """The ladder's entries, by their submissions' ids."""
         self.complete = True
         """Whether the last `load` loaded them all."""
 
     def load(self, ladder: Plan) -> dict[int, Bot]:
         """The bots, by their submissions' ids. One that fails keeps its place, if it has one."""
-        entries = {entry.submission_id: entry for entry in ladder.entries}
-        bots, self.complete = {}, True
-        for entrant, sent in submissions.in_play(self._db):
+        for entry in ladder.entries[len(self._entered) :]:
+            self._entered[entry.submission_id] = unloaded(entry)
+        ids = submissions.ids_in_play(self._db)
+        if len(ids) <= MOST_KEPT_LOADED:
+            bots, wanted = {}, submissions.in_play(self._db)
+        else:
+            bots = {sent: self._entered[sent] for sent in ids if sent in self._entered}
+            wanted = [submissions.with_entrant(self._db, sent) for sent in ids if sent not in bots]
+        self.complete = True
+        for entrant, sent in wanted:
             if bot := self._tried(entrant, sent):
                 bots[sent.id] = bot
                 continue
             self.complete = False
-            if sent.id in entries:
-                bots[sent.id] = unloaded(entries[sent.id])
+            if sent.id in self._entered:
+                bots[sent.id] = self._entered[sent.id]
         return bots
 
     def _tried(self, entrant: Entrant, sent: Submission) -> Bot | None:

@@ -6,14 +6,11 @@ import time
 from collections.abc import Collection
 from concurrent.futures import Future, ThreadPoolExecutor
 
-from upcard_server.results.cache import REST
+from upcard_server.results.cache import QUICK_MATCHES, REST
 from upcard_server.results.standings import ratings_of
 from upcard_server.store import leagues
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan
-
-QUICK_MATCHES = 50_000
-"""A ladder with more takes so long to fit that play must not wait for it."""
 
 
 class LastRatings:

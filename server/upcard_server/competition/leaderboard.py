@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -87,9 +88,17 @@ class Leaderboard:
 
     def of(self, entrant_id: int) -> Row | None:
         """This entrant's row, if they have a bot in play."""
-        return next((row for row in self.rows if row.entrant_id == entrant_id), None)
+        return self.rows[self._lines[entrant_id]] if entrant_id in self._lines else None
 
-    @property
+    def line_of(self, entrant_id: int) -> int:
+        """Where that row is among the `rows`."""
+        return self._lines[entrant_id]
+
+    @cached_property
+    def _lines(self) -> dict[int, int]:
+        return {row.entrant_id: line for line, row in enumerate(self.rows)}
+
+    @cached_property
     def placed(self) -> int:
         """How many entrants have a place: the 12 of "3rd of 12"."""
         return sum(row.place is not None for row in self.rows)

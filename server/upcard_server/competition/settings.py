@@ -24,13 +24,12 @@ from upcard_server.game_spec import GameSpec, from_stored, to_store
 from upcard_server.games.house_rules_table import HouseRulesTable
 from upcard_server.games.naming import HouseRules, named_games
 from upcard_server.league.settings import Duration, PlaySettings, TypedDecks
-from upcard_server.limits import MAX_BOTS, Limits, check_range
+from upcard_server.limits import MAX_BOTS, MAX_ENTRANTS, MAX_HOUSE_BOTS, Limits, check_range
 from upcard_server.results.anchors import NamedAnchor, TypedAnchor
 from upcard_server.text import checked_name
 from upcard_server.toml_files import Texts, Whole, between, checked, read_toml
 
 MIN_JOIN_CODE = 8
-MAX_HOUSE_BOTS = 20
 MAX_DESCRIPTION = 10_000
 DEFAULT_ANCHOR = NamedAnchor("greedy", 1500.0)
 
@@ -77,7 +76,7 @@ class _Terms(PlaySettings, frozen=True):
     time_zone: str | None = None
     opens: _Moment | None = None
     deadline: _Moment = Field(description="Add one, such as deadline = 2027-03-01 18:00:00.")
-    max_entrants: Annotated[Whole, between(1, MAX_BOTS - MAX_HOUSE_BOTS)] = 500
+    max_entrants: Annotated[Whole, between(1, MAX_ENTRANTS)] = 500
     upload_mb: Annotated[Whole, between(1, 100)] = 10
     uploads_per_hour: Annotated[Whole, between(1, 1000)] = 10
     challenges_per_hour: Annotated[Whole, between(0, 100)] = 10
@@ -153,6 +152,11 @@ class _Keys(_Terms, frozen=True):
         if self.opens and self.opens >= self.deadline:
             raise InputError("the deadline is not after the opening. Move one of them.")
         check_range("the number of house_bots", len(self.house_bots), 0, MAX_HOUSE_BOTS)
+        if self.final_cut is None and self.max_entrants > MAX_BOTS - MAX_HOUSE_BOTS:
+            raise InputError(
+                f"a final is a round robin of at most {MAX_BOTS:,} bots, and max_entrants is "
+                f"{self.max_entrants:,}. Add a line such as final_cut = 32."
+            )
         if self.join_code is not None and len(self.join_code.strip()) < MIN_JOIN_CODE:
             raise InputError(f"join_code is easy to guess. Use {MIN_JOIN_CODE} characters or more.")
         return self

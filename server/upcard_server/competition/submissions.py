@@ -26,6 +26,11 @@ from upcard_server.text import printable
 UNPACKED_FACTOR = 10
 """A submission may unpack to this many times `upload_mb`."""
 PENDING = ("queued", "checking")
+_PASSED = select(func.max(Submission.id)).where(Submission.status == "passed")
+_IN_PLAY = (
+    col(Submission.id).in_(_PASSED.group_by(col(Submission.entrant_id))),
+    ~col(Entrant.disqualified),
+)
 
 
 def ladder_name(entrant: Entrant, submission: Submission) -> str:
@@ -90,11 +95,16 @@ def waiting(db: Database) -> list[tuple[Entrant, Submission]]:
 
 def in_play(db: Database) -> list[tuple[Entrant, Submission]]:
     """Each entrant's last good version, unless they are disqualified."""
-    passed = select(func.max(Submission.id)).where(Submission.status == "passed")
     query = select(Entrant, Submission).join(Submission).order_by(col(Submission.id))
-    latest = col(Submission.id).in_(passed.group_by(col(Submission.entrant_id)))
     with db.reading() as session:
-        return list(session.exec(query.where(latest, ~col(Entrant.disqualified))))
+        return list(session.exec(query.where(*_IN_PLAY)))
+
+
+def ids_in_play(db: Database) -> list[int]:
+    """Only the ids of those submissions, which is far quicker."""
+    query = select(Submission.id).join(Entrant).order_by(col(Submission.id))
+    with db.reading() as session:
+        return list(session.exec(query.where(*_IN_PLAY)))
 
 
 def house_bots(db: Database) -> list[Bot]:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
 
@@ -10,6 +11,9 @@ from upcard_server.ratings.scale import ELO_PER_STRENGTH, MEAN
 
 K = 16
 MAX_POINTS = 200
+LARGE_FIELD = 600
+LARGE_FIELD_POINTS = 20
+"""Among more players than `LARGE_FIELD`, the histories would take most of the standings' memory."""
 _BLOCK_PAIRS = 1 << 14
 
 
@@ -30,7 +34,8 @@ def running_elo(
         changes[sides == anchor] = 0
     ends = np.bincount(sides, minlength=results.players).cumsum()
     by_player = np.split(changes[np.argsort(sides, kind="stable")], ends)[:-1]
-    return list(map(_history, elo, by_player))
+    points = MAX_POINTS if results.players <= LARGE_FIELD else LARGE_FIELD_POINTS
+    return [_history(first, own, points) for first, own in zip(elo, by_player, strict=True)]
 
 
 def _gains(
@@ -52,11 +57,15 @@ def _gains(
             yield gain
 
 
-def _history(start: float, changes: Floats) -> list[tuple[int, float]]:
-    elo = np.concatenate([[start], changes]).cumsum()
-    # Point k is due k/199 of the way through, so the last falls on the final pair.
-    due = np.unique(-(-np.arange(MAX_POINTS) * len(changes) // (MAX_POINTS - 1)))
+def _history(start: float, changes: Floats, points: int) -> list[tuple[int, float]]:
+    elo, due = np.concatenate([[start], changes]).cumsum(), _due(len(changes), points)
     return list(zip(due.tolist(), elo[due].tolist(), strict=True))
+
+
+@lru_cache(256)
+def _due(pairs: int, points: int) -> Ints:
+    """Of 200 points, point k is due k/199 of the way through, so the last is on the final pair."""
+    return np.unique(-(-np.arange(points) * pairs // (points - 1)))
 
 
 def _pair_starts(results: Results) -> Ints:

@@ -27,6 +27,8 @@ PATIENCE = 0.1
 """How many seconds a viewer waits for a new fit before making do with the last."""
 REST = 4
 """After a slow fit, the next waits this many times as long, which leaves the cores to the bots."""
+QUICK_MATCHES = 50_000
+"""A league with more takes so long to fit that nobody is made to wait for each change."""
 
 
 class _LeagueCache:
@@ -43,13 +45,11 @@ class _LeagueCache:
     ) -> Standings:
         with self._lock:
             last = self._latest
-            if last and (
-                list(last.names[: len(plan.entries)]) != plan.names
-                or (last.excluded, last.anchor) != (excluded, anchor)
-            ):
-                last = None
-            if last and last.played >= count:
+            same = last and not _is_other_field(last, plan, excluded, anchor)
+            if last and same and last.played >= count:
                 return last
+            if last and not same and not _may_lag(last, plan, excluded, anchor):
+                last = None
             if plan.league.finished_at:
                 # A final result is never shown stale.
                 last = None
@@ -80,6 +80,25 @@ class _LeagueCache:
             self._latest, self._fit = fitted, None
             self._rest_until = time.monotonic() + REST * cost if cost > PATIENCE else 0
         fit.set_result(fitted)
+
+
+def _is_other_field(
+    last: Standings, plan: Plan, excluded: frozenset[int], anchor: Anchor | None
+) -> bool:
+    renamed = last.names[: len(plan.entries)] != plan.names
+    return renamed or (last.excluded, last.anchor) != (excluded, anchor)
+
+
+def _may_lag(last: Standings, plan: Plan, excluded: frozenset[int], anchor: Anchor | None) -> bool:
+    """Whether it is a large ladder that only has new bots and versions, as it may every second."""
+    added, left = len(plan.entries) - len(last.names), excluded - last.excluded
+    return (
+        plan.league.options.competition == "ladder"
+        and last.played > QUICK_MATCHES
+        and (last.names, last.anchor) == (plan.names[: len(last.names)], anchor)
+        and last.excluded <= excluded
+        and len(left) <= added
+    )
 
 
 _lock = threading.Lock()

@@ -14,7 +14,7 @@ import numpy as np
 
 from upcard_server.csv_files import CsvFile
 from upcard_server.errors import InputError
-from upcard_server.limits import MAX_BOTS, MAX_GAMES
+from upcard_server.limits import MAX_GAMES, MAX_RATED
 from upcard_server.ratings.results import Results
 from upcard_server.results import matches_csv, pgn
 from upcard_server.results.anchors import NamedAnchor
@@ -142,8 +142,8 @@ def _from_matches(file: TextFile, matches: Iterable[matches_csv.ListedMatch]) ->
         game = games.setdefault(match.game, len(games))
         if a == b:
             raise file.error(f"{match.bots[0]!r} is on both sides. Drop the row.", match.line)
-        if len(players) > MAX_BOTS or len(games) > MAX_GAMES:
-            limits = f"{MAX_BOTS:,} players or {MAX_GAMES} games"
+        if len(players) > MAX_RATED or len(games) > MAX_GAMES:
+            limits = f"{MAX_RATED:,} players or {MAX_GAMES} games"
             raise file.error(f"over the limit of {limits}. Split the file.", match.line)
         if match.forfeiter is not None:
             outside.forfeits[match.game, match.forfeiter] += 1
@@ -188,8 +188,10 @@ class _Players(dict[str, int]):
             self.names.append(name)
         elif name != self.names[number]:
             self.respelled[name] = self.names[number]
-        if len(self.names) > MAX_BOTS:
-            raise InputError(f"{name!r} is over the limit of {MAX_BOTS:,} players. Split the file.")
+        if len(self.names) > MAX_RATED:
+            raise InputError(
+                f"{name!r} is over the limit of {MAX_RATED:,} players. Split the file."
+            )
         return number
 
 

@@ -11,7 +11,7 @@ from itertools import pairwise
 import numpy as np
 from sqlmodel import Session
 
-from upcard_server.ratings.fit import fit
+from upcard_server.ratings.fit import EXACT_UP_TO, fit
 from upcard_server.ratings.results import Results
 from upcard_server.ratings.running import running_elo
 from upcard_server.ratings.scale import MEAN, Fixed
@@ -101,7 +101,7 @@ def standings(db: Database, plan: Plan, anchor: Anchor | None = None) -> Standin
     """
     with db.reading() as session:
         # Another command may have added a bot since the caller read the plan.
-        plan = leagues.read_plan(session, plan.league.id)
+        plan = leagues.read_plan(db, session, plan.league.id)
         played = leagues.played(session, plan.league.id)
         forfeits = rated.forfeit_groups(session, plan.league.id)
         ratings = leagues.stored_ratings(session, plan.league.id)
@@ -121,7 +121,7 @@ def standings(db: Database, plan: Plan, anchor: Anchor | None = None) -> Standin
 def ratings_of(db: Database, league_id: int, positions: Collection[int]) -> dict[int, list[Rating]]:
     """These entries' ratings, in a fit that has them even if they are excluded."""
     with db.reading() as session:
-        plan = leagues.read_plan(session, league_id)
+        plan = leagues.read_plan(db, session, league_id)
         session.expunge_all()
         for position in positions:
             plan.entries[position].excluded = False
@@ -158,14 +158,15 @@ def _fit_league(
     for group in forfeits:
         lost[group.game, group.bot] += group.matches
     kept = [entry for entry in plan.entries if not entry.excluded]
-    fixed = fixed_among([entry.position for entry in kept], anchor)
+    positions, names = [entry.position for entry in kept], [entry.name for entry in kept]
+    fixed = fixed_among(positions, anchor)
     ratings = []
     for game, results, unstarted in _results_by_game(session, plan, forfeits):
-        names = [entry.name for entry in kept]
         for rating in rate(game, names, results, anchor=fixed, unstarted=unstarted):
             if len(kept) < len(plan.entries):
-                rating.bot = kept[rating.bot].position
-                rating.against = [[kept[row[0]].position, *row[1:]] for row in rating.against]
+                rating.bot = positions[rating.bot]
+                for row in rating.against:
+                    row[0] = positions[row[0]]
             rating.league_id, rating.as_of = plan.league.id, played
             rating.forfeits = lost[game, rating.bot]
             ratings.append(rating)
@@ -188,7 +189,7 @@ def _results_by_game(
     session: Session, plan: Plan, forfeits: Sequence[ForfeitGroup]
 ) -> Iterator[tuple[str, Results, list[int]]]:
     """Each game that has results, with those and the players in them that never started."""
-    # A fit costs the cube of its players, so those who are excluded get no index in it.
+    # Those who are excluded get no index, since a fit's cost and method go by its players.
     kept = [entry for entry in plan.entries if not entry.excluded]
     index = np.full(len(plan.entries), -1, np.int32)
     index[[entry.position for entry in kept]] = range(len(kept))
@@ -222,6 +223,7 @@ def rate(
     paired: bool = True,
     anchor: Fixed | None = None,
     unstarted: Collection[int] = (),
+    exact_up_to: int = EXACT_UP_TO,
 ) -> list[Rating]:
     """A rating for each bot that has a result, best first. `paired` is as in `running_elo`.
 
@@ -231,20 +233,16 @@ def rate(
     if out:
         results = _without(results, out)
         anchor = None if anchor and anchor.player in out else anchor
-    fitted = fit(results, anchor)
+    fitted = fit(results, anchor, exact_up_to)
     start = np.full(results.players, MEAN)
     if anchor:
         start[fitted.group == fitted.group[anchor.player]] = anchor.elo
     histories = running_elo(results, paired, start, anchor.player if anchor else None)
-    order = sorted(
-        against.keys() - out, key=lambda bot: (fitted.group[bot], -fitted.elo[bot], names[bot])
-    )
-    groups = list(dict.fromkeys(fitted.group[bot] for bot in order))
-    above = {
-        a: fitted.chance_above(a, b)
-        for a, b in pairwise(order)
-        if fitted.group[a] == fitted.group[b]
-    }
+    group, elos = fitted.group.tolist(), fitted.elo.tolist()
+    order = sorted(against.keys() - out, key=lambda bot: (group[bot], -elos[bot], names[bot]))
+    numbers = {each: n for n, each in enumerate(dict.fromkeys(group[bot] for bot in order), 1)}
+    next_of = {a: b for a, b in pairwise(order) if group[a] == group[b]}
+    above = dict(zip(next_of, fitted.chances_above([*next_of], [*next_of.values()]), strict=True))
     ratings = [
         Rating(
             league_id=0,
@@ -253,11 +251,11 @@ def rate(
             game=game,
             bot=bot,
             rank=rank,
-            elo=float(fitted.elo[bot]),
+            elo=elos[bot],
             low=float(fitted.low[bot]),
             high=float(fitted.high[bot]),
             provisional=bool(fitted.provisional[bot]),
-            group=groups.index(fitted.group[bot]) + 1,
+            group=numbers[group[bot]],
             above_next=above.get(bot),
             against=against[bot],
             history=[[n, round(elo, 1)] for n, elo in histories[bot] or [(0, float(start[bot]))]],
@@ -298,14 +296,16 @@ def _unstarted_row(game: str, bot: int, rank: int, against: list[list[int]]) -> 
 
 
 def _crosstable(results: Results) -> dict[int, list[list[int]]]:
-    size = results.players
-    outcome = np.rint(2 - 2 * results.score).astype(np.int64)
-    cells = (results.first.astype(np.int64) * size + results.second) * 3 + outcome
-    counts = np.bincount(cells, minlength=size * size * 3).reshape(size, size, 3)
-    counts = counts + counts.transpose(1, 0, 2)[:, :, ::-1]
-    met = {bot: counts[bot].any(axis=1).nonzero()[0] for bot in range(size)}
-    return {
-        bot: np.column_stack([others, counts[bot, others]]).tolist()
-        for bot, others in met.items()
-        if len(others)
-    }
+    """For each bot that has a result: each opponent, then wins, draws and losses."""
+    size, outcome = results.players, np.rint(2 - 2 * results.score).astype(np.int64)
+    first, second = results.first.astype(np.int64), results.second.astype(np.int64)
+    cells, matches = np.unique((first * size + second) * 3 + outcome, return_counts=True)
+    seating, outcome = np.divmod(cells, 3)
+    first, second = np.divmod(seating, size)
+    met, row = np.unique(np.append(seating, second * size + first), return_inverse=True)
+    table = np.zeros((len(met), 4), np.int64)
+    bots, table[:, 0] = np.divmod(met, size)
+    np.add.at(table, (row, 1 + np.append(outcome, 2 - outcome)), np.tile(matches, 2))
+    bots, starts = np.unique(bots, return_index=True)
+    rows, spans = table.tolist(), pairwise([*starts.tolist(), len(met)])
+    return {bot: rows[start:end] for bot, (start, end) in zip(bots.tolist(), spans, strict=True)}

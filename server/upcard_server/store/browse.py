@@ -68,7 +68,7 @@ def ping(db: Database) -> None:
 def find_plan(db: Database, league_id: int) -> Plan | None:
     """The league with this id, if there is one."""
     with db.reading() as session:
-        return read_plan(session, league_id) if session.get(League, league_id) else None
+        return read_plan(db, session, league_id) if session.get(League, league_id) else None
 
 
 def stored_elos(db: Database) -> dict[int, list[Rated]]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, MutableSequence, Sequence
 from dataclasses import dataclass
 
 import sqlalchemy as sa
@@ -13,6 +13,7 @@ from sqlmodel import Session, col, func, select
 from upcard_server.errors import InputError
 from upcard_server.store.database import Database
 from upcard_server.store.models import Anchor, Challenge, Entry, League, Match, Rating, Stage, now
+from upcard_server.store.stages import LazyStages, read_stages
 
 LISTED = col(League.id).not_in(select(Challenge.league_id))
 """Leaves out challenges, which are found only by their ids."""
@@ -25,11 +26,13 @@ class Plan:
     league: League
     entries: list[Entry]
     """By position."""
-    stages: list[Stage]
+    stages: MutableSequence[Stage]
 
     @property
     def size(self) -> int:
         """How many matches are scheduled."""
+        if isinstance(self.stages, LazyStages) and (size := self.stages.unread_size) is not None:
+            return size
         return sum(stage.size for stage in self.stages)
 
     @property
@@ -167,21 +170,20 @@ def load_plan(db: Database, typed: str | None) -> Plan:
             raise InputError(f"{db.label} has no leagues yet. Run `upcard league` first.")
         if league is None:
             raise InputError(f'{db.label} has no league "{typed}". `upcard leagues` lists them.')
-        return read_plan(session, league.id)
+        return read_plan(db, session, league.id)
 
 
 def plan_by_id(db: Database, league_id: int) -> Plan:
     """The league with this id, which must be there."""
     with db.reading() as session:
-        return read_plan(session, league_id)
+        return read_plan(db, session, league_id)
 
 
-def read_plan(session: Session, league_id: int) -> Plan:
+def read_plan(db: Database, session: Session, league_id: int) -> Plan:
     """The league as this session sees it."""
     entries = select(Entry).where(Entry.league_id == league_id).order_by(col(Entry.position))
-    stages = select(Stage).where(Stage.league_id == league_id).order_by(col(Stage.first_number))
     league = session.get_one(League, league_id)
-    return Plan(league, list(session.exec(entries)), list(session.exec(stages)))
+    return Plan(league, list(session.exec(entries)), read_stages(db, session, league_id))
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Collection, Sequence
 from dataclasses import asdict
-
-from fastapi import HTTPException
 
 from upcard.games.base import GameError
 from upcard_server.errors import InputError
@@ -28,6 +25,7 @@ from upcard_server.web.game_names import match_length
 from upcard_server.web.game_rules import game_rules_page, why_unusable
 from upcard_server.web.links import Links
 from upcard_server.web.overviews import overviews
+from upcard_server.web.paging import MOST_CHOICES, TABLE_ROWS, Paging
 from upcard_server.web.render import render
 from upcard_server.web.sweep_plot import SweepPlot
 
@@ -58,17 +56,25 @@ def league_page(
     standings: Standings,
     replays: int | None = None,
     own: Collection[int] = (),
+    page: int = 1,
 ) -> str:
     """The standings of each game, or a duel's answer. A report says how many `replays` it holds.
 
-    `own` has the positions of the visitor's entries.
+    `own` has the positions of the visitor's entries. A report has all rows on one page.
     """
     summary = LeagueSummary(plan.league, len(plan.entries), standings.played, plan.size)
     deals = visibility.shows_every_deal(db, plan.league)
     (overview,) = overviews(db, [summary], deals)
+    by_game = standings.by_game()
+    longest = max(map(len, by_game.values()), default=1)
+    paging = Paging.of(longest, page, TABLE_ROWS if links.live else longest)
+    shown = {
+        game: paging.rows(len(ratings), (n for n, r in enumerate(ratings) if r.bot in own))
+        for game, ratings in by_game.items()
+    }
     games = [
         (game, ratings, interval_axis(rated), History.of(rated[:CHART_BOTS]))
-        for game, ratings in standings.by_game().items()
+        for game, ratings in by_game.items()
         for rated in [[rating for rating in ratings if rating.started] or ratings]
     ]
     return render(
@@ -80,6 +86,8 @@ def league_page(
         overview=overview,
         own=own,
         games=games,
+        paging=paging,
+        shown=shown,
         plots=[SweepPlot.of(sweep) for sweep in standings.sweeps],
         shared_values=shared_values(plan.entries),
         duel_axis=overview.duel and difference_axis(overview.duel),
@@ -138,9 +146,7 @@ def bot_page(
 def matches_page(db: Database, links: Links, league_id: int, wanted: MatchFilter, page: int) -> str:
     """One page of the matches that pass a filter."""
     rows, total = find_matches(db, league_id, wanted, page, PAGE_SIZE)
-    pages = max(1, math.ceil(total / PAGE_SIZE))
-    if page > pages:
-        raise HTTPException(404, f"There is no such page: this list ends at page {pages}.")
+    paging = Paging.of(total, page, PAGE_SIZE)
     return render(
         "matches.html",
         links,
@@ -151,7 +157,8 @@ def matches_page(db: Database, links: Links, league_id: int, wanted: MatchFilter
         rows=rows,
         total=total,
         page=page,
-        pages=pages,
+        pages=paging.pages,
+        most_choices=MOST_CHOICES,
     )
 
 

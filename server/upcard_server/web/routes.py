@@ -33,14 +33,19 @@ def _leagues(request: Request, db: Db, links: SiteLinks) -> Response:
 
 @router.get("/leagues/{league}")
 def _league(
-    request: Request, db: Db, links: SiteLinks, plan: ThePlan, visitor: Visitor
+    request: Request,
+    db: Db,
+    links: SiteLinks,
+    plan: ThePlan,
+    visitor: Visitor,
+    page: PageNumber = 1,
 ) -> Response:
-    def page(plan: Plan, standings: Standings) -> str:
+    def html(plan: Plan, standings: Standings) -> str:
         me = visitor.entrant if visitor and plan.league.options.competition else None
         own = [n for n, who in owners(db, plan.league.id).items() if who == me.id] if me else []
-        return pages.league_page(db, links, plan, standings, own=own)
+        return pages.league_page(db, links, plan, standings, own=own, page=page)
 
-    return _with_standings(request, db, plan, page)
+    return _with_standings(request, db, plan, html)
 
 
 def _with_standings(

@@ -19,6 +19,7 @@ from upcard_server.web.competition.access import Myself, Page, TheCaller, TheCom
 from upcard_server.web.competition.pages.layout import HOME, Render, page_router
 from upcard_server.web.context import Db
 from upcard_server.web.forms import Typed, answering
+from upcard_server.web.paging import MOST_CHOICES
 
 router = page_router()
 _Id = Annotated[int, Path(ge=1, lt=2**31)]
@@ -49,6 +50,7 @@ def _list_page(
         me=me,
         offer=challenges.offer(db, competition, me.id) if me else None,
         chosen=opponent,
+        most_choices=MOST_CHOICES,
         rows=challenge_scores.newest(db, me.id if me else None, page),
         page=page,
         size=challenge_scores.PAGE_SIZE,

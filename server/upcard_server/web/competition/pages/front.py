@@ -29,6 +29,7 @@ from upcard_server.web.competition.pages.layout import Render, page_router
 from upcard_server.web.context import Db, SiteLinks
 from upcard_server.web.game_rules import game_rules_page
 from upcard_server.web.markdown import text_html
+from upcard_server.web.paging import Paging
 
 router = page_router()
 
@@ -80,13 +81,19 @@ def _description(text: str) -> Markup:
 
 @router.get("/leaderboard")
 def _leaderboard(
-    request: Request, db: Db, html: Render, competition: access.TheCompetition
+    request: Request,
+    db: Db,
+    html: Render,
+    competition: access.TheCompetition,
+    page: access.Page = 1,
 ) -> Response:
-    def page() -> str:
+    def table() -> str:
         final = leaderboard(db, competition, "final") if competition.phase == "final" else None
-        return html("competition/standings.html", board=leaderboard(db, competition), final=final)
+        board = leaderboard(db, competition)
+        paging = Paging.of(len(board.rows), page)
+        return html("competition/standings.html", board=board, final=final, paging=paging)
 
-    return _paced(request, page)
+    return _paced(request, table)
 
 
 @router.get("/rules")

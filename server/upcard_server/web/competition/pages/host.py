@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 from fastapi import Query
 from fastapi.responses import RedirectResponse, Response
 
-from upcard_server.competition import announcements, entrants, progress
+from upcard_server.competition import announcements, entrants, overview, progress
 from upcard_server.competition.leaderboard import leaderboard
 from upcard_server.competition.names import MAX_NAME
 from upcard_server.competition.refusal import Refused
@@ -17,10 +17,11 @@ from upcard_server.competition.state import CompetitionState
 from upcard_server.store.database import Database
 from upcard_server.store.models import Entrant
 from upcard_server.web.competition import answers
-from upcard_server.web.competition.access import HOST_ONLY, Readable, TheCompetition
+from upcard_server.web.competition.access import HOST_ONLY, Page, Readable, TheCompetition
 from upcard_server.web.competition.pages.layout import HOME, Render, page_router
 from upcard_server.web.context import Db
 from upcard_server.web.forms import Typed, answering
+from upcard_server.web.paging import TABLE_ROWS, Paging
 from upcard_server.web.render import SentForm
 
 router = page_router()
@@ -35,6 +36,7 @@ def _host(
     show: Literal[progress.Condition, ""] = "",
     search: Annotated[str, Query(max_length=300)] = "",
     done: str = "",
+    page: Page = 1,
 ) -> str:
     board = leaderboard(db, competition)
     everyone = progress.of_everyone(db, board)
@@ -45,6 +47,7 @@ def _host(
         board=board,
         totals=Counter(each.condition for each in people),
         listed=listed,
+        paging=Paging.of(len(listed), page),
         house=[] if show or search else [each for each in everyone if each.entrant.house],
         show=show,
         search=search,
@@ -118,13 +121,20 @@ def _confirm_disqualification(
 @router.post("/entrants/{entrant}/disqualify")
 def _disqualify(db: Db, owner: Readable) -> Response:
     entrants.set_disqualified(db, owner.id, True)
-    return RedirectResponse(f"{HOME}/host#entrant-{owner.id}", 303)
+    return _back_to(db, owner)
 
 
 @router.post("/entrants/{entrant}/reinstate")
 def _reinstate(db: Db, owner: Readable) -> Response:
     entrants.set_disqualified(db, owner.id, False)
-    return RedirectResponse(f"{HOME}/host#entrant-{owner.id}", 303)
+    return _back_to(db, owner)
+
+
+def _back_to(db: Database, owner: Entrant) -> Response:
+    """Their row of the list, unless that may be on any of its pages."""
+    listed = overview.counts(db)[0] <= TABLE_ROWS
+    place = f"host#entrant-{owner.id}" if listed else f"host/entrants/{owner.id}"
+    return RedirectResponse(f"{HOME}/{place}", 303)
 
 
 def _announcements_page(html: Render, form: SentForm | None = None) -> str:

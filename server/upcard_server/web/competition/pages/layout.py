@@ -16,6 +16,7 @@ from upcard_server.web.charts import Axis, interval_axis
 from upcard_server.web.competition import access
 from upcard_server.web.context import Db, SiteLinks
 from upcard_server.web.failures import Answered
+from upcard_server.web.paging import Paging
 from upcard_server.web.render import TEMPLATES, render
 
 HOME = "/competition"
@@ -27,6 +28,7 @@ def _rating_axis(rows: Sequence[Row]) -> Axis | None:
 
 
 TEMPLATES.filters.update(rating_axis=_rating_axis)
+TEMPLATES.globals.update(first_rows=partial(Paging, 1, 1))
 
 
 def page_router() -> APIRouter:
