@@ -6,18 +6,18 @@ It needs an empty PostgreSQL database, which it leaves full of test data, and a 
 import argparse
 import subprocess
 import tracemalloc
-from collections import Counter
 from time import perf_counter, process_time
 
 import numpy as np
 import sqlalchemy as sa
 from copying import CopiedLeague, Originals
-from made_up import made_up_ladder
-from measuring import UPCARD, machine, run
+from in_process_site import visiting
+from large_fields import anchored
+from made_up import made_up_competition
+from measuring import UPCARD, children_cpu, machine, run
 from procrastinate import App, JobContext
 
 from upcard_server.ratings.fit import fit
-from upcard_server.ratings.results import Results
 from upcard_server.store.database import Database
 from upcard_server.store.queue import PLAIN, TASK, Queue
 from upcard_server.workers.remote.outage import Outage, PatientConnector
@@ -70,44 +70,74 @@ def working(url: str, bots: int) -> None:
     print(f"a check takes {run(UPCARD, 'check', 'random', '--sandbox').seconds:.1f} s")
 
 
-def choosing(db: Database, entrants: int, stages: int = 20) -> float:
-    """The CPU seconds that a ladder takes to choose one pairing."""
-    ladder, start = made_up_ladder(db, entrants, LADDER_MATCHES), process_time()
-    for _ in range(stages):
-        ladder.plan.stages.extend(filter(None, [ladder.next_stage(Counter())]))
-    return (process_time() - start) / stages
-
-
-def fitting(entrants: int) -> tuple[float, float]:
-    """The seconds and the megabytes that one game's standings take."""
-    rng, size = np.random.default_rng(1), entrants * LADDER_MATCHES // 2
-    first = rng.integers(entrants, size=size)
-    second = (first + rng.integers(1, entrants, size=size)) % entrants
-    results = Results(entrants, first, second, rng.integers(2, size=size) / 1, np.arange(size))
+def fitting(entrants: int, exact_up_to: int) -> tuple[float, float]:
+    """The CPU seconds and the megabytes of the numerics alone, for one game of a ladder."""
+    _, results, anchor = anchored(np.random.default_rng(1), entrants)
     tracemalloc.start()
-    start = perf_counter()
-    fit(results)
-    seconds, peak = perf_counter() - start, tracemalloc.get_traced_memory()[1]
+    fit(results, anchor, exact_up_to)
+    peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    return seconds, peak / 1e6
+    start = process_time()
+    fit(results, anchor, exact_up_to)
+    return process_time() - start, peak / 1e6
+
+
+def fits(entrants: int, compared: int) -> None:
+    dense, sparse = fitting(compared, compared), fitting(compared, 0)
+    print(
+        f"one game's fit at {compared:,}: dense {dense[0]:.1f} s and {dense[1]:.0f} MB, sparse "
+        f"{sparse[0]:.2f} s and {sparse[1]:.0f} MB, or {dense[0] / sparse[0]:.0f} times as fast"
+    )
+    print("at {:,}: sparse {:.1f} s and {:.0f} MB".format(entrants, *fitting(entrants, 0)))
+
+
+def large_field(db: Database, url: str, entrants: int) -> None:
+    made = made_up_competition(db, entrants, LADDER_MATCHES)
+    plan, ladder = made.plan, f"L{made.plan.league.id}"
+    print(f"{len(plan.entries):,} versions, {len(plan.stages):,} pairings, {plan.size:,} matches")
+    print(f"choosing a pairing takes {made.choosing * 1000:.2f} ms of CPU")
+    for words in ("standings", ladder), ("host", "results"):
+        before, took = children_cpu(), run(UPCARD, *words, "--db", url, watch=True)
+        cpu = children_cpu() - before
+        print(
+            f"{' '.join(words)}: {took.seconds:.1f} s, {cpu:.1f} s of CPU, {took.megabytes:.0f} MB"
+        )
+    pages(db, ladder, made.host_token, made.tokens[0])
+
+
+def pages(db: Database, ladder: str, host: str, first_entrant: str) -> None:
+    """Each for the second time, when the fit that all visitors share is there."""
+    own = "/competition", "/competition/leaderboard", "/competition/entrants/1"
+    public = f"/leagues/{ladder}", f"/leagues/{ladder}/bots/1", f"/leagues/{ladder}/matches"
+    api = "/api/v1/competition/results", f"/api/v1/leagues/{ladder}/standings"
+    visits = dict.fromkeys([*own, *public, *api], first_entrant) | {"/competition/host": host}
+    with visiting(db) as get:
+        for path, token in visits.items():
+            get(path, token)
+            start = process_time()
+            page = get(path, token).raise_for_status()
+            print(
+                f"{path}: {process_time() - start:.2f} s of CPU, {len(page.content) // 1000:,} kB"
+            )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("url", help="such as postgresql:///scratch")
-    parser.add_argument("--entrants", type=int, nargs="+", default=[500, 1000, 2000])
+    parser.add_argument("--entrants", type=int, default=10_000)
+    parser.add_argument("--compared", type=int, default=2000, help="the size of the dense fit")
+    parser.add_argument(
+        "--field-only", action="store_true", help="play nothing; URL may then be a new SQLite file"
+    )
     options = parser.parse_args()
     print(machine())
-    with Database(options.url) as db:
-        storing(db, 2000)
-        queueing(db, 300)
-        working(options.url, 6)
-        for entrants in options.entrants:
-            choice, (seconds, megabytes) = choosing(db, entrants), fitting(entrants)
-            print(
-                f"{entrants:,} entrants: {choice * 1000:.1f} ms to choose a pairing, "
-                f"{seconds:.1f} s and {megabytes:.0f} MB for a fit"
-            )
+    with Database(options.url, create=True) as db:
+        if not options.field_only:
+            storing(db, 2000)
+            queueing(db, 300)
+            working(options.url, 6)
+        large_field(db, options.url, options.entrants)
+    fits(options.entrants, options.compared)
 
 
 if __name__ == "__main__":

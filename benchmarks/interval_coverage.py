@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from benchmarks.large_fields import SHAPES
 from tests.ratings.simulated import held, league, on_fresh_decks
 from upcard_server.league.precision import Precision
 from upcard_server.ratings.fit import Fit, fit
@@ -67,14 +68,45 @@ CASES = [
 ]
 
 
+def large_fields(rng: np.random.Generator, size: int, leagues: int) -> None:
+    """Estimated intervals beside exact ones. Their coverage may be a point lower at most."""
+    print("field, covered (exact), width's error (RMS, worst), worst error of 'above next'")
+    honest = True
+    for shape in SHAPES:
+        covered, errors, chances = [], [], []
+        for _ in range(leagues):
+            elo, results, anchor = shape(rng, size)
+            exact = fit(results, anchor, size)
+            both = fit(results, anchor, 0), exact
+            covered.append([held(rated, elo, anchor).mean() for rated in both])
+            widths = [(rated.high - rated.low)[exact.high > exact.low] for rated in both]
+            errors.append(widths[0] / widths[1] - 1)
+            order = np.argsort(-exact.elo).tolist()
+            chances.append(np.subtract(*(r.chances_above(order[:-1], order[1:]) for r in both)))
+        share, exact_share = np.mean(covered, axis=0)
+        honest &= bool(share >= exact_share - 0.01)
+        print(
+            f"{shape.__name__:13} {share:.1%} ({exact_share:.1%})  "
+            f"{np.sqrt(np.mean(np.square(errors))):.1%}, {np.abs(errors).max():.0%}  "
+            f"{np.abs(chances).max():.3f}",
+            flush=True,
+        )
+    if not honest:
+        sys.exit("An estimate covers less than the exact interval does.")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--leagues", type=int, default=2000)
+    parser.add_argument("--leagues", type=int, help="default: 2,000, or 10 with --large")
+    parser.add_argument("--large", type=int, metavar="BOTS", help="test the sparse fit instead")
     parser.add_argument("--seed", type=int, default=1)
     args = parser.parse_args()
     rng, honest = np.random.default_rng(args.seed), True
+    if args.large:
+        large_fields(rng, args.large, args.leagues or 10)
+        return
     for case in CASES:
-        fits = [case.rated(rng) for _ in range(args.leagues)]
+        fits = [case.rated(rng) for _ in range(args.leagues or 2000)]
         share = np.mean([held(rated, case.elo, case.anchor) for rated in fits])
         provisional = fits[0].provisional.any()
         # A provisional interval may err on the wide side, but never on the narrow.

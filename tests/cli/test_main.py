@@ -8,7 +8,7 @@ import pytest
 from tests.harness import ROOT
 from upcard_server.cli.main import COMMANDS
 
-HEAVY = {"fastapi", "grpc", "numpy", "pydantic", "sqlalchemy", "procrastinate"}
+HEAVY = {"fastapi", "grpc", "numpy", "pydantic", "scipy", "sqlalchemy", "procrastinate"}
 
 
 def imported_by(*args):
