@@ -157,7 +157,7 @@ def _survives(holder: Path) -> bool:
 
     lock = holder.with_suffix(".lock")
     try:
-        with FileLock(lock, blocking=False):
+        with FileLock(lock).acquire(blocking=False):
             shutil.rmtree(holder, ignore_errors=True)
     except Timeout:
         return True
