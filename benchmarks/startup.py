@@ -28,7 +28,6 @@ async def bot_ready() -> float:
     player = Player(
         bot, 0, Terms(game=GameSpec.built_in("66"), secret=b"", move_time_ms=1000, reserve_ms=0)
     )
-    await player.open()
     try:
         start = perf_counter()
         await player.start()

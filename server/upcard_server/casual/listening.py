@@ -130,7 +130,6 @@ class Listening:
     async def _try_out(self, bot: Bot) -> None:
         player = Player(bot, 0, self._unkeyed_terms())
         try:
-            await player.open()
             player.welcome(await player.start())
             await player.finish()
         finally:

@@ -55,7 +55,6 @@ class Candidate:
         await self.close()
         player = self._player = Player(self.bot, 0, self.terms(game), unix=unix)
         self._game = game
-        await player.open()
         self.max_tables = await player.start()
         player.welcome(min(self.max_tables, MOST_TABLES))
 

@@ -14,9 +14,10 @@ from upcard_server.referee.game_fault import GameFault
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import plan_by_id
 from upcard_server.text import printable
-from upcard_server.workers.dispatcher import Dispatcher, Source
+from upcard_server.workers.dispatcher import Dispatcher
 from upcard_server.workers.events import Event, Failure
 from upcard_server.workers.jobs import Job, SittingJob
+from upcard_server.workers.source import Source
 
 LONGEST_SITTING_SECONDS = 300
 """A challenge is stopped if half of it takes longer at a stretch."""

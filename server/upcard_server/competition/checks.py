@@ -15,9 +15,9 @@ from upcard_server.store.database import Database
 from upcard_server.store.failures import DatabaseFailure
 from upcard_server.store.models import Entrant, Submission
 from upcard_server.text import printable
-from upcard_server.workers.dispatcher import Source
 from upcard_server.workers.events import Event, Failure
 from upcard_server.workers.jobs import CheckJob, Job
+from upcard_server.workers.source import Source
 
 PATIENCE_SECONDS = 600
 """How long a check that we break off is tried again, so that the host has time to act."""

@@ -19,7 +19,7 @@ from upcard_server.store.models import Entrant, Submission
 from upcard_server.text import printable
 from upcard_server.workers.dispatcher import Dispatcher
 from upcard_server.workers.events import Event, Failure
-from upcard_server.workers.jobs import Job, SittingJob, bots_of
+from upcard_server.workers.jobs import Job, SittingJob, bots_of, sittings_of
 
 _DISQUALIFIED = "its entrant was disqualified before this match was played"
 
@@ -60,7 +60,7 @@ class EntrySittings(Sittings):
         if self._plan.league.finished_at:
             return None
         # A sitting that only waits must not keep the opponent in it from getting others.
-        running = (job for job in self._dispatcher.running(self) if isinstance(job, SittingJob))
+        running = (each for job in self._dispatcher.running(self) for each in sittings_of(job))
         self._busy = Counter(position for job in running for position in job.positions)
         return super().next_job()
 

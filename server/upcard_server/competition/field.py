@@ -15,8 +15,8 @@ from upcard_server.store.database import Database
 from upcard_server.store.failures import DatabaseFailure
 from upcard_server.store.leagues import Plan
 from upcard_server.store.models import Entrant, Entry, Submission
-from upcard_server.workers.dispatcher import NotReady
 from upcard_server.workers.events import Failure
+from upcard_server.workers.source import NotReady
 
 RETRY_SECONDS = 30
 MOST_KEPT_LOADED = 600

@@ -13,10 +13,11 @@ from upcard_server.league.dropped import DroppedMatches
 from upcard_server.league.sittings import Growth, Sittings
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan
-from upcard_server.workers.dispatcher import Dispatcher, Source
+from upcard_server.workers.dispatcher import Dispatcher
 from upcard_server.workers.events import BuildFailure, Event, Failure
 from upcard_server.workers.jobs import BuildJob, Job
 from upcard_server.workers.pool import Pool
+from upcard_server.workers.source import Source
 
 
 class Watcher(Protocol):

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Callable
+from collections import Counter, deque
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Protocol
 
@@ -11,15 +11,17 @@ from upcard_server.bots.bot import Bot
 from upcard_server.errors import InputError
 from upcard_server.league import schedule
 from upcard_server.league.dropped import DroppedMatches
+from upcard_server.league.schedule import Block
+from upcard_server.league.shares import shares
 from upcard_server.league.terms import terms_of
 from upcard_server.referee.game_fault import GameFault
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan, extend_league, is_abandoned
 from upcard_server.store.matches import stored_numbers
 from upcard_server.store.models import Entry, Stage
-from upcard_server.workers.dispatcher import Source
 from upcard_server.workers.events import Event, Failure
 from upcard_server.workers.jobs import Job, SittingJob
+from upcard_server.workers.source import Source
 
 MAX_DROPPED_IN_A_ROW = 100
 """A game that drops this many matches, with no result in between, gets no more sittings."""
@@ -38,8 +40,12 @@ class Growth(Protocol):
 class Sittings(Source):
     """Hands out what is scheduled, in blocks for `jobs` workers, and then asks `growth` for more.
 
+    On fresh decks, each sitting comes with companions, which share its processes.
     `plan` grows in place. `progress` is told how many matches are stored, and how many scheduled.
     """
+
+    least_share = 1
+    """The fewest sittings that a share is cut to, for the sake of idle workers."""
 
     def __init__(
         self,
@@ -54,7 +60,8 @@ class Sittings(Source):
         self.growth, self._progress = growth, progress
         self._stored_before = stored_numbers(db, plan.league.id, plan.size)
         self._played = self._stored_before.count(1)
-        self._blocks = schedule.blocks(plan, self._stored_before, jobs)
+        self._shares = self._shared_out(plan)
+        self._share: deque[Block] = deque()
         self._busy: Counter[int] = Counter()
         self.changed: dict[str | None, Failure] = {}
         """By name, the bots that were edited in mid-play. The others play on without them."""
@@ -63,8 +70,27 @@ class Sittings(Source):
         self._hopeless: set[str] = set()
 
     def next_job(self) -> Job | None:
+        while True:
+            if job := self._next_in_share():
+                return job
+            self._share.extend(next(self._shares, ()))
+            if not self._share and not self._grow():
+                return None
+
+    def companions(self) -> list[SittingJob]:
+        return list(iter(self._next_in_share, None))
+
+    def _shared_out(self, plan: Plan) -> Iterator[list[Block]]:
+        blocks = schedule.blocks(plan, self._stored_before, self.jobs)
+        if plan.league.options.decks == "fresh":
+            return shares(blocks, self.jobs, self.least_share)
+        # Every pairing is dealt a round's decks, so a process can be in only one sitting.
+        return ([block] for block in blocks)
+
+    def _next_in_share(self) -> SittingJob | None:
         league = self._plan.league
-        for (game, positions), matches in self._blocks:
+        while self._share:
+            (game, positions), matches = self._share.popleft()
             if self._in_a_row[game] >= MAX_DROPPED_IN_A_ROW:
                 self._hopeless.add(game)
             if game in self._hopeless:
@@ -75,7 +101,7 @@ class Sittings(Source):
                 terms = terms_of(self._plan, game, matches[0][0], positions)
                 tables = league.options.tables
                 return SittingJob(terms, (first, second), matches, tables, league.id, positions)
-        return self.next_job() if self._grow() else None
+        return None
 
     def done(self, job: Job, events: list[Event]) -> None:
         assert isinstance(job, SittingJob)
@@ -107,6 +133,5 @@ class Sittings(Source):
         if not stages or not extend_league(self._db, self._plan, stages):
             return False
         self._stored_before += bytes(sum(stage.size for stage in stages))
-        only_those = replace(self._plan, stages=stages)
-        self._blocks = schedule.blocks(only_those, self._stored_before, self.jobs)
+        self._shares = self._shared_out(replace(self._plan, stages=stages))
         return True

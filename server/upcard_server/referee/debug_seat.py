@@ -40,7 +40,7 @@ class DebugListener(BotListener):
         try:
             # gRPC does not say why it cannot bind.
             socket.create_server((listen.HOST, port)).close()
-            super().__init__(port=port, options=listen.NO_PINGS)
+            super().__init__(port=port)
         except (OSError, RuntimeError) as error:
             code = getattr(error, "errno", None)
             cause = os.strerror(code) if code and code != errno.EADDRINUSE else "it is in use"

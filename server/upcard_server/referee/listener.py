@@ -8,7 +8,6 @@ import os
 import secrets
 import shutil
 import tempfile
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +15,7 @@ import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
-from upcard.wire import raw_messages
+from upcard.wire import listen, raw_messages
 from upcard_server.records import Reason
 from upcard_server.referee.faults import Fault
 from upcard_server.referee.stream import Stream, parse_request
@@ -29,6 +28,8 @@ _OPTIONS = (
     # A bot's library may ping as often as it likes.
     ("grpc.http2.max_ping_strikes", 0),
     ("grpc.keepalive_permit_without_calls", 1),
+    # A bot that is paused, by us or by a debugger, cannot answer one.
+    *listen.NO_PINGS,
 )
 
 
@@ -80,14 +81,13 @@ async def start_server(server: grpc.aio.Server, play: Any) -> None:
 class BotListener:
     """Lets in whoever holds the current token, once. It listens on loopback or a unix socket."""
 
-    def __init__(
-        self, unix: bool = False, *, port: int = 0, options: Sequence[tuple[str, int]] = ()
-    ) -> None:
+    def __init__(self, unix: bool = False, *, port: int = 0) -> None:
         self._token: bytes | None = None
+        self._opened = False
         self.arrivals: asyncio.Queue[Stream] = asyncio.Queue()
         self.handshake_error: Fault | None = None
         """What a caller did wrong. It is held against the bot only if the bot never gets in."""
-        self._server = grpc.aio.server(options=(*_OPTIONS, *options))
+        self._server = grpc.aio.server(options=_OPTIONS)
         self.socket: Path | None = None
         if unix:
             roomy = len(os.fsencode(tempfile.gettempdir())) + 30 < _LONGEST_SOCKET_PATH
@@ -98,8 +98,10 @@ class BotListener:
             self.address = f"127.0.0.1:{self._server.add_insecure_port(f'127.0.0.1:{port}')}"
 
     async def open(self) -> None:
-        """Start listening."""
-        await start_server(self._server, self._play)
+        """Start listening, unless it is already."""
+        if not self._opened:
+            self._opened = True
+            await start_server(self._server, self._play)
 
     async def close(self) -> None:
         """Stop listening, and end every stream."""

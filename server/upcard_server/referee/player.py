@@ -63,7 +63,6 @@ class Player:
         """The other seat, to be paused while this one is slow to answer."""
         self._launcher = Launcher(bot, self.log, unix=unix, listener=listener)
         self._stream: Stream | None = None
-        self._paused = False
         self._last_id = 0
         self._unsettled: Fault | None = None
         """A fault that waits for an unanswered turn to be charged to."""
@@ -83,16 +82,13 @@ class Player:
         """The latest, which may have ended."""
         return self._launcher.process
 
-    async def open(self) -> None:
-        """Start listening for the bot."""
-        await self._launcher.listener.open()
-
     async def start(self) -> int:
         """Start a process and wait for its hello. Gives the tables it can take. Raises `Fault`."""
         if self.bot.problem:
             fix = fix_for(self.bot, self.bot.problem, building=True)
             raise Fault(Reason.NO_START, self.bot.problem, fix=fix)
         check_unchanged(self.bot)
+        await self._launcher.listener.open()
         self._pause_rival()
         _, self._stream = await self._launcher.start(on_wait=self._pause_rival)
         return self._stream.max_tables
@@ -109,8 +105,7 @@ class Player:
         Raises `Fault`, and leaves the unanswered turns in `owed`.
         """
         assert self._stream
-        if self._paused:
-            self._resume()
+        self._resume()
         parts, self.pending = self.pending, []
         owed = self.owed = dict(enumerate(tables, self._last_id + 1))
         shared = self._stream.shared_clock and len(owed) > 1
@@ -184,16 +179,18 @@ class Player:
             self.process.drain()
         return self.log.text(_EVIDENCE_BYTES)
 
+    def pause(self) -> None:
+        """Give its process no processor time until it is next asked, or dismissed."""
+        if self.process:
+            self.process.pause()
+
     def _pause_rival(self) -> None:
-        rival = self.rival
-        if rival and rival.process and rival.process.sandbox:
-            rival._paused = True
-            rival.process.sandbox.pause()
+        if self.rival and self.rival.bot.sandbox:
+            self.rival.pause()
 
     def _resume(self) -> None:
-        self._paused = False
-        if self.process and self.process.sandbox:
-            self.process.sandbox.resume()
+        if self.process:
+            self.process.resume()
 
     async def _let_go(self, seconds: float) -> None:
         assert self.process

@@ -1,4 +1,4 @@
-"""A sitting: two fresh bot processes play a block of matches, many tables at a time."""
+"""A sitting: two bots play a block of matches, many tables at a time."""
 
 from __future__ import annotations
 
@@ -6,7 +6,6 @@ import asyncio
 from collections import deque
 from collections.abc import Callable, Sequence
 from itertools import count
-from math import inf
 from time import perf_counter
 
 from upcard.games.base import GameError, Points
@@ -20,18 +19,12 @@ from upcard_server.referee.guarded_table import GuardedTable
 from upcard_server.referee.notes import SittingNotes
 from upcard_server.referee.player import OnAnswer, Player
 from upcard_server.referee.table import Table
+from upcard_server.referee.table_count import TableCount
 from upcard_server.referee.terms import Terms
 
 MAX_STRIKES = 3
 MAX_DROPPED = 20
 """Once the game has dropped this many matches, no more are begun unless one has a result."""
-_AUTO_TABLES = range(4, 513)
-_BATCH_SECONDS = 0.05
-"""Unless told otherwise, open as many tables as make a batch this long. More would save nothing,
-and would keep slow bots' results waiting."""
-_FIXED_COSTS = 4
-"""A bot with a shared clock may be slow for any number of turns, however few. Its batches may last
-this many times as long as its quickest."""
 
 
 def _raise(fault: GameFault) -> None:
@@ -43,6 +36,8 @@ class Sitting:
 
     The bots know the matches by `match_ids`, or else as 1, 2, 3 and so on. A match in which a
     plug-in game raises goes to `on_drop`, and has no record.
+
+    `play` does it all, with two processes of its own. The other methods are for `SharedPlay`.
     """
 
     def __init__(
@@ -66,29 +61,25 @@ class Sitting:
         self._dropped, self._has_result = 0, False
         self._notes = SittingNotes(terms.note_bytes), SittingNotes(terms.note_bytes)
         self._unopened = deque(zip(match_ids or count(1), matches, strict=False))
-        self._open: list[Table] = []
-        self._automatic = tables is None
-        self._most = tables or _AUTO_TABLES[-1]
-        self._wanted = tables or _AUTO_TABLES[0]
-        self._quickest = [inf, inf]
-        """By seat, the seconds of the shortest batch on a shared clock."""
-        self._largest = [self._most, self._most]
+        self.open: list[Table] = []
+        self._tables = TableCount(tables)
+        self._largest = [self._tables.most, self._tables.most]
         """By seat, the most turns to send together."""
 
     async def play(self) -> None:
         """Play every match, whatever the bots do, and end both processes."""
         try:
             await self._start()
-            while self._open or self._may_open():
+            while self.open or self.may_open():
                 for player in self.players:
-                    await self._serve(player)
+                    while len(self.open) < self._tables.wanted and self.may_open():
+                        self.open_table()
+                    await self.serve(player)
             await asyncio.gather(*(player.finish() for player in self.players))
         finally:
             await asyncio.gather(*(player.close() for player in self.players))
 
     async def _start(self) -> None:
-        for player in self.players:
-            await player.open()
         # Sandboxed bots start in turn, so that neither can use up the other's time to start.
         floor = asyncio.Semaphore(1 if all(player.bot.sandbox for player in self.players) else 2)
 
@@ -103,22 +94,44 @@ class Sitting:
             elif isinstance(started, BaseException):
                 raise started
             else:
-                self._most = min(self._most, started)
+                self._tables.most = min(self._tables.most, started)
         for player in self.players:
             if player.running:
-                player.welcome(self._most)
+                player.welcome(self._tables.most)
         # If neither starts, seat 0 forfeits; the mirrored sitting evens that out.
         for player, fault in zip(self.players, self.start_faults, strict=True):
             if fault:
                 self._forfeit_all(player, fault)
 
-    async def _serve(self, player: Player) -> None:
-        """Give the player its turns. Only one bot is ever on the clock."""
-        while len(self._open) < min(self._wanted, self._most) and self._may_open():
-            if not (table := self._new_table()).over:
-                self._open.append(table)
+    def may_open(self) -> bool:
+        """Whether there is another match to begin."""
+        return bool(self._unopened) and (self._has_result or self._dropped < MAX_DROPPED)
+
+    def open_table(self) -> None:
+        """Begin the next match."""
+        if not (table := self._new_table()).over:
+            self.open.append(table)
+
+    def forgone(self) -> list[int]:
+        """The numbers of the matches that will not be begun, since so many have been dropped."""
+        return [] if self.may_open() else [number for _, (number, _) in self._unopened]
+
+    def waiting_for(self, seat: int) -> list[Table]:
+        """The tables at which this seat is to move."""
+        return [table for table in self.open if table.state.to_move == seat and not table.over]
+
+    def clear_finished(self) -> None:
+        """Take the matches that are over out of `open`."""
+        self.open = [table for table in self.open if not table.over]
+
+    def replace_player(self, seat: int) -> None:
+        """Give the seat a player of its own, whose process starts when it is first served."""
+        self.players[seat] = Player(self.players[seat].bot, seat, self._terms)
+
+    async def serve(self, player: Player) -> None:
+        """Give the player its turns, and see to its faults. Only one bot is ever on the clock."""
         seat = player.seat
-        tables = [table for table in self._open if table.state.to_move == seat]
+        tables = self.waiting_for(seat)
         if not tables or not await self._revive(player):
             return
         began = perf_counter()
@@ -127,28 +140,22 @@ class Sitting:
         while batch and await self._revive(player):
             asked, batch = batch[: self._largest[seat]], batch[self._largest[seat] :]
             try:
-                await player.ask(asked, self._judge)
+                await player.ask(asked, self.judge)
             except Fault as fault:
                 await player.dismiss(fault)
                 if not player.overloaded(fault):
                     await self._recover(player, fault)
-                elif not await self._one_at_a_time(player, [*player.owed.values()], self._judge):
+                elif not await self._one_at_a_time(player, [*player.owed.values()], self.judge):
                     self._largest[seat] = len(asked) // 2
                 batch = [table for table in batch if not table.over]
         if alone:
-            await self._one_at_a_time(player, [t for t in alone if not t.over], self._judge)
-        self._open = [table for table in self._open if not table.over]
-        if self._automatic:
-            self._fit_tables(player, len(tables), max(perf_counter() - began, 1e-6))
+            await self._one_at_a_time(player, [t for t in alone if not t.over], self.judge)
+        self.clear_finished()
+        seconds = perf_counter() - began
+        self._tables.fit(len(tables), seconds, player if player.shares_clock else None)
 
-    def _fit_tables(self, player: Player, turns: int, seconds: float) -> None:
-        aim = _BATCH_SECONDS
-        if player.shares_clock:
-            self._quickest[player.seat] = min(self._quickest[player.seat], seconds)
-            aim = max(aim, _FIXED_COSTS * self._quickest[player.seat])
-        self._wanted = max(_AUTO_TABLES[0], min(int(turns * aim / seconds), self._wanted + 8))
-
-    def _judge(self, table: Table, move: bytes) -> None:
+    def judge(self, table: Table, move: bytes) -> None:
+        """Play an answer, or forfeit the match for it."""
         objection = table.answer(move)
         if objection is not None:
             self._forfeit(table, Fault(Reason.ILLEGAL, objection))
@@ -165,7 +172,7 @@ class Sitting:
         culprit = player.owed.get(fault.turn_id or 0)
         if culprit or len(tables) == 1 or fault.reason is Reason.PROTOCOL:
             self._strike(player, culprit or tables[0], fault)
-            await self._one_at_a_time(player, [t for t in tables if not t.over], self._judge)
+            await self._one_at_a_time(player, [t for t in tables if not t.over], self.judge)
             return
         oldest, log = tables[0], player.evidence()
         held: list[bytes] = []
@@ -174,13 +181,13 @@ class Sitting:
             if table is oldest:
                 held.append(move)
             else:
-                self._judge(table, move)
+                self.judge(table, move)
 
         came_back = await self._one_at_a_time(player, tables, judge_or_hold)
         if oldest.over:
             return
         if came_back:
-            self._judge(oldest, held[0])
+            self.judge(oldest, held[0])
         else:
             self._forfeit(oldest, fault, log)
 
@@ -208,7 +215,7 @@ class Sitting:
             except Fault as fault:
                 self._forfeit_all(player, fault)
             else:
-                player.welcome(self._most)
+                player.welcome(self._tables.most)
         return player.running
 
     def _strike(self, player: Player, table: Table, fault: Fault) -> None:
@@ -229,14 +236,11 @@ class Sitting:
         forfeit = Forfeit(player.seat, fault.reason, fault.explained, log=player.evidence())
         if not player.forfeits_unstarted:
             self._unopened.clear()
-        while self._open or self._may_open():
-            table = self._open.pop(0) if self._open else self._new_table()
+        while self.open or self.may_open():
+            table = self.open.pop(0) if self.open else self._new_table()
             if not table.over:
                 table.forfeit(forfeit)
                 self._report(table)
-
-    def _may_open(self) -> bool:
-        return bool(self._unopened) and (self._has_result or self._dropped < MAX_DROPPED)
 
     def _new_table(self) -> Table:
         match_id, (number, round_) = self._unopened.popleft()
@@ -246,8 +250,8 @@ class Sitting:
         return table
 
     def _announce_deal(self, writer: TurnWriter, points: Points) -> None:
-        for player in self.players:
-            player.pending.append(responses.deal_result(writer, player.seat, points))
+        for seat, player in enumerate(self.players):
+            player.pending.append(responses.deal_result(writer, seat, points))
 
     def _report(self, table: Table) -> None:
         if table.fault:
@@ -261,6 +265,6 @@ class Sitting:
             first, second = (room.admit(table.notes.get(n)) for n, room in enumerate(self._notes))
             record = record._replace(notes=(first, second))
         self._on_record(record)
-        for player in self.players:
-            result = responses.match_result(table.match.game, table.match_id, player.seat, record)
+        for seat, player in enumerate(self.players):
+            result = responses.match_result(table.match.game, table.match_id, seat, record)
             player.pending.append(result)

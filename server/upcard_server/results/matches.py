@@ -166,8 +166,12 @@ def find_logs(db: Database, what: str | None, league: str | None) -> tuple[Plan,
             log
             for seat, bot in enumerate(match.bots)
             for log in read_logs(db, plan.league.id, bot)
-            if (log.game, log.seat, log.opponent) == (match.game, seat, match.bots[1 - seat])
+            if log.game == match.game
             and log.first_number <= match.record.number <= log.last_number
+            and (
+                match.bots[1 - seat] in log.opponents
+                or (log.seat, log.opponent) == (seat, match.bots[1 - seat])
+            )
         ]
     bots: Iterable[int]
     try:

@@ -23,7 +23,7 @@ from upcard_server.errors import InputError
 from upcard_server.locations import is_path
 from upcard_server.store.failures import BUSY_SECONDS, NOT_OURS, UNICODE_FIX, explained
 
-REVISION = "0010"
+REVISION = "0011"
 """The newest migration. Checking it by hand spares most commands the import of Alembic."""
 MIGRATIONS = Path(__file__).with_name("migrations")
 

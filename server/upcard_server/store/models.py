@@ -200,7 +200,7 @@ class Record(SQLModel, table=True):
 
 
 class Log(SQLModel, table=True):
-    """What one bot printed in one sitting, capped."""
+    """What one bot printed in one sitting, or one shared process in all of its own, capped."""
 
     id: int = Field(default=None, primary_key=True)
     league_id: int = Field(foreign_key="league.id", index=True)
@@ -211,6 +211,10 @@ class Log(SQLModel, table=True):
     first_number: int = Field(sa_type=BigInteger)
     last_number: int = Field(sa_type=BigInteger)
     text: str
+    opponents: list[int] = Field(
+        default_factory=list, sa_type=JSON, sa_column_kwargs={"server_default": "[]"}
+    )
+    """Those of a shared process. `opponent` and `seat` are then those of its first match."""
 
 
 UNSTARTED = 0

@@ -18,7 +18,7 @@ from typing import Any
 from upcard_server.bots.process import system
 from upcard_server.referee.game_fault import GameFault
 from upcard_server.workers.events import DealsSoFar, Event, Invitation
-from upcard_server.workers.jobs import Job, SittingJob, bots_of, games_of
+from upcard_server.workers.jobs import Job, bots_of, games_of, sittings_of
 from upcard_server.workers.watchdog import watching_game
 
 _REPORT_SECONDS = 0.1
@@ -57,8 +57,8 @@ class _JobLoop:
             self._report()
 
     def _core_for(self, job: Job) -> AbstractContextManager[int]:
-        """Only a sitting of two bots is kept to its core, so no other job claims one."""
-        if isinstance(job, SittingJob) and len(bots_of(job)) == len(job.seats):
+        """Only play among bots is kept to its core, so no other job claims one."""
+        if any(len(bots_of(sitting)) == 2 for sitting in sittings_of(job)):
             return system.claim_core(self._cores)
         return nullcontext(self._cores[0])
 

@@ -5,29 +5,41 @@ failure, or a run of deaths, it is run again after a growing pause, until its so
 runs out. Only the matches that are not stored are played again.
 
 While a job is failing because of one bot, that bot's other jobs are held, and all the rest go on.
+
+Sittings that may share processes go to the pool as one `SharedJob`, and are one task each here.
 """
 
 from __future__ import annotations
 
 import threading
 import time
-from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
-from upcard.games.base import GameError
 from upcard_server.bots.bot import Bot
 from upcard_server.records import MatchRecord
 from upcard_server.referee.game_fault import GameFault
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import excluded_positions
 from upcard_server.text import printable
-from upcard_server.workers.events import BuildFailure, Done, Event, Failure, SeatReport, Stored
-from upcard_server.workers.jobs import Job, SittingJob, bots_of
+from upcard_server.workers.events import (
+    BuildFailure,
+    Done,
+    Event,
+    Failure,
+    Forgone,
+    ProcessLog,
+    SeatReport,
+    Stored,
+    Withdrawn,
+)
+from upcard_server.workers.jobs import Job, SharedJob, SittingJob, bots_of, sittings_of
 from upcard_server.workers.pool import Pool
 from upcard_server.workers.recording import store_events
+from upcard_server.workers.sharing import cut
+from upcard_server.workers.source import NotReady, Source
 
 MAX_LOSSES = 5
 """Workers that may die in a row under one job, with no match played in between."""
@@ -42,68 +54,14 @@ class Stopped(Exception):
     """Play was stopped on request. What had finished is stored."""
 
 
-class NotReady(Exception):
-    """A source cannot get a job ready just now. That counts as a failure of the job."""
-
-    def __init__(self, failure: Failure) -> None:
-        super().__init__(failure.message)
-        self.failure = failure
-
-
-class Source(ABC):
-    """Where jobs come from. It is told how each one ended, however many tries that took."""
-
-    patience = 0.0
-    """The seconds for which a job that keeps failing is tried again."""
-    max_slow_starts: int | None = 2
-    """Start-up limits that a bot which has never started may use up, before it is given no more."""
-    most_running: int | None = None
-    """How much of the pool it may take."""
-    room: int | None = None
-    """If set, its jobs only fill the pool up to this many in all, and make way for any other."""
-
-    @abstractmethod
-    def next_job(self) -> Job | None:
-        """A job, or None if there is none just now."""
-
-    @abstractmethod
-    def done(self, job: Job, events: list[Event]) -> None:
-        """The job has ended well, with these events besides its matches."""
-
-    def holds(self, job: Job) -> bool:
-        """Whether the job is to be put aside for now, and cut short if it is running."""
-        return False
-
-    def forgets(self, job: Job) -> bool:
-        """Whether a job that has been put aside will never be wanted again."""
-        return False
-
-    def ready(self, job: Job) -> Job:
-        """The job as the pool is to get it, at each try. Raises `NotReady`."""
-        return job
-
-    def advice(self, job: Job, failure: Failure) -> str:
-        """Lines to log after a failure's message."""
-        return ""
-
-    def stored(self, matches: int) -> None:  # noqa: B027 (only sittings have matches)
-        """So many more of its matches are in the database."""
-
-    def game_raised(self, job: Job, fault: GameFault) -> None:
-        """The game has raised. The job goes on, and does not try that match again."""
-        raise GameError(str(fault))
-
-    def give_up(self, job: Job, failure: Failure) -> None:
-        """The job will not be tried again."""
-        raise failure.error()
-
-
 @dataclass(eq=False)
 class _Task:
     source: Source
     job: Job
+    share: object = None
+    """What it has in common with the sittings that it may share processes with."""
     running: Job | None = None
-    """What the pool has of it: the job, less what is stored."""
+    """What the pool has of it: the job less what is stored, alone or in a `SharedJob`."""
     events: list[Event] = field(default_factory=list)
     stored: set[int] = field(default_factory=set)
     """The matches that are stored, or that the game has dropped."""
@@ -113,6 +71,19 @@ class _Task:
     culprit: str | None = None
     """The name of the bot that makes it fail, if that is known."""
     cut_short: bool = False
+
+    @property
+    def is_complete(self) -> bool:
+        return isinstance(self.job, SittingJob) and len(self.stored) == len(self.job.matches)
+
+
+@dataclass
+class _Run:
+    """One job in the pool."""
+
+    tasks: list[_Task]
+    by_match: dict[int, _Task]
+    has_stored: bool = False
 
 
 class Dispatcher:
@@ -124,6 +95,10 @@ class Dispatcher:
         self._db, self._pool, self._stop, self._log = db, pool, stop, log
         self._tasks: list[_Task] = []
         self._held: list[_Task] = []
+        self._runs: dict[int, _Run] = {}
+        """By the id of what the pool has."""
+        self._unshared: set[str] = set()
+        """The names of the bots that have been withdrawn from a `SharedJob`."""
         self._started: set[Bot] = set()
         self._slow_starts: defaultdict[Bot, list[str]] = defaultdict(list)
         self._unbuilt: set[str] = set()
@@ -135,8 +110,13 @@ class Dispatcher:
         return sum(isinstance(task.job, SittingJob) for task in failed)
 
     def running(self, source: Source) -> list[Job]:
-        """Those of its jobs that the pool has."""
-        return [task.job for task in self._tasks if task.source is source and task.running]
+        """What the pool has of its jobs, one for each worker that is at them."""
+        firsts = (run.tasks[0] for run in self._runs.values())
+        return [
+            task.running if isinstance(task.running, SharedJob) else task.job
+            for task in firsts
+            if task.source is source
+        ]
 
     def run(self, source: Source) -> None:
         """Run all of a source's jobs."""
@@ -182,7 +162,8 @@ class Dispatcher:
 
     def _cut_short(self, task: _Task) -> None:
         if task.running and not task.cut_short:
-            task.cut_short = True
+            for each in self._runs[id(task.running)].tasks:
+                each.cut_short = True
             self._pool.cancel(task.running)
 
     def _fill(self, sources: tuple[Source, ...]) -> bool:
@@ -211,9 +192,9 @@ class Dispatcher:
     def _room(self, source: Source) -> int:
         return min(source.room or 0, self._pool.size)
 
-    def _hold(self, task: _Task) -> None:
+    def _hold(self, task: _Task, share: object = None) -> None:
         self._tasks.remove(task)
-        self._held.append(_Task(task.source, task.job, stored=task.stored))
+        self._held.append(_Task(task.source, task.job, share, stored=task.stored))
 
     def _next_task(self, sources: tuple[Source, ...]) -> _Task | None:
         now = time.monotonic()
@@ -229,42 +210,69 @@ class Dispatcher:
         return None
 
     def _new_task(self, source: Source) -> _Task | None:
-        culprits = {task.culprit for task in self._tasks}
-
-        def may_run(job: Job) -> bool:
-            return not source.holds(job) and culprits.isdisjoint(bot.name for bot in bots_of(job))
-
-        def released() -> _Task | None:
-            for task in self._held:
-                if task.source is source and may_run(task.job):
-                    self._held.remove(task)
-                    return task
-            return None
-
-        if task := released():
+        if task := self._released(source):
             return task
         while job := source.next_job():
-            if may_run(job):
-                return _Task(source, job)
-            self._held.append(_Task(source, job))
+            companions = source.companions()
+            share = object() if companions else None
+            new = [_Task(source, each, share) for each in (job, *companions)]
+            first = next(self._runnable(new), None)
+            self._held += [task for task in new if task is not first]
+            if first:
+                return first
         # A source may hold a job only for as long as it has others.
-        return released()
+        return self._released(source)
+
+    def _released(self, source: Source) -> _Task | None:
+        if task := next(self._runnable(t for t in self._held if t.source is source), None):
+            self._held.remove(task)
+        return task
+
+    def _runnable(self, tasks: Iterable[_Task]) -> Iterator[_Task]:
+        culprits = {task.culprit for task in self._tasks}
+        for task in tasks:
+            if not task.source.holds(task.job) and culprits.isdisjoint(_names(task.job)):
+                yield task
 
     def _start(self, task: _Task) -> None:
+        if (job := self._ready(task)) is None:
+            return
+        tasks, sittings = [task], sittings_of(job)
+        if task.share and self._may_share(job):
+            for other in [*self._runnable(t for t in self._held if t.share is task.share)]:
+                if not self._unshared.isdisjoint(_names(other.job)):
+                    continue
+                self._held.remove(other)
+                self._tasks.append(other)
+                if (ready := self._ready(other)) and self._may_share(ready):
+                    tasks.append(other)
+                    sittings += sittings_of(ready)
+                elif ready:
+                    self._hold(other)
+        job = SharedJob(sittings) if len(tasks) > 1 else job
+        for each in tasks:
+            each.running, each.events, each.share = job, [], None
+        by_match = {n: t for t, s in zip(tasks, sittings, strict=False) for n, _ in s.matches}
+        self._runs[id(job)] = _Run(tasks, by_match)
+        self._pool.submit(job)
+
+    def _ready(self, task: _Task) -> Job | None:
         try:
-            task.running, task.events = task.source.ready(self._remainder(task)), []
+            return task.source.ready(self._remainder(task))
         except NotReady as error:
+            task.share = None
             self._end(task, error.failure)
-        else:
-            self._pool.submit(task.running)
+            return None
+
+    def _may_share(self, job: Job) -> bool:
+        return not any(bot.problem or bot.name in self._unshared for bot in bots_of(job))
 
     def _remainder(self, task: _Task) -> Job:
         job = task.job
         if not isinstance(job, SittingJob):
             return job
         first, second = (self._playable(task, job, seat) for seat in (0, 1))
-        left = [match for match in job.matches if match[0] not in task.stored]
-        return replace(job, seats=(first, second), matches=left)
+        return replace(job.without(task.stored), seats=(first, second))
 
     def _playable(self, task: _Task, job: SittingJob, seat: int) -> Bot:
         """The bot, or a stand-in that forfeits if nobody should have to wait for it."""
@@ -278,43 +286,82 @@ class Dispatcher:
         return bot
 
     def _handle(self, events: list[tuple[Job, Event]]) -> None:
-        tasks = {id(task.running): task for task in self._tasks if task.running}
         fresh: Counter[Source] = Counter()
         for job, event in events:
-            if (task := tasks.get(id(job))) is None:
+            if (run := self._runs.get(id(job))) is None:
                 continue
+            task = run.tasks[0]
             match event:
                 case MatchRecord() | Stored():
                     numbers = event.numbers if isinstance(event, Stored) else [event.number]
-                    if new := set(numbers) - task.stored:
-                        task.stored |= new
-                        task.losses, task.failing_since, task.culprit = 0, None, None
-                        fresh[task.source] += len(new)
+                    if new := sum(self._note_stored(run, number) for number in numbers):
+                        fresh[task.source] += new
                 case SeatReport(started=True):
-                    bot = bots_of(task.job)[event.seat]
-                    self._started.add(bot)
-                    self._unbuilt.discard(bot.name)
+                    self._note_started(bots_of(task.job)[event.seat])
                 case SeatReport(slow_start=str(fault)):
                     self._slow_starts[bots_of(task.job)[event.seat]].append(fault)
+                case ProcessLog():
+                    [own] = sittings_of(run.by_match[event.sittings[0]].job)
+                    self._note_started(bots_of(own)[own.positions.index(event.position)])
+                case Withdrawn():
+                    self._unshared.add(event.withdrawn)
+                case Forgone():
+                    run.by_match[event.unplayed[0]].stored.update(event.unplayed)
                 case GameFault():
-                    task.stored |= {event.number} if event.number else set()
+                    if event.number:
+                        task = run.by_match[event.number]
+                        task.stored.add(event.number)
                     task.source.game_raised(task.job, event)
                 case BuildFailure():
                     self._unbuilt.add(event.bot)
                     task.events.append(event)
                 case Done():
-                    task.running = None
-                    self._end(task, event.failure)
+                    del self._runs[id(job)]
+                    for each in run.tasks:
+                        each.running = None
+                    if isinstance(job, SharedJob):
+                        self._end_shared(run, event.failure)
+                    else:
+                        self._end(task, event.failure)
                 case _:
                     task.events.append(event)
         for source, matches in fresh.items():
             source.stored(matches)
 
+    def _note_stored(self, run: _Run, number: int) -> bool:
+        """Gives whether that is news."""
+        task = run.by_match[number]
+        if number in task.stored:
+            return False
+        task.stored.add(number)
+        task.losses, task.failing_since, task.culprit, run.has_stored = 0, None, None, True
+        return True
+
+    def _note_started(self, bot: Bot) -> None:
+        self._started.add(bot)
+        self._unbuilt.discard(bot.name)
+
+    def _end_shared(self, run: _Run, failure: Failure | None) -> None:
+        """A failure is put down to one sitting. What is left of the others is shared out anew."""
+        left, stopped = [t for t in run.tasks if not t.is_complete], run.tasks[0].cut_short
+        for task in run.tasks:
+            if task.is_complete:
+                self._end(task, None)
+        blamed = None
+        if failure and not stopped:
+            self._unshared.update(filter(None, [failure.bot]))
+            blamed = next((t for t in left if failure.bot in (None, *_names(t.job))), None)
+        for part in cut([task for task in left if task is not blamed], self._pool.size):
+            # If nothing has come of sharing, nothing might the next time either.
+            share = object() if run.has_stored or stopped else None
+            for task in part:
+                self._hold(task, share)
+        if blamed:
+            self._end(blamed, failure)
+
     def _end(self, task: _Task, failure: Failure | None) -> None:
         job, now = task.job, time.monotonic()
-        if failure is None or (
-            isinstance(job, SittingJob) and len(task.stored) == len(job.matches)
-        ):
+        if failure is None or task.is_complete:
             self._tasks.remove(task)
             task.source.done(job, task.events)
             return
@@ -339,3 +386,7 @@ class Dispatcher:
         self._log(
             f"{what} of {names} broke off, and will be tried again: {words}\n{advice}".strip()
         )
+
+
+def _names(job: Job) -> list[str]:
+    return [bot.name for bot in bots_of(job)]

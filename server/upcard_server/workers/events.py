@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -46,6 +47,31 @@ class SeatReport:
 
 
 @dataclass(frozen=True)
+class ProcessLog:
+    """What one process of a `SharedJob` has printed, once it has ended."""
+
+    position: int
+    sittings: list[int]
+    """The first match of each that it has played in."""
+    log: str
+
+
+@dataclass(frozen=True)
+class Withdrawn:
+    """A bot has gone wrong in a `SharedJob`, so each of its sittings needs a process of its own."""
+
+    withdrawn: str
+    """Its name."""
+
+
+@dataclass(frozen=True)
+class Forgone:
+    """Matches of a `SharedJob` that are not to be played, since the game drops so many."""
+
+    unplayed: list[int]
+
+
+@dataclass(frozen=True)
 class Stored:
     """The matches that a remote worker has stored itself."""
 
@@ -81,6 +107,9 @@ class Done:
 Event = (
     MatchRecord
     | SeatReport
+    | ProcessLog
+    | Withdrawn
+    | Forgone
     | CheckStep
     | BuildFailure
     | Invitation
@@ -89,3 +118,4 @@ Event = (
     | GameFault
     | Done
 )
+Emit = Callable[[Event], None]

@@ -4,9 +4,6 @@ from __future__ import annotations
 
 import logging
 import traceback
-from collections.abc import Callable
-from dataclasses import replace
-from itertools import count
 from typing import assert_never
 
 from upcard.games.base import GameError
@@ -24,7 +21,6 @@ from upcard_server.check.sequence import Check
 from upcard_server.check.step import CheckStep
 from upcard_server.errors import InputError
 from upcard_server.games.loading import GameMissing, rules_of
-from upcard_server.records import Forfeit, MatchRecord, Reason
 from upcard_server.referee.faults import Fault, SlowStart
 from upcard_server.referee.game_fault import GameFault
 from upcard_server.referee.guest import Guest, Person
@@ -34,7 +30,7 @@ from upcard_server.workers.events import (
     BuildFailure,
     DealsSoFar,
     Done,
-    Event,
+    Emit,
     Failure,
     Invitation,
     SeatReport,
@@ -44,16 +40,15 @@ from upcard_server.workers.jobs import (
     CheckJob,
     GuestSeat,
     Job,
+    SharedJob,
     SittingJob,
     bots_of,
     games_of,
 )
-
-Emit = Callable[[Event], None]
+from upcard_server.workers.reporting import VersionCheck, fault_reporter
+from upcard_server.workers.shared_job import play_shared
 
 _EVERY_CORE = cores()
-_FAULTS_IN_FULL = 3
-"""For one sitting. The others' decks and moves would only take up room."""
 
 _log = logging.getLogger(__name__)
 
@@ -71,7 +66,7 @@ class _NoLongerBuilds(Exception):
 
 
 async def execute(job: Job, emit: Emit, core: int) -> Done:
-    """Do the job. A sitting of two bots is kept to this core, with all that it starts."""
+    """Do the job. Play among bots is kept to this core, with all that it starts."""
     confine(_EVERY_CORE)
     try:
         for game in games_of(job):
@@ -89,6 +84,9 @@ async def execute(job: Job, emit: Emit, core: int) -> Done:
                 await _check(job, emit)
             case SittingJob():
                 await _play(job, emit, core)
+            case SharedJob():
+                confine([core])
+                await play_shared(job, emit)
             case _:
                 assert_never(job)
     except BotChanged as error:
@@ -152,15 +150,16 @@ async def _play(job: SittingJob, emit: Emit, core: int) -> None:
         return Person(seat, job.terms, invite, lambda deals: emit(DealsSoFar(deals)))
 
     players = [who if isinstance(who, Bot) else guest(n, who) for n, who in enumerate(job.seats)]
-    faults, in_person = count(1), any(isinstance(player, Person) for player in players)
+    report_fault = fault_reporter(emit)
+    in_person = any(isinstance(player, Person) for player in players)
 
     def drop(fault: GameFault) -> None:
         if in_person:
             raise GameError(str(fault))
-        emit(fault if next(faults) <= _FAULTS_IN_FULL else replace(fault, steps=""))
+        report_fault(fault)
 
     # A person's match is not rated, so an edit to the bot need not cost its result.
-    record = _VersionCheck([] if in_person else bots, emit)
+    record = VersionCheck([] if in_person else bots, emit)
     sitting = Sitting(job.terms, players, job.matches, job.tables, record, on_drop=drop)
     try:
         await sitting.play()
@@ -173,21 +172,3 @@ async def _play(job: SittingJob, emit: Emit, core: int) -> None:
         for player, fault in zip(sitting.players, sitting.start_faults, strict=True):
             slow = fault.detail if isinstance(fault, SlowStart) else None
             emit(SeatReport(player.seat, player.log.text(), fault is None, slow))
-
-
-class _VersionCheck:
-    """Passes records on, unless they may be the work of a bot that was edited as it started."""
-
-    def __init__(self, bots: list[Bot], emit: Emit) -> None:
-        self._bots, self._emit = bots, emit
-        self._first = True
-        self._last_forfeit: Forfeit | None = None
-
-    def __call__(self, record: MatchRecord) -> None:
-        forfeit = record.forfeit
-        died = forfeit is not None and forfeit.reason in (Reason.NO_START, Reason.CRASH)
-        if self._first or (died and forfeit is not self._last_forfeit):
-            for bot in self._bots:
-                check_unchanged(bot)
-        self._first, self._last_forfeit = False, forfeit
-        self._emit(record)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Container
+from dataclasses import dataclass, replace
 
 from upcard_server.bots.bot import Bot
 from upcard_server.game_spec import GameSpec
@@ -56,18 +57,43 @@ class SittingJob:
     positions: tuple[int, int] = (0, 1)
     """Those of the bots in that league, by seat."""
 
+    def without(self, numbers: Container[int]) -> SittingJob:
+        """The same, less these matches."""
+        return replace(self, matches=[match for match in self.matches if match[0] not in numbers])
 
-Job = BuildJob | CheckJob | SittingJob
+
+@dataclass(frozen=True)
+class SharedJob:
+    """Play sittings of one league and game, on fresh decks, with one process for each bot.
+
+    Emits a `MatchRecord` or a `GameFault` for each match, and a `ProcessLog` for each process.
+    It may end well with matches unplayed: those of a bot that is `Withdrawn`, and those that it
+    did not begin in time. They are to be handed out again, unless they are `Forgone`.
+    """
+
+    sittings: list[SittingJob]
+
+
+Job = BuildJob | CheckJob | SittingJob | SharedJob
+
+
+def sittings_of(job: Job) -> list[SittingJob]:
+    """The sittings that a job plays."""
+    if isinstance(job, SharedJob):
+        return job.sittings
+    return [job] if isinstance(job, SittingJob) else []
 
 
 def games_of(job: Job) -> tuple[GameSpec, ...]:
     """The games that a job plays."""
-    if isinstance(job, SittingJob):
-        return (job.terms.game,)
+    if sittings := sittings_of(job):
+        return (sittings[0].terms.game,)
     return job.games if isinstance(job, CheckJob) else ()
 
 
 def bots_of(job: Job) -> list[Bot]:
     """The bots that a job runs."""
+    if isinstance(job, SharedJob):
+        return [*dict.fromkeys(bot for each in job.sittings for bot in bots_of(each))]
     seats = job.seats if isinstance(job, SittingJob) else [job.bot]
     return [seat for seat in seats if isinstance(seat, Bot)]

@@ -30,7 +30,6 @@ async def failing_start(bot):
     except BuildFailed as failure:
         bot = replace(bot, problem=str(failure))
     player = Player(bot, 0, TERMS)
-    await player.open()
     try:
         with pytest.raises(Fault) as caught:
             await player.start()

@@ -11,12 +11,15 @@ from collections.abc import Mapping
 from upcard_server.bots.bot import Bot
 from upcard_server.bots.process import system
 from upcard_server.bots.process.log import CappedLog
+from upcard_server.bots.process.process_tree import own_memory
 from upcard_server.bots.python.environment import python_of, python_path, shortfall
 from upcard_server.bots.sandbox.bubblewrap import Sandbox
 
 _POLL_SECONDS = 0.003
 _WATCH_SECONDS = 0.05
 _MOST_STRETCHED = 10
+_UNWATCHED_SECONDS = 0.025
+"""The processor time after which a paused sandbox is looked at. It can grow only while it runs."""
 
 
 def _with_python(bot: Bot, command: str) -> str:
@@ -60,7 +63,8 @@ class BotProcess:
             log.note(lacking)
         line = _with_python(bot, command)
         self.sandbox = Sandbox(bot, ["/bin/sh", "-c", line], env, building) if bot.sandbox else None
-        self._building, self._killed = building, False
+        self._building, self._killed, self._paused = building, False, False
+        self._ran_when_watched = 0.0
         self.excess: str | None = None
         """How much memory it used, in words, if it was ended for that."""
         self._command = self.sandbox or system.Command(
@@ -100,6 +104,22 @@ class BotProcess:
                 allowed = min(seconds + load.kept_waiting(), seconds * _MOST_STRETCHED)
         return self.status is not None
 
+    def pause(self) -> None:
+        """Stop it, with its children. Outside the sandbox, those that have detached go on."""
+        if not self._killed:
+            self._paused = True
+            self._command.pause()
+
+    def resume(self) -> None:
+        """Undo any `pause`."""
+        if self._paused and not self._killed:
+            self._paused = False
+            self._command.resume()
+
+    def memory(self) -> int:
+        """The bytes that it holds, with its children."""
+        return self.sandbox.memory() if self.sandbox else own_memory(self.pid)
+
     def kill(self) -> None:
         """End it, with its children, and collect its last output."""
         if self._killed:
@@ -120,7 +140,14 @@ class BotProcess:
 
     def _watch(self) -> None:
         if self.sandbox and self.status is None:
+            asyncio.get_running_loop().call_later(_WATCH_SECONDS, self._watch)
+            if self._paused:
+                ran = self.sandbox.processor_time()
+                if 0 <= ran - self._ran_when_watched < _UNWATCHED_SECONDS:
+                    return
+                self._ran_when_watched = ran
+                # In case it has found a way to wake itself.
+                self.sandbox.pause()
             if not self._building:
                 self.sandbox.restrain()
             self.check_memory()
-            asyncio.get_running_loop().call_later(_WATCH_SECONDS, self._watch)

@@ -1,4 +1,4 @@
-"""Lists a process's descendants from /proc."""
+"""Lists a process's descendants from /proc, and names the clock of each."""
 
 from __future__ import annotations
 
@@ -10,6 +10,11 @@ from upcard_server.bots.process.process_tree import descendants
 
 LISTS_CHILDREN = Path("/proc/thread-self/children").exists()
 """Most kernels do, which is far quicker than a search of all processes."""
+
+
+def processor_clock(pid: int) -> int:
+    """The id that clock_getcpuclockid(3) gives, which Python does not offer."""
+    return ~pid << 3 | 2
 
 
 def descendant_ids(pid: int) -> Iterator[int]:

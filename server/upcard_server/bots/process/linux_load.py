@@ -8,7 +8,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from upcard_server.bots.process.linux_children import LISTS_CHILDREN
+from upcard_server.bots.process.linux_children import LISTS_CHILDREN, processor_clock
 from upcard_server.bots.process.process_tree import descendants
 
 assert sys.platform == "linux"
@@ -55,5 +55,4 @@ def _processor_time(pid: int) -> float:
     """With that of threads and children that have ended, which would pass for others' load."""
     fields = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()
     ended_children = (int(fields[13]) + int(fields[14])) / _TICKS_A_SECOND
-    # The id that clock_getcpuclockid(3) gives, which Python does not offer.
-    return time.clock_gettime(~pid << 3 | 2) + ended_children
+    return time.clock_gettime(processor_clock(pid)) + ended_children

@@ -60,14 +60,25 @@ class Command:
             start_new_session=not terminal,
         )
 
+    def pause(self) -> None:
+        """Stop it, with the children that have not detached."""
+        self._signal(signal.SIGSTOP)
+
+    def resume(self) -> None:
+        """Undo `pause`."""
+        self._signal(signal.SIGCONT)
+
     def close(self) -> None:
         """End it, with its children. Those that have detached are left to `end_descendants`."""
         children = descendants(self.popen.pid) if self.popen.poll() is None else []
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(self.popen.pid, signal.SIGKILL)
+        self._signal(signal.SIGKILL)
         # At the terminal it leads no group.
         self.popen.kill()
         kill_all(children)
+
+    def _signal(self, number: int) -> None:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self.popen.pid, number)
 
 
 class Output:

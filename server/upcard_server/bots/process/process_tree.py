@@ -1,4 +1,4 @@
-"""Finds and ends a process's descendants, on any system."""
+"""Finds, measures and ends a process's descendants, on any system."""
 
 from __future__ import annotations
 
@@ -14,6 +14,24 @@ def descendants(pid: int) -> list[psutil.Process]:
         return psutil.Process(pid).children(recursive=True)
     except psutil.Error:
         return []
+
+
+def with_descendants(pid: int) -> list[psutil.Process]:
+    """This process, unless it has gone, and every one below it."""
+    try:
+        return [psutil.Process(pid), *descendants(pid)]
+    except psutil.Error:
+        return []
+
+
+def own_memory(pid: int) -> int:
+    """The resident bytes of a process and its descendants. Linux leaves out what they share."""
+    total = 0
+    for process in with_descendants(pid):
+        with suppress(psutil.Error):
+            memory = process.memory_info()
+            total += memory.rss - getattr(memory, "shared", 0)
+    return total
 
 
 def kill_all(processes: Iterable[psutil.Process]) -> None:

@@ -12,7 +12,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import IO, NoReturn
 
@@ -21,7 +21,7 @@ import psutil
 from upcard_server.bots.process import windows_objects, windows_shell
 from upcard_server.bots.process.load_estimate import LoadEstimate
 from upcard_server.bots.process.log import CappedLog
-from upcard_server.bots.process.process_tree import descendants, kill_all
+from upcard_server.bots.process.process_tree import descendants, kill_all, with_descendants
 
 assert sys.platform == "win32"
 
@@ -92,6 +92,7 @@ class Command:
             )
 
         self._job, popen = windows_objects.Job(), None
+        self._paused: list[psutil.Process] = []
         if launch := windows_shell.direct(line, folder, env):
             # If it cannot be run, the shell says why, in the bot's log.
             with suppress(OSError):
@@ -104,6 +105,27 @@ class Command:
         except BaseException:
             self.popen.kill()
             raise
+
+    def pause(self) -> None:
+        """Stop it, with the children that it had when it was first paused."""
+        # Windows counts suspensions, and each would need a resumption of its own.
+        if not self._paused:
+            self._paused = self._tree
+            for process in self._paused:
+                with suppress(psutil.Error, OSError):
+                    process.suspend()
+
+    def resume(self) -> None:
+        """Undo `pause`."""
+        paused, self._paused = self._paused, []
+        for process in paused:
+            with suppress(psutil.Error, OSError):
+                process.resume()
+
+    @cached_property
+    def _tree(self) -> list[psutil.Process]:
+        """Finding them takes longer than most batches do."""
+        return with_descendants(self.popen.pid)
 
     def close(self) -> None:
         """End it, with all that it has started."""

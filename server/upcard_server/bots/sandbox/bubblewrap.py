@@ -16,21 +16,20 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from upcard_server.bots.bot import Bot
-from upcard_server.bots.process.linux_children import descendant_ids
 from upcard_server.bots.process.system import CAN_HOST
 from upcard_server.bots.python.environment import python_path
 from upcard_server.bots.sandbox import mounts
 from upcard_server.bots.sandbox.descriptors import memfd_create, pidfd_open, pidfd_send_signal
+from upcard_server.bots.sandbox.members import Members
 from upcard_server.bots.sandbox.priority import restrain
 from upcard_server.bots.sandbox.syscalls import MACHINES, seccomp_program
 from upcard_server.bots.sandbox.toolchains import toolchains
-from upcard_server.bots.sandbox.usage import memory_over
+from upcard_server.bots.sandbox.usage import memory_over, memory_used, processor_time
 from upcard_server.errors import RefereeError
 from upcard_server.limits import BUILD_FOLDER_MB, BUILD_LIMITS, Limits
 
 _SCRATCH, _SHARED_MEMORY, _SOCKET, _SOURCE = "/tmp", "/dev/shm", "/run/upcard/socket", "/run/source"
 _SET_UP_SECONDS = 60
-_PAUSE_PASSES = 8
 _STACK_MB = 8
 _OPEN_FILES = 4096
 
@@ -74,26 +73,30 @@ class Sandbox:
     def excess_memory(self) -> str | None:
         """How much memory it uses, in words, if that is too much."""
         limit = self.limits.memory_mb
-        used = memory_over(limit << 20, self._members(), self.folders.values())
+        used = memory_over(limit << 20, self._member_ids(), self.folders.values())
         return f"used {-(-used >> 20):,} MB of memory; the limit is {limit:,} MB" if used else None
+
+    def memory(self) -> int:
+        """The bytes that its processes and files take."""
+        return memory_used(self._member_ids(), self.folders.values())
+
+    def processor_time(self) -> float:
+        """The seconds for which its present processes have run."""
+        return processor_time(self._member_ids())
 
     def restrain(self) -> None:
         """Keep it from crowding others off its core."""
-        restrain(self._members())
+        restrain(self._member_ids())
 
     def pause(self) -> None:
         """Stop every process, detached or not."""
-        stopped = set[int]()
-        # One may have forked just before it was stopped.
-        for _ in range(_PAUSE_PASSES):
-            before = len(stopped)
-            stopped.update(self._signal(signal.SIGSTOP))
-            if len(stopped) == before:
-                break
+        if self._is_running():
+            self._members.pause()
 
     def resume(self) -> None:
         """Undo `pause`."""
-        self._signal(signal.SIGCONT)
+        if self._is_running():
+            self._members.resume()
 
     def end(self) -> None:
         """Kill every process, and wait until they have gone."""
@@ -111,19 +114,11 @@ class Sandbox:
         self._first, self.folders = None, {}
         self._held.close()
 
-    def _members(self) -> list[int]:
-        if self.popen.poll() is not None:
-            return []
-        return list(descendant_ids(self._first_pid))
+    def _is_running(self) -> bool:
+        return self._first is not None and self.popen.poll() is None
 
-    def _signal(self, number: int) -> list[int]:
-        reached = []
-        if self.popen.poll() is None:
-            for pid in descendant_ids(self._first_pid):
-                with suppress(ProcessLookupError, PermissionError):
-                    os.kill(pid, number)
-                reached.append(pid)
-        return reached
+    def _member_ids(self) -> list[int]:
+        return self._members.ids() if self._is_running() else []
 
     def _start(self, bot: Bot, words: Sequence[str], env: dict[str, str], building: bool) -> None:
         assert bot.sandbox
@@ -185,12 +180,17 @@ class Sandbox:
         if not channel.recv(1):
             said = self.popen.communicate(timeout=_SET_UP_SECONDS)[0].decode(errors="replace")
             raise SandboxError(f"the sandbox cannot start ({said.strip()[-300:]}). {_FIX}")
-        self._first_pid: int = json.loads(os.pread(info, 4096, 0))["child-pid"]
-        self._first = pidfd_open(self._first_pid)
+        first: int = json.loads(os.pread(info, 4096, 0))["child-pid"]
+        self._first = pidfd_open(first)
         self._held.callback(os.close, self._first)
-        for folder in writable:
-            self.folders[folder] = os.open(f"/proc/{self._first_pid}/root{folder}", os.O_DIRECTORY)
-            self._held.callback(os.close, self.folders[folder])
+
+        def hold(folder: str) -> int:
+            descriptor = os.open(f"/proc/{first}/root{folder}", os.O_DIRECTORY)
+            self._held.callback(os.close, descriptor)
+            return descriptor
+
+        self.folders = {folder: hold(folder) for folder in writable}
+        self._members = Members(first, hold("/proc"))
         channel.sendall(b"\n")
 
 

@@ -1,12 +1,15 @@
-"""How much memory a sandbox's processes and files take."""
+"""How much memory and processor time a sandbox's processes and files take."""
 
 from __future__ import annotations
 
 import os
 import re
+import time
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+
+from upcard_server.bots.process.linux_children import processor_clock
 
 _FIGURES = re.compile(rb"^(\w+):\s+(\d+) kB$", re.MULTILINE)
 _INODE_BYTES = 1024
@@ -19,10 +22,7 @@ def memory_over(limit: int, pids: Iterable[int], folders: Iterable[int]) -> int 
     """
     files = sum(map(_stored, folders))
     statuses = dict(filter(None, map(_status, pids)))
-    resident = {
-        task: sum(status.get(key, 0) for key in (b"RssAnon", b"RssShmem", b"VmSwap"))
-        for task, status in statuses.items()
-    }
+    resident = {task: _resident(status) for task, status in statuses.items()}
     used = files + sum(resident.values())
     if used > limit:
         # Only now is it worth the walk through page tables that counts shared pages once.
@@ -31,6 +31,25 @@ def memory_over(limit: int, pids: Iterable[int], folders: Iterable[int]) -> int 
     peaks = (status[b"VmHWM"] - status.get(b"RssFile", 0) for status in statuses.values())
     used = max([used, *peaks])
     return used if used > limit else None
+
+
+def memory_used(pids: Iterable[int], folders: Iterable[int]) -> int:
+    """The bytes in use, with pages that processes share counted for each of them."""
+    statuses = filter(None, map(_status, pids))
+    return sum(map(_stored, folders)) + sum(_resident(status) for _, status in statuses)
+
+
+def processor_time(pids: Iterable[int]) -> float:
+    """The seconds for which these have run."""
+    seconds = 0.0
+    for pid in pids:
+        with suppress(OSError):
+            seconds += time.clock_gettime(processor_clock(pid))
+    return seconds
+
+
+def _resident(status: dict[bytes, int]) -> int:
+    return sum(status.get(key, 0) for key in (b"RssAnon", b"RssShmem", b"VmSwap"))
 
 
 def _stored(folder: int) -> int:

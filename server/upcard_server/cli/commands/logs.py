@@ -11,7 +11,7 @@ from upcard_server.cli.options import DEFAULT_DB
 from upcard_server.cli.output import echo
 from upcard_server.results.matches import find_logs, match_id
 from upcard_server.store.database import Database
-from upcard_server.text import printable
+from upcard_server.text import count, printable
 
 
 def logs(
@@ -28,8 +28,11 @@ def logs(
         for log in found:
             ends = dict.fromkeys((log.first_number, log.last_number))
             span = " to ".join(match_id(plan, number) for number in ends)
-            against = f"against {names[log.opponent]} at {log.game}"
-            echo(f"== {names[log.bot]}, in seat {log.seat} {against} ({span})", "bold")
+            seat = "" if log.opponents else f"in seat {log.seat} "
+            against = names[log.opponent]
+            if len(log.opponents) > 1:
+                against += f" and {count(len(log.opponents) - 1, 'other')}"
+            echo(f"== {names[log.bot]}, {seat}against {against} at {log.game} ({span})", "bold")
             print(printable(log.text.rstrip("\n")))
             silent = False
     if silent:

@@ -115,7 +115,6 @@ class _Asker:
 
     async def __aenter__(self) -> _Asker:
         try:
-            await self._player.open()
             await self._start()
         except BaseException:
             await self._player.close()

@@ -28,14 +28,25 @@ from upcard_server.game_spec import GameSpec
 from upcard_server.referee.game_fault import GameFault
 from upcard_server.store.bundles import load_bundle, save_bundle
 from upcard_server.store.database import Database
-from upcard_server.workers.events import BuildFailure, Done, Event, SeatReport
-from upcard_server.workers.jobs import Job, SittingJob, bots_of
+from upcard_server.workers.events import (
+    BuildFailure,
+    Done,
+    Event,
+    Forgone,
+    ProcessLog,
+    SeatReport,
+    Withdrawn,
+)
+from upcard_server.workers.jobs import Job, SharedJob, SittingJob, bots_of
 
 # The members of each union are told apart by their fields.
 _CONFIG = ConfigDict(extra="forbid", ser_json_bytes="hex", val_json_bytes="hex")
 _JOB: TypeAdapter[Job] = TypeAdapter(Job, config=_CONFIG)
 _OUTCOME: TypeAdapter[Any] = TypeAdapter(
-    list[SeatReport | CheckStep | BuildFailure | GameFault | Done], config=_CONFIG
+    list[
+        SeatReport | ProcessLog | Withdrawn | Forgone | CheckStep | BuildFailure | GameFault | Done
+    ],
+    config=_CONFIG,
 )
 
 
@@ -118,10 +129,13 @@ def _with_specs(job: Any) -> Any:
 
 
 def _with_bots(job: Job, change: Callable[[Bot], Bot]) -> Job:
-    if isinstance(job, SittingJob):
-        first, second = map(change, bots_of(job))
-        return replace(job, seats=(first, second))
-    return replace(job, bot=change(job.bot))
+    def seated(sitting: SittingJob) -> SittingJob:
+        first, second = map(change, bots_of(sitting))
+        return replace(sitting, seats=(first, second))
+
+    if isinstance(job, SharedJob):
+        return SharedJob([*map(seated, job.sittings)])
+    return seated(job) if isinstance(job, SittingJob) else replace(job, bot=change(job.bot))
 
 
 def _no_files(bot: Bot) -> Bot:

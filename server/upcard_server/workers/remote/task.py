@@ -21,8 +21,8 @@ from upcard_server.store.database import Database
 from upcard_server.store.failures import DatabaseUnavailable
 from upcard_server.store.matches import stored_among
 from upcard_server.store.queue import Queue
-from upcard_server.workers.events import BuildFailure, Done, Event, Failure, SeatReport
-from upcard_server.workers.jobs import Job, SittingJob, bots_of
+from upcard_server.workers.events import BuildFailure, Done, Event, Failure, ProcessLog, SeatReport
+from upcard_server.workers.jobs import Job, SharedJob, bots_of, sittings_of
 from upcard_server.workers.recording import store_events
 from upcard_server.workers.remote.outage import Outage
 from upcard_server.workers.remote.shared_pool import SharedPool
@@ -75,13 +75,14 @@ class JobRunner:
         self._persist(self._queue.report, key, [], outcome_to_json(outcome))
 
     def _outcome(self, key: int, job: Job, cut_short: Callable[[], bool]) -> list[Event]:
-        if isinstance(job, SittingJob):
-            numbers = [number for number, _ in job.matches]
-            if stored := self._persist(stored_among, self._db, job.league_id, numbers):
+        if sittings := sittings_of(job):
+            numbers = [number for sitting in sittings for number, _ in sitting.matches]
+            if stored := self._persist(stored_among, self._db, sittings[0].league_id, numbers):
                 self._persist(self._queue.report, key, stored)
-            job = replace(job, matches=[match for match in job.matches if match[0] not in stored])
-            if not job.matches:
+            left = [rest for each in sittings if (rest := each.without(stored)).matches]
+            if not left:
                 return [Done()]
+            job = SharedJob(left) if isinstance(job, SharedJob) else left[0]
             if any(bot.directory in self._unbuildable for bot in bots_of(job) if not is_ready(bot)):
                 self._pass_on(key, job)
         outcome = [] if cut_short() else self._execute(key, job, cut_short)
@@ -119,7 +120,7 @@ class JobRunner:
             if numbers := [event.number for event in batch if isinstance(event, MatchRecord)]:
                 self._persist(self._queue.report, key, numbers)
             outcome += [
-                replace(event, log="") if isinstance(event, SeatReport) else event
+                replace(event, log="") if isinstance(event, SeatReport | ProcessLog) else event
                 for event in batch
                 if not isinstance(event, MatchRecord)
             ]
