@@ -56,6 +56,11 @@ class Checks(Source):
         self._began: dict[Job, float] = {}
         self._making_way: set[Job] = set()
 
+    @property
+    def has_queue(self) -> bool:
+        """Whether a check waits only for a free slot."""
+        return bool(self._free())
+
     def refresh(self) -> None:
         """Look for new submissions and disqualifications."""
         running = {submission.id for _, submission in self._running.values()}

@@ -18,6 +18,7 @@ from upcard_server.competition.entry_sittings import EntrySittings
 from upcard_server.competition.field import Field, Loader
 from upcard_server.competition.final import finalists, schedule_final
 from upcard_server.competition.ladder import Ladder
+from upcard_server.competition.ladder_sittings import LadderSittings
 from upcard_server.competition.state import CompetitionState
 from upcard_server.errors import InputError
 from upcard_server.league.dropped import DroppedMatches
@@ -97,14 +98,13 @@ class Director:
         dispatcher = Dispatcher(self._db, pool, self._stop, self._log)
         ladder = Ladder(self._db, competition.ladder_id, competition.settings.ladder_matches)
         checks = Checks(self._db, competition, self._log)
-        sittings = EntrySittings(self._db, ladder.plan, loader, dispatcher, 1, self._log)
-        # A ladder runs for weeks, so one bad minute must not cost a bot all its later matches.
-        sittings.max_slow_starts = None
+        sittings = LadderSittings(self._db, ladder.plan, loader, dispatcher, 1, self._log)
         field = Field(self._db, loader, self._log)
         unrated = ChallengeSittings(self._db, loader, dispatcher, self._log)
         refresh_at, closed = 0.0, False
         while True:
-            unrated.room = pool.cores if self._remote else min(pool.cores, self._jobs)
+            cores = pool.cores if self._remote else min(pool.cores, self._jobs)
+            unrated.room = sittings.cores = cores
             if fresh := time.monotonic() >= refresh_at:
                 # In this order: whatever came in before the deadline is then among the waiting.
                 closed = closed or self._has_closed()
@@ -114,7 +114,9 @@ class Director:
                 ladder.sync(field.load(ladder.plan))
                 # After the deadline, ratings matter only for the cut.
                 ladder.placing_only = closed
-                sittings.growth = ladder if not closed or competition.settings.final_cut else None
+                # The last versions are placed together, which takes far fewer processes.
+                places = competition.settings.final_cut and (self._remote or not checks.has_queue)
+                sittings.growth = ladder if not closed or places else None
                 self.healthy, refresh_at = True, time.monotonic() + _REFRESH_SECONDS
             # Checks go first, but leave the ladder room. A remote pool's size includes a backlog.
             most_checks = pool.size // 2 if self._remote else pool.size - 1

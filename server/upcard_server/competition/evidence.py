@@ -26,13 +26,14 @@ _OWN, _OTHER = aliased(Entry), aliased(Entry)
 
 
 class Log(BaseModel):
-    """What a bot printed in one sitting."""
+    """What one process of a bot's printed."""
 
-    match: str = Field(description="The id of the sitting's first match.")
+    match: str = Field(description="The id of its first match.")
     game: str
     bot: str
-    opponent: str
-    seat: int
+    opponent: str = Field(description="In that match.")
+    seat: int = Field(description="In that match.")
+    other_opponents: int = Field(description="How many more the same process played.")
     text: str
 
 
@@ -94,6 +95,7 @@ def logs(db: Database, entrant: Entrant, page: int) -> list[Log]:
                 bot=bot,
                 opponent=opponent,
                 seat=log.seat,
+                other_opponents=log.other_opponents,
                 text=log.text,
             )
             for log, bot, opponent in session.exec(query)

@@ -115,6 +115,12 @@ class Ladder:
         stage.first_number += self._scheduled
         return stage
 
+    def is_placing(self) -> bool:
+        """Whether some bot still lacks its first opponents, or is cut off from the rest."""
+        self._count_stages()
+        idle = np.zeros(len(self.plan.entries), int)
+        return any((self._needs(field, idle) < _SHORT).any() for field in self._fields.values())
+
     def best(self) -> list[Ranked]:
         """The field, by mean Elo. Where a bot has no rating, it gets the lowest."""
         self._last_ratings.finish()

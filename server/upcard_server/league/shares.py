@@ -15,19 +15,15 @@ _WINDOW_MATCHES = 200_000
 """How far to look ahead in the schedule."""
 
 
-def shares(blocks: Iterator[Block], jobs: int, least: int = 1) -> Iterator[list[Block]]:
-    """The blocks, in shares of one game each that keep `jobs` workers busy.
-
-    A share is not made smaller than `least` for that.
-    """
+def shares(blocks: Iterator[Block], jobs: int) -> Iterator[list[Block]]:
+    """The blocks, in shares of one game each. A game has `jobs` of them, if it has the blocks."""
     while window := _window(blocks, jobs):
         by_game: dict[str, list[Block]] = defaultdict(list)
         for block in window:
             by_game[block.pairing.game].append(block)
         for listed in by_game.values():
-            parts = max(min(jobs, len(listed) // least), math.ceil(len(listed) / MAX_SHARE))
             longest = max(len(block.matches) for block in listed)
-            parts = max(parts, math.ceil(len(listed) / max(MAX_SITTING // longest, 1)))
+            parts = max(jobs, math.ceil(len(listed) / min(MAX_SHARE, MAX_SITTING // longest)))
             _cluster(listed, len(listed) / parts)
             yield from cut(listed, parts)
 

@@ -44,9 +44,6 @@ class Sittings(Source):
     `plan` grows in place. `progress` is told how many matches are stored, and how many scheduled.
     """
 
-    least_share = 1
-    """The fewest sittings that a share is cut to, for the sake of idle workers."""
-
     def __init__(
         self,
         db: Database,
@@ -83,9 +80,12 @@ class Sittings(Source):
     def _shared_out(self, plan: Plan) -> Iterator[list[Block]]:
         blocks = schedule.blocks(plan, self._stored_before, self.jobs)
         if plan.league.options.decks == "fresh":
-            return shares(blocks, self.jobs, self.least_share)
+            return shares(blocks, self._shares_of_a_game(plan.stages))
         # Every pairing is dealt a round's decks, so a process can be in only one sitting.
         return ([block] for block in blocks)
+
+    def _shares_of_a_game(self, stages: list[Stage]) -> int:
+        return self.jobs
 
     def _next_in_share(self) -> SittingJob | None:
         league = self._plan.league
@@ -128,10 +128,13 @@ class Sittings(Source):
         self.done(job, [])
 
     def _grow(self) -> bool:
+        if stages := self._new_stages():
+            self._stored_before += bytes(sum(stage.size for stage in stages))
+            self._shares = self._shared_out(replace(self._plan, stages=stages))
+        return bool(stages)
+
+    def _new_stages(self) -> list[Stage]:
+        """Store those that `growth` has now."""
         more = self.growth.next_stage(self._busy) if self.growth and not self.changed else None
         stages = [more] if isinstance(more, Stage) else more
-        if not stages or not extend_league(self._db, self._plan, stages):
-            return False
-        self._stored_before += bytes(sum(stage.size for stage in stages))
-        self._shares = self._shared_out(replace(self._plan, stages=stages))
-        return True
+        return stages if stages and extend_league(self._db, self._plan, stages) else []

@@ -69,6 +69,17 @@ class _Begun:
     def own_players(self) -> list[Player]:
         return [player for n, player in enumerate(self.sitting.players) if n not in self.shared]
 
+    @property
+    def may_open(self) -> bool:
+        return len(self.shared) == 2 and self.sitting.may_open()
+
+    def open_tables(self) -> None:
+        processes = self.shared.values()
+        while self.may_open and all(process.room > 0 for process in processes):
+            self.sitting.open_table()
+            for process in processes:
+                process.open_tables += 1
+
 
 class SharedPlay:
     """The sittings must be of one game, on one clock. `bots` is by entry."""
@@ -108,37 +119,26 @@ class SharedPlay:
             self._opening = False
             self._pass_over(lambda planned: True)
         if self._opening:
-            room = {p: p.tables.wanted - p.open_tables for p in self._processes}
             for begun in self._begun:
-                self._open_tables(begun, room)
-            await self._begin_more(room)
+                begun.open_tables()
+            await self._begin_more()
         while self._waiting and not self._begun:
             await self._make_room()
-            await self._begin_more({p: p.tables.wanted for p in self._processes})
+            await self._begin_more()
         return bool(self._begun)
 
-    def _open_tables(self, begun: _Begun, room: dict[SharedProcess, int]) -> None:
-        if len(begun.shared) == 2:
-            first, second = begun.shared.values()
-            while room[first] > 0 and room[second] > 0 and begun.sitting.may_open():
-                begun.sitting.open_table()
-                room[first] -= 1
-                room[second] -= 1
-
-    async def _begin_more(self, room: dict[SharedProcess, int]) -> None:
+    async def _begin_more(self) -> None:
         processes = self._processes
         for planned in self._waiting[:]:
             alive = [process for entry in planned.entries if (process := processes.of(entry))]
-            if any(room[process] <= 0 for process in alive):
+            if any(process.room <= 0 for process in alive):
                 continue
             # One that adds to nobody's batch would only be one more pair to pause and wake.
             if self._begun and not any(process.seats for process in alive):
                 continue
-            if len(alive) < 2:
-                if not processes.has_room(2 - len(alive)) or not await self._start(planned):
-                    continue
-                room |= {p: p.tables.wanted for p in processes if p not in room}
-            self._open_tables(self._begin(planned), room)
+            missing = 2 - len(alive)
+            if not missing or (processes.has_room(missing) and await self._start(planned)):
+                self._begin(planned).open_tables()
 
     async def _start(self, planned: Planned) -> bool:
         """Start those of its bots that have no process. Gives whether it can begin."""
@@ -249,7 +249,7 @@ class SharedPlay:
         for begun in self._begun[:]:
             sitting = begun.sitting
             sitting.clear_finished()
-            if sitting.open or (self._opening and len(begun.shared) == 2 and sitting.may_open()):
+            if sitting.open or (self._opening and begun.may_open):
                 continue
             for player in begun.own_players:
                 self._processes.give_floor(player)
@@ -261,6 +261,7 @@ class SharedPlay:
             if forgone := sitting.forgone():
                 self._hooks.on_forgone(forgone)
         for process in self._processes:
+            process.open_tables = sum(len(sitting.open) for sitting in process.seats)
             if not process.seats and not self._to_play[process.entry]:
                 await self._processes.finish(process)
         while process := self._processes.overgrown():

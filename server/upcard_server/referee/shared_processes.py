@@ -43,13 +43,14 @@ class SharedProcess:
     seats: dict[Sitting, int] = field(default_factory=dict)
     """Its seat in each sitting that is under way."""
     played: list[int] = field(default_factory=list)
+    open_tables: int = 0
     memory: int = 0
     unmeasured: float = _MEASURE_SECONDS
 
     @property
-    def open_tables(self) -> int:
-        """In all its sittings."""
-        return sum(len(sitting.open) for sitting in self.seats)
+    def room(self) -> int:
+        """How many more tables it should have."""
+        return self.tables.wanted - self.open_tables
 
     def worked(self, seconds: float) -> None:
         """Note a batch. The first is always measured, since many bots load their model in it."""

@@ -216,6 +216,11 @@ class Log(SQLModel, table=True):
     )
     """Those of a shared process. `opponent` and `seat` are then those of its first match."""
 
+    @property
+    def other_opponents(self) -> int:
+        """How many it has played besides `opponent`."""
+        return max(len(self.opponents) - 1, 0)
+
 
 UNSTARTED = 0
 """The group, and the Elo, of an entry that never started and so has no rating."""

@@ -30,8 +30,8 @@ def logs(
             span = " to ".join(match_id(plan, number) for number in ends)
             seat = "" if log.opponents else f"in seat {log.seat} "
             against = names[log.opponent]
-            if len(log.opponents) > 1:
-                against += f" and {count(len(log.opponents) - 1, 'other')}"
+            if log.other_opponents:
+                against += f" and {count(log.other_opponents, 'other')}"
             echo(f"== {names[log.bot]}, {seat}against {against} at {log.game} ({span})", "bold")
             print(printable(log.text.rstrip("\n")))
             silent = False
