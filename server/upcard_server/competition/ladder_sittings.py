@@ -27,6 +27,6 @@ class LadderSittings(EntrySittings):
             stages += more
         return stages
 
-    def _shares_of_a_game(self, stages: list[Stage]) -> int:
-        workers = min(self.cores, len(stages) // _STAGES_A_WORKER)
+    def _shares_of_a_game(self, stages: int) -> int:
+        workers = min(self.cores, stages // _STAGES_A_WORKER)
         return max(workers // len(self._plan.league.games), 1)

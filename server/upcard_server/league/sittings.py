@@ -80,11 +80,11 @@ class Sittings(Source):
     def _shared_out(self, plan: Plan) -> Iterator[list[Block]]:
         blocks = schedule.blocks(plan, self._stored_before, self.jobs)
         if plan.league.options.decks == "fresh":
-            return shares(blocks, self._shares_of_a_game(plan.stages))
+            return shares(blocks, self._shares_of_a_game(len(plan.stages)))
         # Every pairing is dealt a round's decks, so a process can be in only one sitting.
         return ([block] for block in blocks)
 
-    def _shares_of_a_game(self, stages: list[Stage]) -> int:
+    def _shares_of_a_game(self, stages: int) -> int:
         return self.jobs
 
     def _next_in_share(self) -> SittingJob | None:

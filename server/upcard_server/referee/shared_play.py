@@ -264,11 +264,11 @@ class SharedPlay:
             process.open_tables = sum(len(sitting.open) for sitting in process.seats)
             if not process.seats and not self._to_play[process.entry]:
                 await self._processes.finish(process)
-        while process := self._processes.overgrown():
-            if process.seats:
-                await self._withdraw(process, "the bots together hold too much memory")
+        while largest := self._processes.overgrown():
+            if largest.seats:
+                await self._withdraw(largest, "the bots together hold too much memory")
             else:
-                await self._processes.finish(process)
+                await self._processes.finish(largest)
 
     async def _end_own(self, begun: _Begun) -> None:
         for player in begun.own_players:
