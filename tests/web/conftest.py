@@ -9,6 +9,8 @@ import pytest
 from tests.harness import Upcard, unavailable
 
 SHARP_NAME = "<script>alert(1)</script>"
+BROWSERS = "chromium-headless-shell", "chromium", "google-chrome"
+"""The first is Playwright's own choice. It has no windows, and so opens a page far sooner."""
 
 
 @contextmanager
@@ -57,7 +59,7 @@ def browser():
     """Not for the session: while Playwright runs, `asyncio.run` fails in every other test."""
     from playwright.sync_api import expect, sync_playwright
 
-    path = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
+    path = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, BROWSERS)), None)
     if not path:
         unavailable("chromium is not installed")
     # As long as an action waits. The default of 5 s is too short for a busy machine.
