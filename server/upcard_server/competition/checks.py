@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 
 from upcard_server.bots.blame import NoRoom
+from upcard_server.bots.leases import Leases
 from upcard_server.check.step import CheckStep
 from upcard_server.competition import submissions
 from upcard_server.competition.state import CompetitionState
@@ -49,6 +50,8 @@ class Checks(Source):
         self._db, self._competition, self._log = db, competition, log
         self._waiting: list[tuple[Entrant, Submission]] = []
         self._running: dict[Job, tuple[Entrant, Submission]] = {}
+        self._leases: dict[int, Leases] = {}
+        """By submission, on its files until its check is recorded."""
         self._last_turn: dict[int, float] = {}
         """By entrant, when their latest check ended."""
         self._slow_at: dict[Job, float] = {}
@@ -93,7 +96,10 @@ class Checks(Source):
             entrant, submission = turn
             name = submissions.ladder_name(entrant, submission)
             try:
-                bot = submissions.bot_to_check(self._db, self._competition, submission.bundle, name)
+                with self._leases.setdefault(submission.id, Leases()).collecting():
+                    bot = submissions.bot_to_check(
+                        self._db, self._competition, submission.bundle, name
+                    )
             except DatabaseFailure:
                 raise
             except NoRoom as error:
@@ -163,6 +169,7 @@ class Checks(Source):
         return self._waiting.pop(first)
 
     def _record(self, entrant: Entrant, submission: Submission, steps: list[CheckStep]) -> None:
+        self._leases.pop(submission.id).release()
         self._last_turn[entrant.id] = time.monotonic()
         problem = submissions.record_check(self._db, submission.id, steps)
         if problem and entrant.house:

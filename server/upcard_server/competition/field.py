@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from pathlib import Path
 
 from upcard_server.bots.bot import Bot
+from upcard_server.bots.leases import Leases
 from upcard_server.competition import submissions
 from upcard_server.competition.state import CompetitionState
 from upcard_server.errors import InputError
@@ -34,13 +35,15 @@ class Loader:
     def __init__(self, db: Database, competition: CompetitionState) -> None:
         self._db, self._competition = db, competition
         self._bots: dict[int, Bot] = {}
+        self._leases: dict[int, Leases] = {}
 
     def load(self, submission: Submission, name: str) -> Bot:
         """The bot, under this name. Raises `NotReady`."""
         bot = self._bots.get(submission.id)
         if not (bot and bot.folder and bot.folder.is_dir()):
             try:
-                bot = submissions.bot_of(self._db, self._competition, submission.bundle, name)
+                with self._leases.setdefault(submission.id, Leases()).collecting():
+                    bot = submissions.bot_of(self._db, self._competition, submission.bundle, name)
             except DatabaseFailure:
                 raise
             except InputError as error:
@@ -48,6 +51,12 @@ class Loader:
                 raise NotReady(Failure("input", words, name)) from None
             self._bots[submission.id] = bot
         return replace(bot, name=name)
+
+    def keep_only(self, submission_ids: Collection[int]) -> None:
+        """Let the cache evict the others' files, once no job is using them."""
+        for gone in self._leases.keys() - submission_ids:
+            self._leases.pop(gone).release()
+            self._bots.pop(gone, None)
 
 
 class Field:
@@ -79,6 +88,7 @@ class Field:
             self.complete = False
             if sent.id in self._entered:
                 bots[sent.id] = self._entered[sent.id]
+        self._loader.keep_only(bots)
         return bots
 
     def _tried(self, entrant: Entrant, sent: Submission) -> Bot | None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Protocol
 
@@ -13,6 +13,7 @@ from upcard_server.league.dropped import DroppedMatches
 from upcard_server.league.sittings import Growth, Sittings
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import Plan
+from upcard_server.store.matches import has_played
 from upcard_server.workers.dispatcher import Dispatcher
 from upcard_server.workers.events import BuildFailure, Event, Failure
 from upcard_server.workers.jobs import BuildJob, Job
@@ -31,17 +32,24 @@ class Watcher(Protocol):
 
 
 class _Builds(Source):
-    """Builds each bot that needs it. One that cannot be built forfeits its matches."""
+    """Builds each bot that needs it. One that cannot be built forfeits its matches.
 
-    def __init__(self, bots: Sequence[Bot | None], watcher: Watcher) -> None:
+    That is, unless it has played: its build has then left the cache, and its first sitting stops
+    the league with the reason.
+    """
+
+    def __init__(
+        self, bots: Sequence[Bot | None], watcher: Watcher, played: Callable[[str], bool]
+    ) -> None:
         self.bots = {bot.name: bot for bot in bots if bot}
         # One build serves all of a bot's values.
         self._entries: dict[tuple[str, str], list[Bot]] = {}
         for bot in self.bots.values():
             self._entries.setdefault((bot.family, bot.version), []).append(bot)
         plain = (replace(own[0], name=own[0].family) for own in self._entries.values())
-        self._cold = (bot for bot in plain if not is_ready(bot))
-        self._watcher = watcher
+        # All at once, so that each has its leases before any build makes room in the cache.
+        self._cold = iter([bot for bot in plain if not is_ready(bot)])
+        self._watcher, self._played = watcher, played
 
     def next_job(self) -> Job | None:
         bot = next(self._cold, None)
@@ -51,9 +59,10 @@ class _Builds(Source):
 
     def done(self, job: Job, events: list[Event]) -> None:
         assert isinstance(job, BuildJob)
+        own = self._entries[job.bot.name, job.bot.version]
         for event in events:
-            if isinstance(event, BuildFailure):
-                for bot in self._entries[job.bot.name, job.bot.version]:
+            if isinstance(event, BuildFailure) and not any(self._played(bot.name) for bot in own):
+                for bot in own:
                     self.bots[bot.name] = replace(bot, problem=event.detail)
                 self._watcher.log(f"{event.bot} forfeits its matches: {event.detail}")
 
@@ -76,7 +85,9 @@ def play(
 
     An entry with nothing left to play needs no bot.
     """
-    dispatcher, builds = Dispatcher(db, pool, stop, watcher.log), _Builds(bots, watcher)
+    positions = {entry.name: entry.position for entry in plan.entries}
+    builds = _Builds(bots, watcher, lambda name: has_played(db, plan.league.id, positions[name]))
+    dispatcher = Dispatcher(db, pool, stop, watcher.log)
     dispatcher.run(builds)
     sittings = Sittings(
         db, plan, lambda entry: builds.bots[entry.name], pool.size, growth, watcher.progress

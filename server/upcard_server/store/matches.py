@@ -86,6 +86,15 @@ def stored_among(db: Database, league_id: int, numbers: Sequence[int]) -> set[in
         return set(session.connection().scalars(query.where(MATCH.c.number.in_(numbers))))
 
 
+def has_played(db: Database, league_id: int, position: int) -> bool:
+    """Whether this entry has a stored match that it did not lose by failing to start."""
+    started = MATCH.c.forfeit_reason.is_distinct_from(Reason.NO_START.value)
+    query = sa.select(MATCH.c.number).where(MATCH.c.league_id == league_id, started)
+    query = query.where(sa.or_(MATCH.c.bot0 == position, MATCH.c.bot1 == position))
+    with db.reading() as session:
+        return session.connection().scalar(query.limit(1)) is not None
+
+
 def read_matches(
     db: Database, league_id: int, *conditions: sa.ColumnElement[bool]
 ) -> Iterator[PlayedMatch]:

@@ -15,6 +15,7 @@ from contextlib import AbstractContextManager, nullcontext, suppress
 from multiprocessing.connection import Connection
 from typing import Any
 
+from upcard_server.bots.leases import leasing
 from upcard_server.bots.process import system
 from upcard_server.referee.game_fault import GameFault
 from upcard_server.workers.events import DealsSoFar, Event, Invitation
@@ -48,7 +49,7 @@ class _JobLoop:
         try:
             while True:
                 job = await self._jobs.get()
-                with self._core_for(job) as core, self._watchdog_for(job):
+                with self._core_for(job) as core, self._watchdog_for(job), leasing():
                     done = await execute(job, self._emit, core)
                     system.end_descendants()
                 self._events.append(done)

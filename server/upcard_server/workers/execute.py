@@ -9,7 +9,7 @@ from typing import assert_never
 from upcard.games.base import GameError
 from upcard_server.bots.blame import BotChanged, BuildFailed
 from upcard_server.bots.bot import Bot
-from upcard_server.bots.prepare import check_unchanged, prepare
+from upcard_server.bots.prepare import check_unchanged, is_ready, prepare
 from upcard_server.bots.process.log import CappedLog
 from upcard_server.bots.process.system import confine, cores
 from upcard_server.bots.python.environment import shortfall
@@ -76,6 +76,9 @@ async def execute(job: Job, emit: Emit, core: int) -> Done:
     except InputError as error:
         return Done(Failure("input", str(error)))
     try:
+        # Each has its leases before any of them makes room in the cache.
+        for bot in bots_of(job):
+            is_ready(bot)
         match job:
             case BuildJob():
                 if not await _build(job.bot, emit) and (lacking := shortfall(job.bot)):

@@ -11,8 +11,10 @@ from pathlib import Path
 
 import upcard
 from upcard.shipped import NAMES, folder_of
+from upcard_server.bots.blame import BotChanged
 from upcard_server.bots.bot import Bot
 from upcard_server.bots.cache import cache_folder, making
+from upcard_server.bots.files import version_of
 from upcard_server.bots.python.host_packages import host_environment
 from upcard_server.bots.sandbox.products import open_to_all
 from upcard_server.limits import Limits
@@ -96,6 +98,8 @@ def own_files(bot: Bot) -> list[str]:
                 shutil.copyfile(path, copy)
                 copy.chmod(0o755)
             arguments += ["--ro-bind", str(copy), os.path.normpath(path)]
+        if needed:
+            _require_version(bot)
     return arguments
 
 
@@ -109,8 +113,15 @@ def _script_folder(bot: Bot) -> Path:
                 copy = folder / path.relative_to(bot.directory)
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(path, copy)
+            _require_version(bot)
             open_to_all(folder)
     return folder
+
+
+def _require_version(bot: Bot) -> None:
+    """An edited file must not stay in the cache as a copy of the version that was entered."""
+    if version_of(bot.watched, bot.directory, bot.salt) != bot.version:
+        raise BotChanged(bot.name)
 
 
 def _place_for(bot: Bot, files: list[Path]) -> Path:

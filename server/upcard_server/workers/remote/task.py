@@ -14,6 +14,7 @@ from typing import TypeVar
 
 from procrastinate import BaseRetryStrategy, RetryDecision, jobs
 
+from upcard_server.bots.leases import leasing
 from upcard_server.bots.prepare import is_ready
 from upcard_server.errors import InputError
 from upcard_server.records import MatchRecord
@@ -60,6 +61,7 @@ class JobRunner:
         self._missing_games: set[str] = set()
         """What has been said about those that cannot be loaded here."""
 
+    @leasing()
     def run(
         self, key: int, data: object, bundles: Mapping[str, str], cut_short: Callable[[], bool]
     ) -> None:
