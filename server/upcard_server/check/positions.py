@@ -15,6 +15,8 @@ _MOST_ROUNDS = 2000
 _MOST_MOVES = 100_000
 """In the search for one position under house rules, which may rule it out."""
 _MOST_PLUGIN_MOVES = 5000
+_FOUND_IN: dict[tuple[GameSpec, bytes, str, int], int] = {}
+"""The round in which each search has ended. A worker checks many bots, all on the same decks."""
 
 
 class DoesNotApply(Exception):
@@ -46,13 +48,15 @@ def table_at(
 ) -> CheckTable:
     """A match that has been played up to a turn which passes one of the kind's tests."""
     game, moves = terms.game, 0
-    for round_ in range(1, _MOST_ROUNDS):
+    search = game, terms.secret, kind.name, kind.tests.index(test)
+    for round_ in range(_FOUND_IN.get(search, 1), _MOST_ROUNDS):
         if _is_varied(game) and moves > (_MOST_PLUGIN_MOVES if game.plugin else _MOST_MOVES):
             break
         table = CheckTable(terms, match_id, round_, 0)
         while not table.over:
             if test(table.state) and kind.when(table.match):
                 table.seat, table.pending = table.state.to_move, []
+                _FOUND_IN[search] = round_
                 return table
             table.play(kind.policy)
             moves += 1
