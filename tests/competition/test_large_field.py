@@ -99,7 +99,10 @@ def test_stages_that_are_read_later_are_those_of_the_plans_moment(db, monkeypatc
     plan, again = plan_by_id(db, 1), Ladder(db, 1, 20)
     assert plan.stages.unread_size == plan.size == ladder.plan.size
     third = grow(db, again)
+    rounds = range(third.first_round + 1)
+    unread = [[s.first_number for s in plan.stages_with_round(n)] for n in rounds]
     assert [stage.first_number for stage in plan.stages] == [s.first_number for s in first]
+    assert unread == [[s.first_number for s in plan.stages_with_round(n)] for n in rounds]
     assert again.plan.size == plan_by_id(db, 1).size == plan.size + third.size
 
 

@@ -19,7 +19,7 @@ from upcard_server.results.ranks import mean_elos
 from upcard_server.results.standings import Standings, totals
 from upcard_server.store import leagues
 from upcard_server.store.database import Database
-from upcard_server.store.models import Entrant, Rating
+from upcard_server.store.models import Rating
 
 Stage = Literal["ladder", "final"]
 
@@ -126,8 +126,7 @@ def leaderboard(
                 for id_ in shown.values()
             ]
         owners = [entrants.owners(db, id_) for id_ in shown.values()]
-        who = [(entrant.id, entrant.name, version) for entrant, version in playing]
-        key = (competition, who, numbers, entries, owners)
+        key = (competition, playing, numbers, entries, owners)
         if cache.board and cache.key == key:
             fitted = [standings.played for standings in cache.board.standings.values()]
             resting = competition.phase != "finished" and time.monotonic() < cache.rest_until
@@ -159,27 +158,21 @@ _lock = threading.Lock()
 _caches: WeakKeyDictionary[Database, dict[tuple[Stage, ...], _Cache]] = WeakKeyDictionary()
 
 
-def _playing(db: Database) -> tuple[list[tuple[Entrant, int]], Counts]:
-    """All who have a bot in play, each with its version's number."""
-    everyone, versions = entrants.everyone(db), overview.versions(db)
-    playing = [
-        (entrant, version)
-        for entrant in everyone
-        if not entrant.disqualified and (version := overview.last_passed(versions[entrant.id]))
-    ]
-    house = sum(entrant.house for entrant, _ in playing)
-    return playing, Counts(sum(not e.house for e in everyone), len(playing) - house, house)
+def _playing(db: Database) -> tuple[list[overview.Player], Counts]:
+    playing, people = overview.players(db)
+    house = sum(player.house for player in playing)
+    return playing, Counts(people, len(playing) - house, house)
 
 
 def _rows(
     db: Database,
     competition: CompetitionState,
     shown: Mapping[Stage, int],
-    playing: Sequence[tuple[Entrant, int]],
+    playing: Sequence[overview.Player],
 ) -> tuple[list[Row], dict[Stage, Standings]]:
     if not shown:
         return [], {}
-    people = {entrant.id for entrant, _ in playing if not entrant.house}
+    people = {entrant.id for entrant in playing if not entrant.house}
     read = {stage: read_field(db, id_, people, current_standings) for stage, id_ in shown.items()}
     first, *later = (field for field, _ in read.values())
     final, games = later[0] if later else None, competition.settings.games
@@ -192,7 +185,7 @@ def _rows(
         entered = range(len(fitted.names))
         own = {who: n for n, who in owners.items() if n in entered and n not in fitted.excluded}
         mean, rated = mean_elos(fitted.by_game().values(), own.values()), _by_bot(fitted)
-        for entrant, version in playing:
+        for entrant in playing:
             who, position = entrant.id, own.get(entrant.id)
             if position is None and stage == "final":
                 continue
@@ -200,7 +193,7 @@ def _rows(
                 entrant_id=who,
                 name=entrant.name,
                 house=entrant.house,
-                version=version,
+                version=entrant.version,
                 place=overall.get(who),
                 game_places={game: by_game[game][who] for game in games if who in by_game[game]},
                 stage=stage,

@@ -16,6 +16,7 @@ from upcard_server.store.models import Challenge, Competition, Entry, Submission
 
 RECENT_CHALLENGES = 50
 """Those whose logs and forfeits an entrant gets. Others can add any number, and each is a query."""
+_PEOPLE = select(func.count()).where(~col(models.Entrant.house), ~col(models.Entrant.removed))
 
 
 class Version(NamedTuple):
@@ -24,6 +25,15 @@ class Version(NamedTuple):
     number: int
     status: str
     problem: str | None
+
+
+class Player(NamedTuple):
+    """An entrant or a house bot that has a version in play."""
+
+    id: int
+    name: str
+    house: bool
+    version: int
 
 
 class Entrant(BaseModel):
@@ -92,6 +102,16 @@ def versions(db: Database) -> defaultdict[int, list[Version]]:
     return found
 
 
+def players(db: Database) -> tuple[list[Player], int]:
+    """By name; and how many entrants there are, with or without a bot. Most pages ask."""
+    who = models.Entrant
+    query = select(who.id, who.name, who.house, func.max(Submission.number)).join(Submission)
+    query = query.where(Submission.status == "passed", ~col(who.disqualified))
+    with db.reading() as session:
+        rows = session.connection().execute(query.group_by(col(who.id)).order_by(col(who.key)))
+        return list(map(Player._make, rows.all())), session.exec(_PEOPLE).one()
+
+
 def last_passed(newest_first: Sequence[Version | Submission]) -> int | None:
     """The number of the newest that passed its check."""
     return next((version.number for version in newest_first if version.status == "passed"), None)
@@ -122,7 +142,6 @@ def entrant_by_id(db: Database, entrant_id: int) -> models.Entrant | None:
 
 def counts(db: Database) -> tuple[int, dict[str, int]]:
     """How many entrants there are without the house bots, and submissions of each status."""
-    people = select(func.count()).where(~col(models.Entrant.house), ~col(models.Entrant.removed))
     by_status = select(Submission.status, func.count()).group_by(col(Submission.status))
     with db.reading() as session:
-        return session.exec(people).one(), dict(session.exec(by_status).all())
+        return session.exec(_PEOPLE).one(), dict(session.exec(by_status).all())

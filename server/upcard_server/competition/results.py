@@ -114,9 +114,12 @@ def read_field(
     standings_of: Callable[[Database, Plan], Standings],
 ) -> tuple[places.Field, dict[int, int]]:
     """The ladder or the final, in which these entrants get places; and whose each entry is."""
-    fitted, owners = standings_of(db, plan_by_id(db, league_id)), entrants.owners(db, league_id)
-    # A version may have joined since the plan was read.
-    entries = plan_by_id(db, league_id).entries[: len(fitted.names)]
+    plan = plan_by_id(db, league_id)
+    fitted, owners = standings_of(db, plan), entrants.owners(db, league_id)
+    if len(plan.entries) < len(fitted.names):
+        # A version has joined since the plan was read.
+        plan = plan_by_id(db, league_id)
+    entries = plan.entries[: len(fitted.names)]
     own = {owners[e.position]: e for e in entries if e.position not in fitted.excluded}
     return places.Field(fitted, {who: e for who, e in own.items() if who in placed}), owners
 

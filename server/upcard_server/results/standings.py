@@ -90,7 +90,7 @@ class Standings:
 
 def totals(rating: Rating) -> tuple[int, int, int]:
     """Wins, draws and losses against all opponents."""
-    wins, draws, losses = (sum(row[n] for row in rating.against) for n in (1, 2, 3))
+    wins, draws, losses = map(sum, list(zip([0] * 4, *rating.against, strict=True))[1:])
     return wins, draws, losses
 
 
@@ -160,15 +160,15 @@ def _fit_league(
     kept = [entry for entry in plan.entries if not entry.excluded]
     positions, names = [entry.position for entry in kept], [entry.name for entry in kept]
     fixed = fixed_among(positions, anchor)
-    ratings = []
+    ratings, key = [], plan.league.id
     for game, results, unstarted in _results_by_game(session, plan, forfeits):
         for rating in rate(game, names, results, anchor=fixed, unstarted=unstarted):
+            bot = positions[rating.bot]
             if len(kept) < len(plan.entries):
-                rating.bot = positions[rating.bot]
                 for row in rating.against:
                     row[0] = positions[row[0]]
-            rating.league_id, rating.as_of = plan.league.id, played
-            rating.forfeits = lost[game, rating.bot]
+            # No session has it, so there is no change to track.
+            vars(rating).update(league_id=key, as_of=played, bot=bot, forfeits=lost[game, bot])
             ratings.append(rating)
     return ratings
 
@@ -244,7 +244,7 @@ def rate(
     next_of = {a: b for a, b in pairwise(order) if group[a] == group[b]}
     above = dict(zip(next_of, fitted.chances_above([*next_of], [*next_of.values()]), strict=True))
     ratings = [
-        Rating(
+        rated.new_rating(
             league_id=0,
             as_of=0,
             forfeits=0,

@@ -104,7 +104,7 @@ def shows_round(db: Database, plan: Plan, round_: int) -> bool:
         return True
     if not _is_ladder(plan.league):
         return False
-    stages = [s for s in plan.stages if 0 <= round_ - s.first_round < s.rounds]
+    stages = plan.stages_with_round(round_)
     stored = select(func.count()).where(Match.league_id == plan.league.id)
     with db.reading() as session:
         for stage in stages:

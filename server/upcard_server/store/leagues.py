@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Mapping, MutableSequence, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import sqlalchemy as sa
@@ -26,7 +26,7 @@ class Plan:
     league: League
     entries: list[Entry]
     """By position."""
-    stages: MutableSequence[Stage]
+    stages: list[Stage] | LazyStages
 
     @property
     def size(self) -> int:
@@ -34,6 +34,12 @@ class Plan:
         if isinstance(self.stages, LazyStages) and (size := self.stages.unread_size) is not None:
             return size
         return sum(stage.size for stage in self.stages)
+
+    def stages_with_round(self, round_: int) -> list[Stage]:
+        """Those that play this round."""
+        if isinstance(self.stages, LazyStages) and self.stages.unread_size is not None:
+            return self.stages.unread_with_round(round_)
+        return [stage for stage in self.stages if 0 <= round_ - stage.first_round < stage.rounds]
 
     @property
     def names(self) -> list[str]:

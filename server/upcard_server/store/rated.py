@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import sqlalchemy as sa
 from numpy.typing import NDArray
+from sqlalchemy.orm import class_mapper
 from sqlmodel import Session, col
 
 from upcard_server.records import Reason
 from upcard_server.store.matches import MATCH
-from upcard_server.store.models import Entry, League, Record
+from upcard_server.store.models import Entry, League, Rating, Record
 
 _HALF_POINTS = sa.case((MATCH.c.winner == 0, 2), (MATCH.c.winner == 1, 0), else_=1)
 """Those of the bot in seat 0."""
@@ -31,6 +32,13 @@ def results(session: Session, league: League, game: str) -> NDArray[np.int32]:
     found = session.connection().execute(query, execution_options={"yield_per": 2000})
     rows = chain.from_iterable(found.partitions())
     return np.fromiter(chain.from_iterable(rows), np.int32).reshape(-1, 4)
+
+
+def new_rating(**fields: Any) -> Rating:
+    """As SQLAlchemy makes a row that it has loaded, ten times as fast as `Rating(...)` does."""
+    rating: Rating = class_mapper(Rating).class_manager.new_instance()
+    vars(rating).update(fields)
+    return rating
 
 
 class ForfeitGroup(NamedTuple):

@@ -16,7 +16,7 @@ READ_AT_ONCE = 1000
 """A league with up to this many stages gets them with its plan."""
 
 
-def read_stages(db: Database, session: Session, league_id: int) -> MutableSequence[Stage]:
+def read_stages(db: Database, session: Session, league_id: int) -> list[Stage] | LazyStages:
     """In order, as this session sees them."""
     totals = select(func.count(), func.sum(Stage.size), func.max(Stage.first_number))
     count, size, last = session.exec(totals.where(Stage.league_id == league_id)).one()
@@ -36,6 +36,12 @@ class LazyStages(MutableSequence[Stage]):
     def unread_size(self) -> int | None:
         """Their matches, unless they have been read, and so may have been added to."""
         return None if "_list" in vars(self) else self._size
+
+    def unread_with_round(self, round_: int) -> list[Stage]:
+        """The stored ones that play this round, without reading the others."""
+        within = col(Stage.first_round) <= round_, col(Stage.first_round) + Stage.rounds > round_
+        with self._db.reading() as session:
+            return _read(session, self._league_id, self._known, *within)
 
     @cached_property
     def _list(self) -> list[Stage]:

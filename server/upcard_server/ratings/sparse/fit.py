@@ -88,7 +88,7 @@ def _scatter(pairings: _Pairings, cluster: Ints, surplus: Floats) -> tuple[spars
 
     # On a ladder each cluster lies within one pairing, and all of a pairing's make one column.
     narrow, sums = some[~wide], np.bincount(cluster, surplus)[~wide]
-    within = pairings.root_of_laplacian(np.bincount(narrow, sums**2, count))
+    within = pairings.root_of_laplacian(np.bincount(narrow, sums**2, count).astype(float))
     clusters = sum(
         np.bincount(side[narrow], minlength=pairings.players)
         for side in (pairings.first, pairings.second)

@@ -17,10 +17,10 @@ from upcard_server.ratings.results import Floats, Ints
 from upcard_server.ratings.sparse.curvature import Curvature
 
 _DIRECTIONS = 16
-_TOLERANCE = 1e-4
+_TOLERANCE = 1e-3
 _COLUMNS = 32
 """Samples are solved for in blocks that fit the processor's cache."""
-_SOURCES = 1 << 15
+_SOURCES = 1 << 13
 """Noise is drawn for this many sources at a time, to bound memory."""
 
 
@@ -37,9 +37,8 @@ class SampledCovariance:
 
     def __init__(self, curvature: Curvature, terms: Sequence[Term], samples: int) -> None:
         self._curvature, self._shifts = curvature, [term.shift for term in terms]
-        self._own = sum(
-            sparse.diags(1 / (curvature.diagonal + shift)) @ factor for shift, factor in terms
-        ).tocsr()
+        own = [sparse.diags(1 / (curvature.diagonal + shift)) @ factor for shift, factor in terms]
+        self._own = sparse.csr_matrix(sum(own))
         """Times the noise, each player's own error."""
         self._own_variance: Floats = _row_sums(self._own.multiply(self._own))
 
@@ -105,7 +104,7 @@ def _variances(
     # With next to nothing left of the own part, the slope would be one rounding error over another.
     usable = sampled > 1e-6 * np.abs(own_variance) + 1e-20
     slope = np.divide(_dots(rest, own_rest), sampled, out=np.zeros_like(sampled), where=usable)
-    return _dots(exact, exact) + _dots(rest, rest) + slope**2 * (known - sampled)
+    return np.asarray(_dots(exact, exact) + _dots(rest, rest) + slope**2 * (known - sampled))
 
 
 def _dots(a: Floats, b: Floats) -> Floats:

@@ -41,7 +41,8 @@ def _host(
     board = leaderboard(db, competition)
     everyone = progress.of_everyone(db, board)
     people = [each for each in everyone if not each.entrant.house]
-    listed = [each for each in people if show in ("", each.condition) and each.matches(search)]
+    listed = [each for each in people if show in ("", each.condition)]
+    listed = [each for each in listed if each.matches(search)] if search else listed
     return html(
         "competition/host.html",
         board=board,
