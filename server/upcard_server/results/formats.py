@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import io
 import json
+import math
 from collections.abc import Collection, Iterable, Mapping
 from functools import lru_cache
 from typing import IO, TYPE_CHECKING, Any
@@ -53,7 +54,7 @@ def to_csv(rows: Iterable[AnyRow], columns: Collection[str]) -> str:
 
 
 def _csv_value(value: object, no_gaps: bool) -> object:
-    if type(value) is int or value is None:
+    if type(value) is int or value is None or (type(value) is float and math.isfinite(value)):
         return value
     if not isinstance(value, str):
         return to_json(value)

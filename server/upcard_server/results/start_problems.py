@@ -1,37 +1,18 @@
-"""Standings for whoever holds the database: where each bot came from, and why it did not run."""
+"""For whoever holds the database: why a bot in the standings did not run."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 
 from upcard_server.records import Explanation, Reason
-from upcard_server.results.rows import Standing
 from upcard_server.results.standings import Standings
 from upcard_server.store.database import Database
-from upcard_server.store.leagues import plan_by_id
 from upcard_server.store.models import Record
 
 _LENGTH = 300
 # How Python, rustc, tsc, javac and go word an error.
 _TELLING = re.compile(r"(?i)error(\[\w+\]| TS\d+)?: |\.java:\[|:\d+:\d+: ")
 _TRACEBACK = "Traceback (most recent call last):"
-
-
-class LocalStanding(Standing):
-    """A standing, with a local path and a bot's output, which are never published."""
-
-    source: str
-    problem: str | None
-
-
-def local_rows(db: Database, league_id: int, standings: Standings) -> Iterator[LocalStanding]:
-    """The rows of `upcard standings`."""
-    # Read now, since the standings may know of a bot that has just been added.
-    entries, problems = plan_by_id(db, league_id).entries, problems_of(db, league_id, standings)
-    for rating, row in zip(standings.ratings, standings.rows(), strict=True):
-        source, problem = entries[rating.bot].source, problems.get(rating.bot)
-        yield LocalStanding(**vars(row), source=source, problem=problem)
 
 
 def problems_of(db: Database, league_id: int, standings: Standings) -> dict[int, str]:
