@@ -55,7 +55,8 @@ def as_on_macos(folder):
 
 
 def under_wine(folder, cache):
-    sources = ";".join(windows_path(ROOT / name) for name in ("sdk", "server"))
+    folders = "sdk", "server", "tests/systems/wine"
+    sources = ";".join(windows_path(ROOT / name) for name in folders)
     return Machine(folder, WINDOWS_PYTHON, PYTHONPATH=sources, UPCARD_CACHE=windows_path(cache))
 
 

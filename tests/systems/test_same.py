@@ -8,6 +8,7 @@ import pytest
 
 from tests.bots.hostile import BOT, zipped
 from tests.bots.python.wheels import wheel
+from tests.harness import Upcard
 from tests.league.moving import outcomes, unfinish
 from tests.systems.machines import Machine, windows_path
 
@@ -170,6 +171,6 @@ def test_values_reach_bots_as_they_were_typed(windows):
     windows.bot("mine", setup='print("<" + upcard.param("style", "") + ">", flush=True)')
     values = ["--param", "mine.style=a&b c,%PATH%"]
     windows.run("league", "mine.py", *values, "--game", "66:target=1", "--matches", 2)
-    logs = windows.run("logs").stdout
+    logs = Upcard(windows.folder).run("logs").stdout
     assert "<a&b c>" in logs
     assert "<%PATH%>" in logs
