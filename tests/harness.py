@@ -111,12 +111,12 @@ class InlineUpcard(Upcard):
         return subprocess.CompletedProcess(args, end.value.code, out.getvalue(), errors.getvalue())
 
 
-def wait_for(condition, seconds=60):
-    """The first true value of `condition()`."""
+def wait_for(condition, seconds=60, pause=0.02):
+    """The first true value of `condition()`. One that is costly to ask wants a longer pause."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, "the wait ran out"
-        time.sleep(0.02)
+        time.sleep(pause)
     return value
 
 

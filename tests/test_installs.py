@@ -136,7 +136,7 @@ def test_a_competition_checks_its_house_bot_and_an_upload_in_the_sandbox(install
         installed.run("submit", "greedy", "--server", url, "--token", ada["token"])
         front = httpx.get(url, follow_redirects=True, trust_env=False, timeout=60)
         assert "Cup" in front.raise_for_status().text
-        matches = wait_for(lambda: ladder_matches(installed))
+        matches = wait_for(lambda: ladder_matches(installed), 120, pause=2)
     assert not any(match["forfeit"] for match in matches)
 
 

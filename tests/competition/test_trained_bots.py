@@ -102,7 +102,7 @@ def test_scikit_learn_and_onnxruntime_bots_play_on_workers(upcard, postgres_url)
         server.kill()
         server.wait()
         serve(2001)
-        wait_for(lambda: state.current(db).phase == "finished", 400)
+        wait_for(lambda: state.current(db).phase == "finished", 400, pause=0.5)
     rows = upcard.rows("host", "results", *options)
     assert {(row["entrant"], row["status"], row["forfeits"]) for row in rows} == {
         ("forest", "final", 0),

@@ -102,7 +102,7 @@ def test_served_again_it_finishes_its_stages_and_goes_on_to_the_final(release, r
 
     with serving(restored, *HOSTING) as site:
         assert_same(release.answers["api"][""]["competition"], get(site, COMPETITION).json())
-        wait_for(lambda: stages_are_stored(site), 120)
+        wait_for(lambda: stages_are_stored(site), 120, pause=1)
         assert_same(unbroken, restored.rows("matches", ladder, "--deals")[: len(unbroken)])
         restored.run("submit", "ada.py", "--server", site.base_url, "--token", tokens["Ada"])
         check_privacy(release, site)
@@ -110,7 +110,7 @@ def test_served_again_it_finishes_its_stages_and_goes_on_to_the_final(release, r
     file = restored.folder / "cup.toml"
     file.write_text(file.read_text().replace("2999-01-01", "2002-01-01"))
     with serving(restored, *HOSTING) as site:
-        wait_for(lambda: get(site, COMPETITION).json()["phase"] == "finished", 250)
+        wait_for(lambda: get(site, COMPETITION).json()["phase"] == "finished", 250, pause=0.5)
         check_privacy(release, site)
     results = restored.rows("host", "results")
     assert {row["entrant"]: row["version"] for row in results if row["status"] == "final"} == {
