@@ -5,8 +5,14 @@ import pytest
 from tests.harness import Upcard
 from tests.postgres import location, postgres, postgres_url  # noqa: F401
 
-LONGEST = {"test_starters", "web", "test_kills", "test_interruptions"}
-"""These groups start first, so that a run does not end with one of them alone."""
+LONGEST = [
+    *("test_starters", "web", "test_kills", "test_interruptions"),
+    *("test_installs", "test_trained_bots", "test_whole_competition", "test_stored_competition"),
+    *("test_queue", "test_guide", "test_training_guide", "test_new_game_guide"),
+    # Wine crawls beside the starters' compilers, which have finished by now.
+    *("test_promises", "test_faces", "test_same"),
+]
+"""These groups start first, in this order, so that a run does not end with one of them alone."""
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -33,7 +39,8 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.slow)
         if not item.get_closest_marker("xdist_group"):
             item.add_marker(pytest.mark.xdist_group(_group(item)))
-    items.sort(key=lambda item: _group(item) not in LONGEST)
+    places = {group: place for place, group in enumerate(LONGEST)}
+    items.sort(key=lambda item: places.get(_group(item), len(places)))
 
 
 def _group(item):
