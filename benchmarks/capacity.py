@@ -4,6 +4,7 @@ It needs an empty PostgreSQL database, which it leaves full of test data, and a 
 """
 
 import argparse
+import gc
 import subprocess
 import tracemalloc
 from time import perf_counter, process_time
@@ -111,7 +112,10 @@ def pages(db: Database, ladder: str, host: str, first_entrant: str) -> None:
     public = f"/leagues/{ladder}", f"/leagues/{ladder}/bots/1", f"/leagues/{ladder}/matches"
     api = "/api/v1/competition/results", f"/api/v1/leagues/{ladder}/standings"
     visits = dict.fromkeys([*own, *public, *api], first_entrant) | {"/competition/host": host}
+    # As `upcard serve` has it.
+    gc.set_threshold(20_000)
     with visiting(db) as get:
+        gc.freeze()
         for path, token in visits.items():
             get(path, token)
             start = process_time()

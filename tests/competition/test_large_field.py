@@ -20,9 +20,10 @@ from upcard_server.competition.settings import read_competition_file
 from upcard_server.errors import InputError
 from upcard_server.results import cache
 from upcard_server.results import standings as fitting
-from upcard_server.store import stages
+from upcard_server.store import rated, stages
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import plan_by_id, set_excluded
+from upcard_server.store.matches import read_matches
 from upcard_server.web import pages
 from upcard_server.web.competition.pages import challenges
 
@@ -83,12 +84,23 @@ def test_a_menu_of_too_many_bots_has_only_the_chosen(cup, monkeypatch):
 
 def test_the_director_unpacks_no_bot_that_is_on_a_large_ladder(cup, monkeypatch):
     monkeypatch.setattr(loading, "MOST_KEPT_LOADED", 100)
-    loader = SimpleNamespace(load=lambda sent, name: bot(name, "loaded"))
+    loader = SimpleNamespace(load=lambda sent, name: bot(name, "loaded"), keep_only=len)
     plan = plan_by_id(cup.db, 1)
     newest = plan.entries.pop()
     bots = loading.Field(cup.db, loader, print).load(plan)
     assert len(bots) == 122
     assert [each.name for each in bots.values() if each.source == "loaded"] == [newest.name]
+
+
+def test_results_are_read_whole_across_blocks(cup, monkeypatch):
+    monkeypatch.setattr(rated, "_BLOCK", 101)
+    wanted = [
+        [*match.bots, 2 - 2 * match.record.winner, (match.record.number + 1) // 2]
+        for match in read_matches(cup.db, 1)
+        if match.game == "hurricane"
+    ]
+    with cup.db.reading() as session:
+        assert rated.results(session, cup.made.plan.league, "hurricane").tolist() == wanted
 
 
 def test_stages_that_are_read_later_are_those_of_the_plans_moment(db, monkeypatch):

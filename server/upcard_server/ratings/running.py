@@ -12,7 +12,7 @@ from upcard_server.ratings.scale import ELO_PER_STRENGTH, MEAN
 K = 16
 MAX_POINTS = 200
 LARGE_FIELD = 600
-LARGE_FIELD_POINTS = 20
+LARGE_FIELD_POINTS = 12
 """Among more players than `LARGE_FIELD`, the histories would take most of the standings' memory."""
 _BLOCK_PAIRS = 1 << 14
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import chain
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,21 +17,47 @@ from upcard_server.store.models import Entry, League, Rating, Record
 
 _HALF_POINTS = sa.case((MATCH.c.winner == 0, 2), (MATCH.c.winner == 1, 0), else_=1)
 """Those of the bot in seat 0."""
+_BLOCK = 1 << 17
+"""How many match numbers one query covers."""
 
 
 def results(session: Session, league: League, game: str) -> NDArray[np.int32]:
     """A row for each match, in schedule order: the two bots, the first's half points, and
     its cluster. Matches that share their luck are one cluster: a round, or on fresh decks a pair.
     """
-    cluster = (MATCH.c.number + 1) // 2 if league.options.decks == "fresh" else MATCH.c.round
-    query = (
-        sa.select(MATCH.c.bot0, MATCH.c.bot1, _HALF_POINTS, cluster)
-        .where(MATCH.c.league_id == league.id, MATCH.c.game == game)
-        .order_by(MATCH.c.number)
+    fresh, here = league.options.decks == "fresh", MATCH.c.league_id == league.id
+    columns = [MATCH.c.number * 3 + _HALF_POINTS, MATCH.c.bot0, MATCH.c.bot1]
+    columns += [] if fresh else [MATCH.c.round]
+    lowest, blocks = (
+        sa.select(sa.func.min(MATCH.c.number)).where(here),
+        [np.empty((0, 4), np.int32)],
     )
-    found = session.connection().execute(query, execution_options={"yield_per": 2000})
-    rows = chain.from_iterable(found.partitions())
-    return np.fromiter(chain.from_iterable(rows), np.int32).reshape(-1, 4)
+    start = session.scalar(lowest)
+    while start is not None:
+        within = here, MATCH.c.game == game, MATCH.c.number.between(start, start + _BLOCK - 1)
+        both, first, second, *round_ = _whole_columns(session, columns, within)
+        number, half_points = np.divmod(both, 3)
+        rows = np.column_stack([first, second, half_points, *(round_ or [(number + 1) // 2])])
+        blocks.append(rows[number.argsort(kind="stable")].clip(-1, 2**31 - 1).astype(np.int32))
+        start = session.scalar(lowest.where(MATCH.c.number >= start + _BLOCK))
+    return np.concatenate(blocks)
+
+
+def _whole_columns(
+    session: Session,
+    columns: Sequence[sa.ColumnElement[int]],
+    conditions: Sequence[sa.ColumnElement[bool]],
+) -> list[NDArray[np.int64]]:
+    """In no set order. One text for each column is twice as quick to fetch as the rows are."""
+    connection = session.connection()
+    if connection.dialect.name == "sqlite":
+        joined = [sa.func.group_concat(column) for column in columns]
+    else:
+        joined = [sa.func.string_agg(sa.cast(column, sa.Text), ",") for column in columns]
+    texts = [text or "" for text in connection.execute(sa.select(*joined).where(*conditions)).one()]
+    if any(text.encode().translate(None, b"-0123456789,") for text in texts):
+        raise ValueError("a match has something other than a whole number in a column of them")
+    return [np.fromstring(text, np.int64, sep=",") for text in texts]
 
 
 def new_rating(**fields: Any) -> Rating:

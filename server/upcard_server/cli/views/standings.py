@@ -41,8 +41,8 @@ def print_standings(
         print_sweeps(plan, standings)
         _print_unstarted(database, plan, standings)
     _print_forfeits(database, plan, standings, db, stderr=not for_people)
-    for entry in plan.entries:
-        if remark := shadowing_warning(entry.source, Path(entry.origin)):
+    for source, origin in dict.fromkeys((entry.source, entry.origin) for entry in plan.entries):
+        if remark := shadowing_warning(source, Path(origin)):
             echo(f"\n{remark}", stderr=True)
     if plan.league.abandoned:
         played = f"{standings.played:,} of {count(plan.size, 'match')}"
@@ -78,7 +78,7 @@ def print_ratings(standings: Standings, clusters: str) -> None:
 def _row(rating: Rating, standings: Standings, crossed: Sequence[Rating]) -> list[object]:
     shares = {
         opponent: f"{(wins + draws / 2) / (wins + draws + losses):.0%}"
-        for opponent, wins, draws, losses in rating.against
+        for opponent, wins, draws, losses in (rating.against if crossed else ())
     }
     figures = [
         f"{rating.elo:.0f}{'?' if rating.provisional else ''}",
