@@ -3,6 +3,7 @@
 import asyncio
 import sys
 import threading
+from collections import Counter
 from types import SimpleNamespace
 
 import pytest
@@ -188,3 +189,44 @@ def test_a_sitting_of_built_bots_does_not_load_the_lock_library(upcard, monkeypa
     asyncio.run(prepare(bot))
     monkeypatch.setitem(sys.modules, "filelock", None)
     asyncio.run(prepare(bot))
+
+
+@pytest.fixture
+def share(upcard):
+    """Plays a league of three on fresh decks, whose sittings are then one job."""
+
+    def share(typed, held=lambda job: False):
+        bots = [resolve(bot, upcard.folder) for bot in (typed, "a=random", "b=random")]
+        plan = new_plan(bots, Settings(games=("66",), matches=4, decks="fresh"))
+        create_league(db, plan)
+        sittings = Sittings(db, plan, lambda entry: bots[entry.position], 1)
+        sittings.holds = held
+        with LocalPool(1) as pool:
+            dispatcher.Dispatcher(db, pool, threading.Event(), print).run(sittings)
+        matches = list(read_matches(db, 1))
+        assert not any(match.record.forfeit for match in matches)
+        return Counter(tuple(sorted(match.bots)) for match in matches), sittings
+
+    with Database(str(upcard.folder / "upcard.db"), create=True) as db:
+        yield share
+
+
+ONCE = "if not os.path.exists('../once'): open('../once', 'w'); {}"
+
+
+def test_a_death_under_shared_processes_costs_no_match(upcard, share):
+    killer = upcard.bot("own/killer", ONCE.format("kill_referee()"), KILL_REFEREE)
+    assert share(killer)[0] == {(0, 1): 4, (0, 2): 4, (1, 2): 4}
+
+
+def test_a_bot_that_is_edited_under_shared_processes_stops_only_its_own_sittings(upcard, share):
+    played, sittings = share(
+        upcard.bot("own/edited", ONCE.format("open(__file__, 'a').write('#')"))
+    )
+    assert played == {(1, 2): 4} and list(sittings.changed) == ["edited"]
+
+
+def test_when_one_bots_sittings_are_held_the_rest_of_their_share_is_played(upcard, share):
+    stuck = upcard.bot("own/stuck", setup=ONCE.format("time.sleep(60)"))
+    played, _ = share(stuck, lambda job: 0 in job.positions and (upcard.folder / "once").exists())
+    assert played == {(1, 2): 4}

@@ -20,15 +20,26 @@ _HELLO_FIX = (
     "Call RefereeService.Play at UPCARD_ADDRESS, without TLS, and send a request that holds only a "
     "hello, with UPCARD_TOKEN as its token."
 )
+_UNFIT_TO_FORK: set[Bot] = set()
 
 
 class Launcher:
-    """A listener, and the bot's processes that call it, one after another."""
+    """A listener, and the bot's processes that call it, one after another.
+
+    With `fork`, the first may be a fork. If that does not get as far as a hello, the bot is started
+    again as usual, since the fork may be to blame.
+    """
 
     def __init__(
-        self, bot: Bot, log: CappedLog, *, unix: bool = False, listener: BotListener | None = None
+        self,
+        bot: Bot,
+        log: CappedLog,
+        *,
+        unix: bool = False,
+        listener: BotListener | None = None,
+        fork: bool = False,
     ) -> None:
-        self._bot, self._log = bot, log
+        self._bot, self._log, self._fork = bot, log, fork
         self.listener = listener or BotListener(unix or bot.sandbox is not None)
         self.process: BotProcess | None = None
         """The latest, from the moment that it starts."""
@@ -56,12 +67,18 @@ class Launcher:
             self._log.note("started again")
         env = {"UPCARD_ADDRESS": listener.address, "UPCARD_TOKEN": listener.issue_token()}
         env |= {variable(key): value for key, value in bot.params}
-        process = self.process = BotProcess(bot, bot.command, env, self._log, terminal=terminal)
+        fork = self._fork and not self.process and bot not in _UNFIT_TO_FORK
+        process = BotProcess(bot, bot.command, env, self._log, terminal=terminal, fork=fork)
+        self.process = process
         watch = Stopwatch(seconds, process.pid)
         while watch.used < seconds and process.status is None:
             if stream := await watch.tick(listener.arrivals):
                 return process, stream
             on_wait()
+        if process.is_forked:
+            process.kill()
+            _UNFIT_TO_FORK.add(bot)
+            return await self.start(seconds, on_wait=on_wait)
         slow, reason, refusal = process.status is None, Reason.NO_START, listener.handshake_error
         detail = f"no hello within {seconds:g} s" if slow else f"{process.ending()} at start-up"
         silent = not refusal and process.status == 0

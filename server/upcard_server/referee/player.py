@@ -49,6 +49,7 @@ class Player:
         terms: Terms,
         unix: bool = False,
         listener: BotListener | None = None,
+        fork: bool = False,
     ) -> None:
         self.bot, self.seat, self._terms = bot, seat, terms
         self.log = CappedLog()
@@ -61,7 +62,7 @@ class Player:
         """Forfeits since its last answer."""
         self.rival: Player | None = None
         """The other seat, to be paused while this one is slow to answer."""
-        self._launcher = Launcher(bot, self.log, unix=unix, listener=listener)
+        self._launcher = Launcher(bot, self.log, unix=unix, listener=listener, fork=fork)
         self._stream: Stream | None = None
         self._last_id = 0
         self._unsettled: Fault | None = None

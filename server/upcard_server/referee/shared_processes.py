@@ -133,7 +133,10 @@ class SharedProcesses:
         await asyncio.gather(*map(self.end, self))
 
     async def _start(self, entry: int) -> None:
-        player, tables = Player(self._bots[entry], 0, self._terms), TableCount(self._tables)
+        player, tables = (
+            Player(self._bots[entry], 0, self._terms, fork=True),
+            TableCount(self._tables),
+        )
         process = self._alive[entry] = SharedProcess(entry, player, tables)
         tables.most = min(tables.most, await player.start())
         player.welcome(tables.most)

@@ -51,7 +51,7 @@ class Sitting:
         on_drop: Callable[[GameFault], None] = _raise,
     ) -> None:
         self.players = [
-            bot if isinstance(bot, Player) else Player(bot, seat, terms)
+            bot if isinstance(bot, Player) else Player(bot, seat, terms, fork=True)
             for seat, bot in enumerate(bots)
         ]
         self.players[0].rival, self.players[1].rival = self.players[::-1]

@@ -47,6 +47,7 @@ class BotProcess:
     """A command with all that it starts, and its stdout and stderr going to a log.
 
     With `terminal` it shares our input and output instead, unless it is sandboxed.
+    With `fork`, a Python script may be started from the worker's fork server.
     """
 
     def __init__(
@@ -57,6 +58,7 @@ class BotProcess:
         log: CappedLog,
         building: bool = False,
         terminal: bool = False,
+        fork: bool = False,
     ) -> None:
         self._log, self._log_start = log, log.written
         if lacking := shortfall(bot):
@@ -67,9 +69,10 @@ class BotProcess:
         self._ran_when_watched = 0.0
         self.excess: str | None = None
         """How much memory it used, in words, if it was ended for that."""
-        self._command = self.sandbox or system.Command(
-            line, bot.directory, _environment(bot, env), terminal
-        )
+        env = _environment(bot, env)
+        forked = system.fork_python(line, bot.directory, env) if fork and not bot.sandbox else None
+        self.is_forked = forked is not None
+        self._command = self.sandbox or forked or system.Command(line, bot.directory, env, terminal)
         self._popen, self.pid = self._command.popen, self._command.popen.pid
         self._output = system.Output(self._popen.stdout, log) if self._popen.stdout else None
         self._watch()

@@ -6,12 +6,15 @@ import ctypes
 import os
 import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import NoReturn
 
+from upcard_server.bots.process.linux_children import descendant_ids
 from upcard_server.bots.process.linux_cores import claim_core, confine, cores
+from upcard_server.bots.process.linux_forking import ForkServer
 from upcard_server.bots.process.linux_load import LoadMeter
-from upcard_server.bots.process.posix import wait_for_inner
+from upcard_server.bots.process.posix import Command, wait_for_inner
 from upcard_server.bots.process.process_tree import descendants, kill_all
 
 assert sys.platform == "linux"
@@ -21,6 +24,7 @@ __all__ = ["LoadMeter", "claim_core", "confine", "cores"]
 CAN_HOST = True
 _PR_SET_PDEATHSIG = 1
 _PR_SET_CHILD_SUBREAPER = 36
+_fork_server: ForkServer | None = None
 
 
 def _prctl(option: int, value: int) -> None:
@@ -33,17 +37,26 @@ def adopt_orphans() -> None:
 
 
 def end_descendants() -> None:
-    """Kill and reap everything below this process."""
+    """Kill and reap everything below this process, but for its fork server."""
     while True:
+        spared = _fork_server and _fork_server.pid
         try:
             if os.waitpid(-1, os.WNOHANG)[0] == 0:
-                kill_all(descendants(os.getpid()))
+                if list(descendant_ids(os.getpid())) == [spared]:
+                    return
+                kill_all(child for child in descendants(os.getpid()) if child.pid != spared)
         except ChildProcessError:
             return
 
 
+def fork_python(line: str, folder: Path, env: Mapping[str, str]) -> Command | None:
+    """The command started the quick way, if this is a worker and that suits the command."""
+    return _fork_server.start(line, folder, env) if _fork_server else None
+
+
 def supervise(work: Callable[[], None]) -> NoReturn:
     """Do a worker's work in an inner process. The outer one ends its bots, even if it is killed."""
+    global _fork_server
     adopt_orphans()
     # Forking is safe only because gRPC has not been loaded yet.
     if inner := os.fork():
@@ -53,6 +66,8 @@ def supervise(work: Callable[[], None]) -> NoReturn:
         os.setpgid(0, 0)
         adopt_orphans()
         _prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
+        _fork_server = ForkServer()
         work()
+        _fork_server = None
     end_descendants()
     os._exit(0)

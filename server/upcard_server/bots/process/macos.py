@@ -6,15 +6,16 @@ import os
 import secrets
 import subprocess
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import cache
+from pathlib import Path
 from typing import NoReturn
 
 import psutil
 
 from upcard_server.bots.process.load_estimate import LoadEstimate
-from upcard_server.bots.process.posix import wait_for_inner
+from upcard_server.bots.process.posix import Command, wait_for_inner
 from upcard_server.bots.process.process_tree import descendants, kill_all
 
 assert sys.platform != "win32"
@@ -71,6 +72,11 @@ def supervise(work: Callable[[], None]) -> NoReturn:
         wait_for_inner(inner.pid)
     end_descendants()
     os._exit(0)
+
+
+def fork_python(line: str, folder: Path, env: Mapping[str, str]) -> Command | None:
+    """Apple's libraries do not survive a fork."""
+    return None
 
 
 @cache

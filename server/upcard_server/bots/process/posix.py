@@ -12,7 +12,7 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, Protocol
 
 from upcard_server.bots.process.log import CappedLog
 from upcard_server.bots.process.process_tree import descendants, kill_all
@@ -46,8 +46,23 @@ def shell_program(path: str) -> str:
     return shlex.quote(path)
 
 
+class Child(Protocol):
+    """What is needed of a `Popen`."""
+
+    pid: int
+    stdout: IO[bytes] | None
+
+    def poll(self) -> int | None: ...
+
+    def wait(self) -> int: ...
+
+    def kill(self) -> None: ...
+
+
 class Command:
     """A bot's command in a session of its own, or with `terminal` in ours."""
+
+    popen: Child
 
     def __init__(self, line: str, folder: Path, env: Mapping[str, str], terminal: bool) -> None:
         self.popen = subprocess.Popen(

@@ -28,6 +28,7 @@ shell_line = _kind.shell_line
 shell_program = _kind.shell_program
 
 Command = _kind.Command
+fork_python = _own.fork_python
 Output = _kind.Output
 ending = _kind.ending
 

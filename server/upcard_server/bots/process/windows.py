@@ -132,6 +132,11 @@ class Command:
         self._job.close()
 
 
+def fork_python(line: str, folder: Path, env: Mapping[str, str]) -> Command | None:
+    """Windows has no fork."""
+    return None
+
+
 class Output:
     """Copies a pipe to a log, in a thread, since an event loop cannot wait on such a pipe."""
 
