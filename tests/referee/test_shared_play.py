@@ -113,6 +113,11 @@ def test_a_fault_against_one_opponent_costs_only_those_matches(bots, fault, reas
     assert played.records.keys() == played.seats.keys()
 
 
+def test_others_results_do_not_wait_for_a_bot_that_has_been_withdrawn(bots):
+    played = Shared(bots({"body": "os._exit(1)"}), 1, tables=8)
+    assert set(list(played.records)[:2]) == played.without(0) and len(played.forfeits) == 4
+
+
 def test_a_bot_that_does_not_start_is_left_to_its_own_sittings(bots):
     played = Shared(bots({"setup": "sys.exit(3)"}))
     assert played.withdrawn == ["own0"]

@@ -175,6 +175,17 @@ def test_a_seeded_duel_through_a_worker_equals_the_local_one(postgres_url, upcar
     assert matches and matches == upcard.rows("matches", "--deals")
 
 
+def test_shared_processes_on_a_worker_give_the_local_matches_and_their_logs(postgres_url, upcard):
+    field = [upcard.bot("talker", setup="print('hello')"), "a=random", "b=random"]
+    league = ["league", *field, "--game", "66", "--matches", 2, "--seed", 1, "--decks", "fresh"]
+    with working(upcard, postgres_url):
+        assert upcard.rows(*league, "--workers", "--db", postgres_url) == upcard.rows(*league)
+    matches = upcard.inline.rows("matches", "--deals", "--db", postgres_url)
+    assert len(matches) == 6 and matches == upcard.inline.rows("matches", "--deals")
+    log = upcard.inline.run("logs", "talker", "--db", postgres_url).stdout
+    assert log.startswith("== talker, against a at 66 (L1-1 to L1-2)\nhello\n")
+
+
 def test_a_build_that_fails_on_every_worker_is_reported_and_forfeits_nothing(served, upcard):
     bot = folder_bot(upcard, "echo no luck; false")
     failure, done = run(served, BuildJob(bot))

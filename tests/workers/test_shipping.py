@@ -11,8 +11,16 @@ from upcard_server.check.step import CheckStep
 from upcard_server.game_spec import GameSpec, PluginVersion
 from upcard_server.referee.terms import Terms
 from upcard_server.store.database import Database
-from upcard_server.workers.events import BuildFailure, Done, Failure, SeatReport
-from upcard_server.workers.jobs import BuildJob, CheckJob, SittingJob, bots_of
+from upcard_server.workers.events import (
+    BuildFailure,
+    Done,
+    Failure,
+    Forgone,
+    ProcessLog,
+    SeatReport,
+    Withdrawn,
+)
+from upcard_server.workers.jobs import BuildJob, CheckJob, SharedJob, SittingJob, bots_of
 from upcard_server.workers.remote.shipping import (
     Receiver,
     Sender,
@@ -35,6 +43,11 @@ def test_each_kind_of_job_arrives_with_its_bots_files(upcard):
                 assert f"# {sent.name}" in (bot.folder / f"{sent.name}.py").read_text()
             same_bots = {"seats": job.seats} if job is sitting else {"bot": job.bot}
             assert replace(got, **same_bots) == job
+        shared = SharedJob([sitting, replace(sitting, seats=(bob, ada), positions=(9, 10))])
+        got = Receiver(db).receive(**json.loads(json.dumps(Sender(db).send(shared))))
+        for sent, arrived in zip(shared.sittings, got.sittings, strict=True):
+            assert replace(arrived, seats=sent.seats) == sent
+            assert [bot.name for bot in arrived.seats] == [bot.name for bot in sent.seats]
 
 
 def test_an_outcome_keeps_its_types_and_any_text():
@@ -43,6 +56,9 @@ def test_an_outcome_keeps_its_types_and_any_text():
         SeatReport(1, "", False, odd),
         CheckStep("build", None, odd),
         BuildFailure("ada", odd),
+        ProcessLog(1, [2, 3], ""),
+        Withdrawn(odd),
+        Forgone([4]),
         Done(Failure("changed", odd, "ada")),
         Done(),
     ]

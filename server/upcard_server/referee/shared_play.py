@@ -101,9 +101,10 @@ class SharedPlay:
         """Finish every match that is opened, whatever the bots do, and end all processes."""
         try:
             while await self._fill():
-                for process in self._processes:
-                    await self._serve(process)
-                await self._serve_withdrawn()
+                # The quick go first, so that no slow or broken bot holds up others' results.
+                if not await self._serve_all(patient=False):
+                    await self._serve_all(patient=True)
+                    await self._serve_withdrawn()
                 await self._sweep()
             for process in self._processes:
                 await self._processes.finish(process)
@@ -190,7 +191,13 @@ class SharedPlay:
         while missing(nearest) and not processes.has_room(missing(nearest)):
             await processes.finish(spare.pop())
 
-    async def _serve(self, process: SharedProcess) -> None:
+    async def _serve_all(self, *, patient: bool) -> bool:
+        """Gives whether any had turns. Unless `patient`, those that have been slow wait."""
+        now = perf_counter()
+        due = [process for process in self._processes if patient or process.not_before <= now]
+        return any([await self._serve(process) for process in due])
+
+    async def _serve(self, process: SharedProcess) -> bool:
         player, rivals = process.player, set()
         sitting_of = self._sitting_of = {}
         for sitting, seat in process.seats.items():
@@ -198,7 +205,7 @@ class SharedPlay:
                 sitting_of.update(dict.fromkeys(tables, sitting))
                 rivals.add(sitting.players[1 - seat])
         if not sitting_of:
-            return
+            return False
         self._processes.give_floor(player, rivals.pop() if len(rivals) == 1 else None)
         alone = [[table] for table in sitting_of if table.clock.alone]
         batch = [table for table in sitting_of if not table.clock.alone] if alone else [*sitting_of]
@@ -209,10 +216,11 @@ class SharedPlay:
         except Fault as fault:
             await player.dismiss(fault)
             await self._withdraw(process, f"{fault.reason.value}: {fault.detail}")
-            return
+            return True
         seconds = perf_counter() - began
         process.tables.fit(len(sitting_of), seconds, player if player.shares_clock else None)
         process.worked(seconds)
+        return True
 
     def _judge(self, table: Table, move: bytes) -> None:
         self._sitting_of[table].judge(table, move)

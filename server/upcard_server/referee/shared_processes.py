@@ -20,6 +20,7 @@ from upcard_server.referee.terms import Terms
 MOST_PROCESSES = 64
 _MOST_BYTES = 10**9
 _MACHINE_SHARE = 0.25
+_SLOW_SECONDS = 0.1
 _MEASURE_SECONDS = 0.25
 """A process is measured again once it has been at work for this long."""
 
@@ -46,6 +47,8 @@ class SharedProcess:
     open_tables: int = 0
     memory: int = 0
     unmeasured: float = _MEASURE_SECONDS
+    not_before: float = 0.0
+    """After a slow batch, the others may have as long before its next."""
 
     @property
     def room(self) -> int:
@@ -55,6 +58,7 @@ class SharedProcess:
     def worked(self, seconds: float) -> None:
         """Note a batch. The first is always measured, since many bots load their model in it."""
         self.unmeasured += seconds
+        self.not_before = perf_counter() + seconds if seconds > _SLOW_SECONDS else 0
         if self.unmeasured >= _MEASURE_SECONDS and self.player.process:
             self.memory, self.unmeasured = self.player.process.memory(), 0
 
