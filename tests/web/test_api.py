@@ -118,14 +118,12 @@ def test_every_route_is_described(api):
 
 
 def test_a_database_that_fails_is_a_503_that_names_no_path(site, tmp_path):
+    with copied_database(site, tmp_path) as db:
+        db.execute("DROP TABLE league")
     with (
-        copied_database(site, tmp_path) as db,
         serving(Upcard(tmp_path), "--db", tmp_path / "upcard.db") as url,
         httpx.Client(base_url=url, trust_env=False, timeout=30) as client,
     ):
-        # The address is printed before the server has started.
-        assert client.get("/healthz").is_success
-        db.execute("DROP TABLE league")
         answers = [client.get(path) for path in ("/", "/api/v1/leagues", "/healthz")]
     assert [answer.status_code for answer in answers] == [503] * 3
     assert not any("upcard.db" in answer.text for answer in answers)

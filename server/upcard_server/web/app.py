@@ -53,7 +53,9 @@ def create_app(
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         _open_competition(app)
-        warm_up(db)
+        # The pages explain a database that cannot be used.
+        with suppress(InputError):
+            warm_up(db)
         # Compiled now, so that no visitor waits for it.
         for name in TEMPLATES.list_templates(["html"]):
             TEMPLATES.get_template(name)
