@@ -5,8 +5,8 @@ It needs an empty PostgreSQL database, which it leaves full of test data, and a 
 
 import argparse
 import gc
-import subprocess
 import tracemalloc
+from pathlib import Path
 from time import perf_counter, process_time
 
 import numpy as np
@@ -18,9 +18,18 @@ from made_up import made_up_competition
 from measuring import UPCARD, children_cpu, machine, run
 from procrastinate import App, JobContext
 
+from upcard_server.bots.resolve import resolve
+from upcard_server.bots.sandbox import sandboxed
+from upcard_server.game_spec import GameSpec
+from upcard_server.games.naming import DEFAULT_GAMES
+from upcard_server.limits import Limits
 from upcard_server.ratings.fit import fit
+from upcard_server.referee.terms import Terms
 from upcard_server.store.database import Database
 from upcard_server.store.queue import PLAIN, TASK, Queue
+from upcard_server.workers.events import Done
+from upcard_server.workers.jobs import CheckJob, Job, SharedJob, SittingJob
+from upcard_server.workers.local_pool import LocalPool
 from upcard_server.workers.remote.outage import Outage, PatientConnector
 
 SITTING = 5
@@ -57,18 +66,36 @@ def queueing(db: Database, jobs: int) -> None:
     print(f"one connection takes {jobs / (perf_counter() - start):.0f} jobs a second end to end")
 
 
-def working(url: str, bots: int) -> None:
-    field = [f"b{n}=random" for n in range(bots)]
-    options = "--matches", str(2 * SITTING), "--sandbox", "--workers", "--db", url
-    command = [UPCARD, "worker", "--jobs", "1", "--db", url]
-    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as worker:
-        try:
-            run(UPCARD, "league", *field[:2], *options)
-            seconds = run(UPCARD, "league", *field, *options).seconds
-        finally:
-            worker.terminate()
-    print(f"one worker core plays a sandboxed sitting in {seconds / (2 * bots * (bots - 1)):.2f} s")
-    print(f"a check takes {run(UPCARD, 'check', 'random', '--sandbox').seconds:.1f} s")
+def working(repeats: int) -> None:
+    """In a large field a bot's opponents are far apart, so each stage starts its own two bots."""
+    bot = sandboxed(resolve("random", Path.cwd()), Limits())
+    games = tuple(map(GameSpec.built_in, DEFAULT_GAMES))
+
+    def stage(game: GameSpec, label: int) -> SharedJob:
+        terms = Terms(
+            game=game, secret=b"", move_time_ms=1000, reserve_ms=2000, fresh_label=str(label)
+        )
+        halves = [[(2 * n + seat + 1, n + 1) for n in range(SITTING)] for seat in (0, 1)]
+        return SharedJob(
+            [SittingJob(terms, (bot, bot), halves[n], positions=(n, 1 - n)) for n in (0, 1)]
+        )
+
+    with LocalPool(1) as pool:
+
+        def mean_seconds(jobs: list[Job]) -> float:
+            start = perf_counter()
+            for job in jobs:
+                pool.submit(job)
+                while pool.busy:
+                    for _, event in pool.events(1):
+                        assert not (isinstance(event, Done) and event.failure), event
+            return (perf_counter() - start) / len(jobs)
+
+        check = CheckJob(bot, games, 1000, 2000)
+        mean_seconds([check])
+        print(f"a worker checks a bot in {mean_seconds([check] * repeats):.2f} s")
+        stages: list[Job] = [stage(game, n) for game in games for n in range(repeats)]
+        print(f"one core plays a ladder's stage of two sittings in {mean_seconds(stages):.2f} s")
 
 
 def fitting(entrants: int, exact_up_to: int) -> tuple[float, float]:
@@ -139,7 +166,7 @@ def main() -> None:
         if not options.field_only:
             storing(db, 2000)
             queueing(db, 300)
-            working(options.url, 6)
+            working(10)
         large_field(db, options.url, options.entrants)
     fits(options.entrants, options.compared)
 
