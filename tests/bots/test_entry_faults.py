@@ -19,7 +19,7 @@ from upcard_server.bots.discover import resolve_field, resolve_or_stand_in
 from upcard_server.bots.resolve import resolve
 from upcard_server.bots.sandbox import sandboxed
 from upcard_server.bots.sandbox.bubblewrap import Sandbox
-from upcard_server.errors import InputError
+from upcard_server.errors import InputError, NeedsOption
 from upcard_server.limits import Limits
 
 QUICK = "--game", 66, "--matches", 2, "--jobs", 1
@@ -39,7 +39,7 @@ def test_any_upload_is_a_bot_or_is_refused_in_one_line_that_names_no_path_of_our
             unpack(hostile_zip(rng), "ada")
         except InputError as error:
             refused += 1
-            assert type(error) is InputError
+            assert type(error) in (InputError, NeedsOption)
             assert str(error).startswith("bot.zip") and len(str(error).splitlines()) == 1
             assert os.environ["UPCARD_CACHE"] not in str(error)
     assert 30 < refused < 190

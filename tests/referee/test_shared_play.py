@@ -6,6 +6,7 @@ from collections import Counter
 from dataclasses import replace
 from itertools import permutations
 
+import psutil
 import pytest
 
 from tests.harness import require
@@ -16,6 +17,7 @@ from upcard_server.game_spec import GameSpec
 from upcard_server.limits import Limits
 from upcard_server.records import MatchRecord, Reason
 from upcard_server.referee import shared_play, shared_processes
+from upcard_server.referee.player import Player
 from upcard_server.referee.terms import Terms
 from upcard_server.workers.events import ProcessLog, Withdrawn
 from upcard_server.workers.jobs import SharedJob, SittingJob
@@ -111,6 +113,29 @@ def test_a_fault_against_one_opponent_costs_only_those_matches(bots, fault, reas
         2: (0, reason),
     }
     assert played.records.keys() == played.seats.keys()
+
+
+def test_a_new_process_has_the_whole_reserve_to_load_in(bots):
+    loader = {
+        "setup": "loaded = []",
+        "body": """
+            print("reserve", turn.reserve) if not loaded else None
+            loaded or (loaded.append(1), time.sleep(0.2))
+            if turn.deal == 2 and not os.path.exists("once"): open("once", "w"); os._exit(1)
+        """,
+    }
+    played = Shared(bots(loader, plain=1), 1, 1, replace(TERMS, move_time_ms=1, reserve_ms=60_000))
+    assert re.findall(r"reserve (\S+)", played.log_of(0)) == ["60.0"] * 2
+
+
+def test_sittings_that_wait_for_a_process_of_their_own_hold_no_socket(bots):
+    async def added():
+        before = psutil.Process().num_fds()
+        players = [Player(bot, 0, TERMS) for bot in bots(plain=20)]
+        return psutil.Process().num_fds() - before, len(players)
+
+    descriptors, players = asyncio.run(added())
+    assert descriptors < players / 2
 
 
 def test_others_results_do_not_wait_for_a_bot_that_has_been_withdrawn(bots):

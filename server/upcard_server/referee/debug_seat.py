@@ -76,9 +76,6 @@ class DebugGuest(Untimed):
         self._stream = self._seated = stream
         self._welcomed = False
 
-    async def open(self) -> None:
-        """The listener is open already."""
-
     async def start(self) -> int:
         if not self._stream:
             raise Disconnected

@@ -39,8 +39,7 @@ class Guest(Player):
     async def start(self) -> int:
         if self._seated:
             raise Fault(Reason.CRASH, "its connection ended while this match was open")
-        listener = self._launcher.listener
-        await listener.open()
+        listener = await self._launcher.listen()
         self._invite(listener.address, listener.issue_token())
         try:
             self._seated = await asyncio.wait_for(listener.arrivals.get(), START_SECONDS)

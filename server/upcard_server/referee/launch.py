@@ -40,16 +40,21 @@ class Launcher:
         fork: bool = False,
     ) -> None:
         self._bot, self._log, self._fork = bot, log, fork
-        self.listener = listener or BotListener(unix or bot.sandbox is not None)
+        self._unix, self._listener = unix or bot.sandbox is not None, listener
         self.process: BotProcess | None = None
         """The latest, from the moment that it starts."""
 
     async def __aenter__(self) -> Launcher:
-        await self.listener.open()
         return self
 
     async def __aexit__(self, *error: object) -> None:
         await self.close()
+
+    async def listen(self) -> BotListener:
+        """The listener, which is made only now: a bot that never starts then holds no socket."""
+        self._listener = self._listener or BotListener(self._unix)
+        await self._listener.open()
+        return self._listener
 
     async def start(
         self,
@@ -62,7 +67,7 @@ class Launcher:
 
         `on_wait` is called at each tick of the wait.
         """
-        bot, listener = self._bot, self.listener
+        bot, listener = self._bot, await self.listen()
         if self.process:
             self._log.note("started again")
         env = {"UPCARD_ADDRESS": listener.address, "UPCARD_TOKEN": listener.issue_token()}
@@ -103,4 +108,5 @@ class Launcher:
     async def close(self) -> None:
         """Leave nothing running or listening."""
         self.kill()
-        await self.listener.close()
+        if self._listener:
+            await self._listener.close()

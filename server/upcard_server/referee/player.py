@@ -89,7 +89,6 @@ class Player:
             fix = fix_for(self.bot, self.bot.problem, building=True)
             raise Fault(Reason.NO_START, self.bot.problem, fix=fix)
         check_unchanged(self.bot)
-        await self._launcher.listener.open()
         self._pause_rival()
         _, self._stream = await self._launcher.start(on_wait=self._pause_rival)
         return self._stream.max_tables

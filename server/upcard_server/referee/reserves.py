@@ -34,6 +34,10 @@ class MatchClock:
         """Whether its turns must be sent with no others open."""
         self._slack_ms = reserve_ms * BATCH_SHARE
 
+    def refill(self, reserve_ms: int) -> None:
+        """Give it the whole reserve again."""
+        self.reserve_ms, self._slack_ms, self.alone = reserve_ms, reserve_ms * BATCH_SHARE, False
+
     def doubt(self, overrun_ms: int) -> None:
         """Note an overrun that may have been this match's."""
         self._slack_ms -= overrun_ms

@@ -246,7 +246,9 @@ class SharedPlay:
 
     async def _serve_withdrawn(self) -> None:
         """One sitting at a time, so that only two processes of this kind are ever alive."""
-        if begun := next((begun for begun in self._begun if len(begun.shared) < 2), None):
+        withdrawn = [begun for begun in self._begun if len(begun.shared) < 2]
+        started = [begun for begun in withdrawn if any(own.process for own in begun.own_players)]
+        for begun in (started or withdrawn)[:1]:
             for player in begun.own_players:
                 if begun.sitting.waiting_for(player.seat):
                     self._processes.give_floor(player, begun.sitting.players[1 - player.seat])

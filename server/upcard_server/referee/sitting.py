@@ -125,8 +125,13 @@ class Sitting:
         self.open = [table for table in self.open if not table.over]
 
     def replace_player(self, seat: int) -> None:
-        """Give the seat a player of its own, whose process starts when it is first served."""
+        """Give the seat a player of its own, whose process starts when it is first served.
+
+        Its reserves are filled again, since a bot may load its model on its first move.
+        """
         self.players[seat] = Player(self.players[seat].bot, seat, self._terms)
+        for table in self.open:
+            table.clocks[seat].refill(self._terms.reserve_ms)
 
     async def serve(self, player: Player) -> None:
         """Give the player its turns, and see to its faults. Only one bot is ever on the clock."""

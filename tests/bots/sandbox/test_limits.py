@@ -3,6 +3,7 @@
 import asyncio
 import os
 import re
+from dataclasses import replace
 
 import pytest
 
@@ -183,8 +184,12 @@ def test_a_link_out_of_a_bots_folder_is_not_copied_in(upcard):
     upcard.write("secret", "hunter2")
     upcard.write("made/readme", "")
     (upcard.folder / "made/data").symlink_to(upcard.folder / "secret")
+    assert not build(upcard, "cat data").exists()
+    bot = confined(upcard, "made")
+    assert "data is a link that leads outside" in bot.problem
+    # As when the link is made after the bot has been admitted.
     with pytest.raises(BuildFailed, match="data is a link that leads outside"):
-        build(upcard, "cat data")
+        asyncio.run(prepare(replace(bot, problem=None)))
 
 
 @pytest.mark.parametrize(
