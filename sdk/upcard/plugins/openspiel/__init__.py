@@ -18,7 +18,8 @@ def installed(name: str) -> Installed:
         found = f"this is {version}" if version else "it is not installed"
         raise UnknownGame(
             f"{OPENSPIEL}{name[:60]} needs OpenSpiel {VERSION}, and {found}. "
-            f"In Upcard's Python, run: pip install {PACKAGE}=={VERSION}"
+            f"In Upcard's Python, run: pip install {PACKAGE}=={VERSION}. "
+            'If uv installed Upcard, run in its folder: uv tool install ".[openspiel]"'
         )
     # Imported late, since it imports OpenSpiel.
     from upcard.plugins.openspiel.game import TYPES, SpielGame, objection
