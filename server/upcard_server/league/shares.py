@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from upcard_server.league.schedule import MAX_SITTING, Block
-from upcard_server.workers.sharing import cut
+from upcard_server.workers.even_parts import cut
 
 MAX_SHARE = 512
 """The most sittings that are played together. They have at most `MAX_SITTING` matches."""

@@ -24,6 +24,7 @@ from upcard_server.referee.game_fault import GameFault
 from upcard_server.store.database import Database
 from upcard_server.store.leagues import excluded_positions
 from upcard_server.text import printable
+from upcard_server.workers.even_parts import cut
 from upcard_server.workers.events import (
     BuildFailure,
     Done,
@@ -38,7 +39,6 @@ from upcard_server.workers.events import (
 from upcard_server.workers.jobs import Job, SharedJob, SittingJob, bots_of, sittings_of
 from upcard_server.workers.pool import Pool
 from upcard_server.workers.recording import store_events
-from upcard_server.workers.sharing import cut
 from upcard_server.workers.source import NotReady, Source
 
 MAX_LOSSES = 5
