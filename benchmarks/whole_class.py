@@ -9,6 +9,7 @@ import argparse
 import sqlite3
 import tempfile
 from contextlib import closing
+from functools import cache
 from itertools import product
 from math import comb
 from pathlib import Path
@@ -41,7 +42,7 @@ class Timed(NamedTuple):
     is_estimate: bool = False
 
 
-def play(upcard: str, case: Case, *flags: str, matches: int = MATCHES) -> float:
+def play(upcard: str, case: Case, *flags: str) -> float:
     """The seconds that the whole command takes, on a new database."""
     with tempfile.TemporaryDirectory() as name:
         folders = [Path(name, f"student{number}") for number in range(case.bots)]
@@ -52,18 +53,24 @@ def play(upcard: str, case: Case, *flags: str, matches: int = MATCHES) -> float:
                 BOT.format(number=number, seconds=START_SECONDS[case.start])
             )
         file = Path(name, "league.db")
-        terms = ["--matches", str(matches), "--seed", "1", *["--sandbox"] * case.sandbox, *flags]
+        terms = ["--matches", str(MATCHES), "--seed", "1", *["--sandbox"] * case.sandbox, *flags]
         seconds = run(upcard, "league", *map(str, folders), *terms, "--db", str(file)).seconds
         with closing(sqlite3.connect(file)) as db:
             [stored] = db.execute("SELECT count(*), count(forfeit_reason) FROM match")
-    if stored != (2 * matches * comb(case.bots, 2), 0):
+    if stored != (2 * MATCHES * comb(case.bots, 2), 0):
         raise SystemExit(f"{case}: {stored[0]} matches and {stored[1]} forfeits, so no figure.")
     return seconds
 
 
-def mirrored(upcard: str, case: Case, longest: float) -> Timed:
+@cache
+def sampled(upcard: str, case: Case, round_: int) -> float:
+    """Played once in each round, for all sizes of class."""
+    return play(upcard, case)
+
+
+def mirrored(upcard: str, case: Case, round_: int, longest: float) -> Timed:
     """The whole league, or an estimate if it would take longer than that."""
-    pair, sample = (play(upcard, case._replace(bots=bots)) for bots in (2, SAMPLE_BOTS))
+    pair, sample = (sampled(upcard, case._replace(bots=n), round_) for n in (2, SAMPLE_BOTS))
     each = (sample - pair) / (comb(SAMPLE_BOTS, 2) - 1)
     estimate = pair + each * (comb(case.bots, 2) - 1)
     return Timed(estimate, True) if estimate > longest else Timed(play(upcard, case))
@@ -81,7 +88,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=1)
     parser.add_argument("--longest", type=float, default=150, help="seconds for a mirrored league")
     options = parser.parse_args()
-    cases = (Case(*case) for case in product((12, 30), START_SECONDS, (True, False)))
+    cases = (Case(n, *kind) for kind in product(START_SECONDS, (True, False)) for n in (12, 30))
     chosen = [case for case in cases if all(word in str(case) for word in options.words)]
     if not chosen:
         parser.error("no case has all those words. They are: 12 30 quick slow sandboxed plain")
@@ -89,10 +96,10 @@ def main() -> None:
     for case in chosen:
         theirs: list[Timed] = []
         ours: dict[str, list[Timed]] = {"fresh": [], "mirrored": []}
-        for _ in range(options.rounds):
+        for round_ in range(options.rounds):
             ours["fresh"].append(Timed(play(UPCARD, case, "--decks", "fresh")))
-            theirs.append(mirrored(options.other, case, options.longest))
-            ours["mirrored"].append(mirrored(UPCARD, case, options.longest))
+            theirs.append(mirrored(options.other, case, round_, options.longest))
+            ours["mirrored"].append(mirrored(UPCARD, case, round_, options.longest))
         print(f"{case}: the other takes {shown(theirs)}")
         for decks, times in ours.items():
             ratios = [them.seconds / us.seconds for them, us in zip(theirs, times, strict=True)]
