@@ -5,6 +5,8 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 PYTHON ?= python3 python3.14 python3.13 python3.12 python3.11 python
 BUF ?= buf
 PYTEST := $(BIN)/python -m pytest --dist loadgroup --durations=15
+# With no cache, since each system's would take the place of the last.
+MYPY_FOR := $(BIN)/mypy --cache-dir /dev/null --follow-imports silent --platform
 PYTHON_BOTS := $(sort $(dir $(wildcard sample_bots/*/*.py)))
 
 # Without bytecode on disk, every worker and every bot would compile its imports again.
@@ -31,10 +33,9 @@ lint: .venv/installed-lint .venv/peer
 	$(BIN)/mypy benchmarks sample_games/*.py sample_games/blotto/*.py
 	@# One run a bot, because they all have a module called bot.
 	for bot in $(PYTHON_BOTS); do $(BIN)/mypy $$bot || exit 1; done
-	@# Last, since each empties mypy's cache. Left out: the modules that never run on that system.
-	$(BIN)/mypy --platform darwin --follow-imports silent --exclude 'bots/(sandbox/|process/linux)'
-	$(BIN)/mypy --platform win32 --follow-imports silent \
-		--exclude 'bots/(sandbox/|process/(linux|macos|posix))'
+	@# Left out: the modules that never run on that system.
+	$(MYPY_FOR) darwin --exclude 'bots/(sandbox/|process/linux)'
+	$(MYPY_FOR) win32 --exclude 'bots/(sandbox/|process/(linux|macos|posix))'
 	$(BIN)/lint-imports
 	@command -v $(BUF) >/dev/null || { \
 		echo "buf is missing. Install it: https://buf.build/docs/cli/installation/" >&2; exit 1; }

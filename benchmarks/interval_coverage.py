@@ -1,6 +1,6 @@
 """Counts how often 95% intervals hold the true rating, in seeded leagues of known strengths.
 
-Run it from the repository's root: .venv/bin/python -m benchmarks.interval_coverage
+Run it from the repository's root: PYTHONPATH=. python benchmarks/interval_coverage.py
 """
 
 import argparse
@@ -8,8 +8,8 @@ import sys
 from typing import NamedTuple
 
 import numpy as np
+from large_fields import SHAPES
 
-from benchmarks.large_fields import SHAPES
 from tests.ratings.simulated import held, league, on_fresh_decks
 from upcard_server.league.precision import Precision
 from upcard_server.ratings.fit import Fit, fit

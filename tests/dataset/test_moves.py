@@ -284,7 +284,8 @@ def test_a_game_that_prints_and_drops_matches_gives_clean_rows(upcard):
     upcard.run("abandon", "L1")
     matches = upcard.rows("matches", "--deals")
     assert 0 < len(matches) < 8
-    assert given(upcard.rows("moves")) == listed(matches)
+    # In a process of its own, since only a real stdout turns a game's prints away.
+    assert given(Upcard(upcard.folder).rows("moves")) == listed(matches)
 
 
 def test_fresh_decks_are_given_during_play_unless_a_seed_repeats_them(played, upcard):

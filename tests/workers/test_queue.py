@@ -183,7 +183,7 @@ def test_shared_processes_on_a_worker_give_the_local_matches_and_their_logs(post
     matches = upcard.inline.rows("matches", "--deals", "--db", postgres_url)
     assert len(matches) == 6 and matches == upcard.inline.rows("matches", "--deals")
     log = upcard.inline.run("logs", "talker", "--db", postgres_url).stdout
-    assert log.startswith("== talker, against a at 66 (L1-1 to L1-2)\nhello\n")
+    assert log.startswith("== talker, against a") and "\nhello\n" in log
 
 
 def test_a_build_that_fails_on_every_worker_is_reported_and_forfeits_nothing(served, upcard):

@@ -111,7 +111,8 @@ def test_the_probe_reaches_everything_outside_the_sandbox(host):
 
 @pytest.mark.slow
 def test_a_bot_reaches_nothing_in_its_build_its_run_or_a_later_sitting(host):
-    host.write("league.toml", "sandbox = true")
+    # On these decks each sitting has a new process.
+    host.write("league.toml", 'sandbox = true\ndecks = "mirrored"')
     run(host, "league", "spy", "random", "--config", "league.toml", *QUICK)
     assert reports(host.run("logs", "spy").stdout) == [set()] * 4
 
