@@ -36,6 +36,8 @@ FORFEITED = MATCH.c.forfeit_reason.is_not(None)
 COMPILED = ("go", "typescript", "java", "rust")
 LAST_SECONDS = 40
 """From the server's start to the deadline."""
+WATCH_SHARE = 0.05
+"""Of one core, for measuring memory. With hundreds of processes, it could take a whole one."""
 
 BAD = {
     "syntax": "this is no Python",
@@ -108,13 +110,16 @@ def rehearse(folder: Path, zips: dict[str, bytes], cut: int) -> bool:
             with ThreadPoolExecutor(len(zips)) as crowd:
                 list(crowd.map(lambda who: upload(url, who.token, zips[who.name]), invited))
             print(f"{len(zips)} uploads at once took {time.monotonic() - began:.1f} s", flush=True)
-            peaks, seen = (0, 0), set()
+            peaks, seen, measure_at = (0, 0), set(), 0.0
             while "finished" not in seen:
                 time.sleep(1)
                 if server.poll() is not None:
                     sys.exit(f"The server has ended. The evidence is in {folder}.")
-                own, total = memory(server)
-                peaks = max(peaks[0], own), max(peaks[1], total)
+                if time.monotonic() >= measure_at:
+                    before = time.process_time()
+                    own, total = memory(server)
+                    peaks = max(peaks[0], own), max(peaks[1], total)
+                    measure_at = time.monotonic() + (time.process_time() - before) / WATCH_SHARE
                 stage: str = state.required(db).phase
                 stage = "checked" if stage == "closed" and not submissions.waiting(db) else stage
                 if stage not in seen:

@@ -32,6 +32,8 @@ class Candidate:
         self.times: dict[GameSpec, list[float]] = defaultdict(list)
         """By game, the seconds of each move that was asked for on its own. In a batch, an answer
         may wait behind another, so no move's time is known."""
+        self.has_played = False
+        """Whether the latest process has been sent a turn."""
         self._player: Player | None = None
         self._game: GameSpec | None = None
 
@@ -54,7 +56,7 @@ class Candidate:
         """Start a new process, in place of any other."""
         await self.close()
         player = self._player = Player(self.bot, 0, self.terms(game), unix=unix)
-        self._game = game
+        self._game, self.has_played = game, False
         self.max_tables = await player.start()
         player.welcome(min(self.max_tables, MOST_TABLES))
 
@@ -67,6 +69,7 @@ class Candidate:
         """Get and play one move at each table."""
         player = self._player
         assert player
+        self.has_played = True
         for table in tables:
             player.pending += table.pending
             table.pending = []

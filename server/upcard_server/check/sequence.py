@@ -91,11 +91,9 @@ class Check:
         no_start = await self._start("build" if build_failure else None)
         playable, no_play = None, no_start
         for game in self._games:
-            failed = await self._try(game.name, partial(trials.matches, candidate, game), no_start)
-            playable, no_play = (playable, failed) if failed else (game, no_play)
-            restart = partial(trials.restart, candidate, game)
+            no_match, failed = await self._matches_and_restart(game, no_start)
+            playable, no_play = (playable, no_match) if no_match else (game, no_play)
             # The rare positions come from the middle of a match too.
-            failed = await self._try(f"{game}: restart", restart, failed, MID_MATCH.fix)
             for kind in rare_turns(rules_of(game)):
                 trial = partial(trials.position, candidate, game, kind)
                 await self._try(f"{game}: {kind.name}", trial, failed, kind.fix)
@@ -124,6 +122,23 @@ class Check:
         self._emit(started)
         self._emit(CheckStep("hello", True, f"takes {count(self._candidate.max_tables, 'table')}"))
         return None
+
+    async def _matches_and_restart(
+        self, game: GameSpec, blocker: str | None
+    ) -> tuple[str | None, str | None]:
+        """Both steps' results. The restart is reported second, but is played first: it needs a
+        new process, and the matches can then go on in that one.
+        """
+        candidate, name = self._candidate, f"{game}: restart"
+        held: list[CheckStep | GameFault] = []
+        no_restart = await Check(candidate, [game], held.append)._try(
+            name, partial(trials.restart, candidate, game), blocker, MID_MATCH.fix
+        )
+        if failed := await self._try(game.name, partial(trials.matches, candidate, game), blocker):
+            return failed, self._skip(name, failed)
+        for event in held:
+            self._emit(event)
+        return None, no_restart
 
     async def _try(
         self, name: str, trial: Callable[[], Awaitable[str]], blocker: str | None, fix: str = ""

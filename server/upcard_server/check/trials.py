@@ -38,7 +38,7 @@ async def matches(candidate: Candidate, game: GameSpec) -> str:
 
 async def restart(candidate: Candidate, game: GameSpec) -> str:
     """A new process, whose first turn is from the middle of a match."""
-    await candidate.start(game)
+    await (candidate.start if candidate.has_played else candidate.ready)(game)
     table = table_under_way(candidate.terms(game), candidate.new_id())
     middle = "deal" if table.match.deals[-1].moves else "match"
     await candidate.ask(table)

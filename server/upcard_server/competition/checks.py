@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import time
 from collections.abc import Callable
 
@@ -26,6 +27,7 @@ SLOW_SECONDS = 120
 """The host is told of a check that takes longer."""
 TURN_SECONDS = 60
 """Checks that have taken longer may not fill every slot while another entrant waits."""
+_RUSH_SECONDS = 10
 _DISQUALIFIED = CheckStep("entrant", False, "you were disqualified before this was checked")
 _OUR_FAULT = CheckStep(
     "server",
@@ -54,6 +56,7 @@ class Checks(Source):
         """By submission, on its files until its check is recorded."""
         self._last_turn: dict[int, float] = {}
         """By entrant, when their latest check ended."""
+        self._last_end = -math.inf
         self._slow_at: dict[Job, float] = {}
         self._disqualified: set[int] = set()
         self._began: dict[Job, float] = {}
@@ -63,6 +66,12 @@ class Checks(Source):
     def has_queue(self) -> bool:
         """Whether a check waits only for a free slot."""
         return bool(self._free())
+
+    @property
+    def is_rushed(self) -> bool:
+        """Whether many wait, and that is not because some checks are stuck."""
+        moving = time.monotonic() - self._last_end < _RUSH_SECONDS
+        return moving and len(self._free()) > 2 * (self.most_running or 1)
 
     def refresh(self) -> None:
         """Look for new submissions and disqualifications."""
@@ -170,7 +179,7 @@ class Checks(Source):
 
     def _record(self, entrant: Entrant, submission: Submission, steps: list[CheckStep]) -> None:
         self._leases.pop(submission.id).release()
-        self._last_turn[entrant.id] = time.monotonic()
+        self._last_end = self._last_turn[entrant.id] = time.monotonic()
         problem = submissions.record_check(self._db, submission.id, steps)
         if problem and entrant.house:
             self._log(f"The house bot {entrant.name} failed its check, at {problem}")

@@ -114,9 +114,10 @@ class Director:
                 ladder.sync(field.load(ladder.plan))
                 # After the deadline, ratings matter only for the cut.
                 ladder.placing_only = closed
-                # The last versions are placed together, which takes far fewer processes.
-                places = competition.settings.final_cut and (self._remote or not checks.has_queue)
-                sittings.growth = ladder if not closed or places else None
+                # Versions that come in a crowd are placed together, with far fewer processes.
+                crowd = not self._remote and (checks.has_queue if closed else checks.is_rushed)
+                wanted = not closed or competition.settings.final_cut
+                sittings.growth = ladder if wanted and not crowd else None
                 self.healthy, refresh_at = True, time.monotonic() + _REFRESH_SECONDS
             # Checks go first, but leave the ladder room. A remote pool's size includes a backlog.
             most_checks = pool.size // 2 if self._remote else pool.size - 1

@@ -7,6 +7,7 @@ import os
 import re
 import shlex
 from collections.abc import Mapping
+from itertools import count
 
 from upcard_server.bots.bot import Bot
 from upcard_server.bots.process import system
@@ -18,6 +19,8 @@ from upcard_server.bots.sandbox.bubblewrap import Sandbox
 _POLL_SECONDS = 0.003
 _WATCH_SECONDS = 0.05
 _MOST_STRETCHED = 10
+_PAUSED_TICKS = 4
+"""A core may have dozens of paused sandboxes, so each is watched that much less often."""
 _UNWATCHED_SECONDS = 0.025
 """The processor time after which a paused sandbox is looked at. It can grow only while it runs."""
 
@@ -66,7 +69,7 @@ class BotProcess:
         line = _with_python(bot, command)
         self.sandbox = Sandbox(bot, ["/bin/sh", "-c", line], env, building) if bot.sandbox else None
         self._building, self._killed, self._paused = building, False, False
-        self._ran_when_watched = 0.0
+        self._ran_when_watched, self._paused_ticks = 0.0, count()
         self.excess: str | None = None
         """How much memory it used, in words, if it was ended for that."""
         env = _environment(bot, env)
@@ -145,6 +148,8 @@ class BotProcess:
         if self.sandbox and self.status is None:
             asyncio.get_running_loop().call_later(_WATCH_SECONDS, self._watch)
             if self._paused:
+                if next(self._paused_ticks) % _PAUSED_TICKS:
+                    return
                 ran = self.sandbox.processor_time()
                 if 0 <= ran - self._ran_when_watched < _UNWATCHED_SECONDS:
                     return
