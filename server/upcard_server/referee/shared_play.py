@@ -228,7 +228,7 @@ class SharedPlay:
     async def _withdraw(self, process: SharedProcess, why: str) -> None:
         player = process.player
         cause = why.partition("\n")[0][:200]
-        player.log.note(f"{cause}; that costs no match, and each sitting gets its own process")
+        player.log.note(f"{cause}; that costs no match unless it comes back in a new process")
         for begun in self._begun:
             if (seat := process.seats.get(begun.sitting)) is not None:
                 del begun.shared[seat]
