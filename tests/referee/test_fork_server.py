@@ -71,13 +71,14 @@ def test_a_crash_reads_the_same(rig):
     assert forked.only_forfeit(Reason.CRASH).detail.endswith("division by zero")
 
 
-def test_a_file_that_it_leaves_open_is_flushed(rig):
-    # The class is then in a cache of a module that was loaded before the fork.
-    top = """import typing
-class Diary:
-    file = open("diary", "w")
-typing.Optional[Diary], Diary.file.write("kept")"""
-    assert rig.log(rig.script("bot", top)) == "forked\n"
+def test_its_objects_are_finalized_as_usual_and_a_file_left_open_is_flushed(rig):
+    top = """import gc, os
+class Last:
+    def __del__(self, write=os.write, frozen=gc.get_freeze_count):
+        write(1, b"%d frozen" % frozen())
+last, diary = Last(), open("diary", "w")
+diary.write("kept")"""
+    assert rig.log(rig.script("bot", top)) == "forked\n0 frozen"
     assert (rig.folder / "diary").read_text() == "kept"
 
 
