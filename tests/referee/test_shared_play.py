@@ -5,6 +5,8 @@ import re
 from collections import Counter
 from dataclasses import replace
 from itertools import permutations
+from math import inf
+from time import perf_counter
 
 import psutil
 import pytest
@@ -18,6 +20,7 @@ from upcard_server.limits import Limits
 from upcard_server.records import MatchRecord, Reason
 from upcard_server.referee import shared_play, shared_processes
 from upcard_server.referee.player import Player
+from upcard_server.referee.table_count import TableCount
 from upcard_server.referee.terms import Terms
 from upcard_server.workers.events import ProcessLog, Withdrawn
 from upcard_server.workers.jobs import SharedJob, SittingJob
@@ -53,6 +56,12 @@ class Shared:
 
     def log_of(self, bot):
         return "".join(log.log for log in self.logs if log.position == bot)
+
+
+@pytest.fixture(autouse=True)
+def _whatever_the_load(monkeypatch):
+    monkeypatch.setattr(shared_play, "OPENING_SECONDS", inf)
+    monkeypatch.setattr(shared_processes, "_SLOW_SECONDS", inf)
 
 
 @pytest.fixture
@@ -143,6 +152,15 @@ def test_others_results_do_not_wait_for_a_bot_that_has_been_withdrawn(bots):
     assert set(list(played.records)[:2]) == played.without(0) and len(played.forfeits) == 4
 
 
+def test_after_a_slow_batch_a_bot_lets_the_others_go_first(bots, monkeypatch):
+    monkeypatch.setattr(shared_processes, "_SLOW_SECONDS", 0.1)
+    process = shared_processes.SharedProcess(0, Player(bots()[0], 0, TERMS), TableCount(None))
+    process.worked(60)
+    assert process.not_before > perf_counter() + 30
+    process.worked(0.01)
+    assert process.not_before < perf_counter()
+
+
 def test_a_bot_that_does_not_start_is_left_to_its_own_sittings(bots):
     played = Shared(bots({"setup": "sys.exit(3)"}))
     assert played.withdrawn == ["own0"]
@@ -157,10 +175,10 @@ def test_matches_are_begun_for_only_so_long_and_those_are_finished(bots, monkeyp
 
 
 ALIVE = """
-    import atexit, pathlib
-    mark = pathlib.Path(f"alive-{os.getpid()}")
-    mark.touch(), atexit.register(mark.unlink)
-    print("alive", len(list(pathlib.Path().glob("alive-*"))))
+    import psutil
+    with open("pids", "a") as file:
+        file.write(f"{os.getpid()}\\n")
+    print("alive", sum(psutil.pid_exists(int(pid)) for pid in open("pids")))
 """
 
 
