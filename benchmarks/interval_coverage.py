@@ -82,7 +82,8 @@ def large_fields(rng: np.random.Generator, size: int, leagues: int) -> None:
             widths = [(rated.high - rated.low)[exact.high > exact.low] for rated in both]
             errors.append(widths[0] / widths[1] - 1)
             order = np.argsort(-exact.elo).tolist()
-            chances.append(np.subtract(*(r.chances_above(order[:-1], order[1:]) for r in both)))
+            above = [rated.chances_above(order[:-1], order[1:]) for rated in both]
+            chances.append(np.subtract(above[0], above[1]))
         share, exact_share = np.mean(covered, axis=0)
         honest &= bool(share >= exact_share - 0.01)
         print(

@@ -73,9 +73,11 @@ def made_up_competition(db: Database, size: int, matches: int = 200) -> MadeUp:
     ladder, rng = Ladder(db, state.required(db).ladder_id, matches), np.random.default_rng(1)
     elo, seconds = rng.normal(0, 300, 2 * len(ids)).tolist(), 0.0
     for number, senders in (1, ids), (2, ids[:size:20]):
-        fields = {"number": number, "bundle": bundle, "status": "passed"}
         with db.writing() as session:
-            session.add_all(Submission(entrant_id=sender, **fields) for sender in senders)
+            session.add_all(
+                Submission(entrant_id=sender, number=number, bundle=bundle, status="passed")
+                for sender in senders
+            )
         ladder.sync(
             {
                 sent.id: Bot(submissions.ladder_name(entrant, sent), "1", "", Path(), "", Path())
