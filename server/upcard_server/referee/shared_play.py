@@ -92,7 +92,6 @@ class SharedPlay:
         self._to_play = Counter(entry for each in planned for entry in each.entries)
         """By entry, how many of its sittings are waiting."""
         self._begun: list[_Begun] = []
-        self._sitting_of: dict[Table, Sitting] = {}
         self._match_ids = count(1)
         self._began = perf_counter()
         self._opening = True
@@ -199,7 +198,7 @@ class SharedPlay:
 
     async def _serve(self, process: SharedProcess) -> bool:
         player, rivals = process.player, set()
-        sitting_of = self._sitting_of = {}
+        sitting_of: dict[Table, Sitting] = {}
         for sitting, seat in process.seats.items():
             if tables := sitting.waiting_for(seat):
                 sitting_of.update(dict.fromkeys(tables, sitting))
@@ -209,10 +208,14 @@ class SharedPlay:
         self._processes.give_floor(player, rivals.pop() if len(rivals) == 1 else None)
         alone = [[table] for table in sitting_of if table.clock.alone]
         batch = [table for table in sitting_of if not table.clock.alone] if alone else [*sitting_of]
+
+        def judge(table: Table, move: bytes) -> None:
+            sitting_of[table].judge(table, move)
+
         began = perf_counter()
         try:
             for asked in filter(None, [batch, *alone]):
-                await player.ask(asked, self._judge)
+                await player.ask(asked, judge)
         except Fault as fault:
             await player.dismiss(fault)
             await self._withdraw(process, f"{fault.reason.value}: {fault.detail}")
@@ -221,9 +224,6 @@ class SharedPlay:
         process.tables.fit(len(sitting_of), seconds, player if player.shares_clock else None)
         process.worked(seconds)
         return True
-
-    def _judge(self, table: Table, move: bytes) -> None:
-        self._sitting_of[table].judge(table, move)
 
     async def _withdraw(self, process: SharedProcess, why: str) -> None:
         player = process.player

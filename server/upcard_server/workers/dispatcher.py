@@ -240,7 +240,7 @@ class Dispatcher:
         tasks, sittings = [task], sittings_of(job)
         if task.share and self._may_share(job):
             for other in [*self._runnable(t for t in self._held if t.share is task.share)]:
-                if not self._unshared.isdisjoint(_names(other.job)):
+                if not self._may_share(other.job):
                     continue
                 self._held.remove(other)
                 self._tasks.append(other)
