@@ -195,7 +195,11 @@ def test_both_commands_take_the_filters_and_matches_gives_times(played):
         assert 0 <= mean <= slowest <= total
         forfeited = match["bots"][seat] == "-1+1"
         assert mean == pytest.approx(total / (moves + forfeited), abs=0.001)
-    assert any(match["total_ms"][0] for match in matches)
+    # A match that is never first in a batch is charged nothing, so only sums are sure to be time.
+    totals = Counter()
+    for match in played.rows("matches", "--times"):
+        totals.update(dict(zip(match["bots"], match["total_ms"], strict=True)))
+    assert totals["NA"] > 0 and totals["-1+1"] > 0
     assert "mean_ms" not in played.matches[0]
     assert "mean_ms" not in (played.folder / "league.jsonl").read_text()
 
