@@ -18,7 +18,7 @@ from upcard_server.competition import (
     submissions,
 )
 from upcard_server.competition.director import Director
-from upcard_server.competition.field import Field, Loader
+from upcard_server.competition.field import Loader, VersionsInPlay
 from upcard_server.competition.ladder import Ladder
 from upcard_server.competition.refusal import Refused
 from upcard_server.competition.settings import read_competition_file
@@ -74,7 +74,7 @@ class Cup:
             self.submit(name)
         competition = state.required(self.db)
         ladder = Ladder(self.db, competition.ladder_id, 2)
-        ladder.sync(Field(self.db, Loader(self.db, competition), print).load(ladder.plan))
+        ladder.sync(VersionsInPlay(self.db, Loader(self.db, competition), print).load(ladder.plan))
 
     def ask(self, challenger=ADA, opponent=BOB, game="66"):
         return challenges.ask(self.db, challenger, opponent, game)

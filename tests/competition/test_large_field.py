@@ -87,7 +87,7 @@ def test_the_director_unpacks_no_bot_that_is_on_a_large_ladder(cup, monkeypatch)
     loader = SimpleNamespace(load=lambda sent, name: bot(name, "loaded"), keep_only=len)
     plan = plan_by_id(cup.db, 1)
     newest = plan.entries.pop()
-    bots = loading.Field(cup.db, loader, print).load(plan)
+    bots = loading.VersionsInPlay(cup.db, loader, print).load(plan)
     assert len(bots) == 122
     assert [each.name for each in bots.values() if each.source == "loaded"] == [newest.name]
 

@@ -15,7 +15,7 @@ from upcard_server.competition import challenges, state
 from upcard_server.competition.challenge_sittings import ChallengeSittings
 from upcard_server.competition.checks import Checks
 from upcard_server.competition.entry_sittings import EntrySittings
-from upcard_server.competition.field import Field, Loader
+from upcard_server.competition.field import Loader, VersionsInPlay
 from upcard_server.competition.final import finalists, schedule_final
 from upcard_server.competition.ladder import Ladder
 from upcard_server.competition.ladder_sittings import LadderSittings
@@ -99,7 +99,7 @@ class Director:
         ladder = Ladder(self._db, competition.ladder_id, competition.settings.ladder_matches)
         checks = Checks(self._db, competition, self._log)
         sittings = LadderSittings(self._db, ladder.plan, loader, dispatcher, 1, self._log)
-        field = Field(self._db, loader, self._log)
+        field = VersionsInPlay(self._db, loader, self._log)
         unrated = ChallengeSittings(self._db, loader, dispatcher, self._log)
         refresh_at, closed = 0.0, False
         while True:

@@ -59,7 +59,7 @@ class Loader:
             self._bots.pop(gone, None)
 
 
-class Field:
+class VersionsInPlay:
     """Each entrant's version in play. `log` is told of those that cannot be loaded."""
 
     def __init__(self, db: Database, loader: Loader, log: Callable[[str], None]) -> None:

@@ -214,7 +214,7 @@ def _by_bot(fitted: Standings) -> dict[int, dict[str, Rating]]:
     return found
 
 
-def _through(db: Database, competition: CompetitionState, ladder: places.Field) -> set[int]:
+def _through(db: Database, competition: CompetitionState, ladder: places.RatedStage) -> set[int]:
     """The ids of the finalists, or of those who would be if the ladder ended now."""
     if competition.final_id:
         return set(entrants.owners(db, competition.final_id).values())

@@ -11,7 +11,7 @@ from upcard_server.results.standings import Standings
 from upcard_server.store.models import Entry
 
 
-class Field(NamedTuple):
+class RatedStage(NamedTuple):
     """The ladder, or a final that has ended."""
 
     standings: Standings
@@ -19,12 +19,12 @@ class Field(NamedTuple):
     """By entrant's id, the entries of those who can be placed."""
 
 
-def game_places(game: str, ladder: Field, final: Field | None) -> dict[int, int]:
+def game_places(game: str, ladder: RatedStage, final: RatedStage | None) -> dict[int, int]:
     """By entrant's id: the finalists who play the game, then the others who have a rating in it."""
 
-    def ranks(field: Field) -> dict[int, int]:
-        rank = {r.bot: r.rank for r in field.standings.ratings if r.game == game}
-        return {who: rank[e.position] for who, e in field.entrants.items() if e.position in rank}
+    def ranks(stage: RatedStage) -> dict[int, int]:
+        rank = {r.bot: r.rank for r in stage.standings.ratings if r.game == game}
+        return {who: rank[e.position] for who, e in stage.entrants.items() if e.position in rank}
 
     finalists: dict[int, float] = {}
     if final:
@@ -34,13 +34,13 @@ def game_places(game: str, ladder: Field, final: Field | None) -> dict[int, int]
     return _places([finalists, ranks(ladder)])
 
 
-def overall_places(ladder: Field, final: Field | None) -> dict[int, int]:
+def overall_places(ladder: RatedStage, final: RatedStage | None) -> dict[int, int]:
     """By entrant's id: the finalists, then the others who have a rating, each by mean Elo."""
 
-    def means(field: Field) -> dict[int, float]:
-        bots = [entry.position for entry in field.entrants.values()]
-        mean = mean_elos(field.standings.by_game().values(), bots)
-        return {who: -mean[entry.position] for who, entry in field.entrants.items()}
+    def means(stage: RatedStage) -> dict[int, float]:
+        bots = [entry.position for entry in stage.entrants.values()]
+        mean = mean_elos(stage.standings.by_game().values(), bots)
+        return {who: -mean[entry.position] for who, entry in stage.entrants.items()}
 
     rated = {rating.bot for rating in ladder.standings.ratings}
     others = {who: m for who, m in means(ladder).items() if ladder.entrants[who].position in rated}

@@ -69,7 +69,7 @@ def host_results(
     competition, everyone, rated = required(db), entrants.everyone(db), {}
     placed = {entrant.id for entrant in everyone if not entrant.house and not entrant.disqualified}
 
-    def read(stage: str, league_id: int) -> places.Field:
+    def read(stage: str, league_id: int) -> places.RatedStage:
         field, owners = read_field(db, league_id, placed, standings_of)
         for rating, row in zip(field.standings.ratings, field.standings.rows(), strict=True):
             rated[owners[rating.bot], rating.game] = {"status": stage, **vars(row)}
@@ -112,7 +112,7 @@ def read_field(
     league_id: int,
     placed: Container[int],
     standings_of: Callable[[Database, Plan], Standings],
-) -> tuple[places.Field, dict[int, int]]:
+) -> tuple[places.RatedStage, dict[int, int]]:
     """The ladder or the final, in which these entrants get places; and whose each entry is."""
     plan = plan_by_id(db, league_id)
     fitted, owners = standings_of(db, plan), entrants.owners(db, league_id)
@@ -121,7 +121,7 @@ def read_field(
         plan = plan_by_id(db, league_id)
     entries = plan.entries[: len(fitted.names)]
     own = {owners[e.position]: e for e in entries if e.position not in fitted.excluded}
-    return places.Field(fitted, {who: e for who, e in own.items() if who in placed}), owners
+    return places.RatedStage(fitted, {who: e for who, e in own.items() if who in placed}), owners
 
 
 def _dropped(db: Database, final_id: int) -> Counter[tuple[int, str]]:

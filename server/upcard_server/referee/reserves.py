@@ -27,16 +27,16 @@ class MatchClock:
     __slots__ = ("_slack_ms", "alone", "move_time_ms", "reserve_ms", "slowest", "spent")
 
     def __init__(self, *, move_time_ms: int, reserve_ms: int) -> None:
-        self.move_time_ms, self.reserve_ms = move_time_ms, reserve_ms
+        self.move_time_ms = move_time_ms
         self.spent = self.slowest = 0.0
         """Seconds, for the record. A gap counts for the answer that ends it."""
-        self.alone = False
-        """Whether its turns must be sent with no others open."""
-        self._slack_ms = reserve_ms * BATCH_SHARE
+        self.refill(reserve_ms)
 
     def refill(self, reserve_ms: int) -> None:
-        """Give it the whole reserve again."""
-        self.reserve_ms, self._slack_ms, self.alone = reserve_ms, reserve_ms * BATCH_SHARE, False
+        """Give it the whole reserve, with no doubt against it."""
+        self.reserve_ms, self._slack_ms = reserve_ms, reserve_ms * BATCH_SHARE
+        self.alone = False
+        """Whether its turns must be sent with no others open."""
 
     def doubt(self, overrun_ms: int) -> None:
         """Note an overrun that may have been this match's."""
