@@ -6,6 +6,10 @@ import pytest
 from tests.harness import Upcard
 from tests.postgres import location, postgres, postgres_url  # noqa: F401
 
+# As in the command. Once a test has used gRPC, its handling of forks aborts about one in 150 of the
+# processes that are started as another user, such as PostgreSQL. It reads this as it loads.
+os.environ["GRPC_ENABLE_FORK_SUPPORT"] = "0"
+
 LONGEST = [
     *("test_starters", "web", "test_kills", "test_interruptions"),
     *("test_installs", "test_trained_bots", "test_whole_competition", "test_stored_competition"),
