@@ -4,6 +4,7 @@ import asyncio
 import os
 import signal
 import subprocess
+import threading
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -26,6 +27,7 @@ from upcard_server.store.failures import DatabaseUnavailable
 from upcard_server.store.leagues import create_league
 from upcard_server.store.matches import read_logs, read_matches, read_notes
 from upcard_server.store.queue import Offer, Queue
+from upcard_server.workers.dispatcher import Dispatcher
 from upcard_server.workers.events import WORKER_LOST, BuildFailure, Done, SeatReport, Stored
 from upcard_server.workers.jobs import BuildJob, CheckJob
 from upcard_server.workers.remote import coordinator
@@ -373,6 +375,40 @@ def test_a_coordinator_gives_up_on_an_outage_past_its_limit(monkeypatch):
             assert pool.events(0) == []
             with pytest.raises(DatabaseUnavailable, match="PostgreSQL is running"):
                 pool.events(30)
+
+
+@pytest.mark.parametrize("news", ["stored matches", "a failed build"])
+def test_a_league_outlives_an_outage_that_begins_just_after_news_from_a_worker(tmp_path, news):
+    class DyingPool(RemotePool):
+        """Each job ends at once, with no worker, and the server dies as the first does."""
+
+        jobs, size = [], 1
+
+        def submit(self, job):
+            self.jobs.append(job)
+            super().submit(job)
+
+        def events(self, timeout):
+            job = self._unsent.pop()
+            if len(self.jobs) == 1:
+                server.kill()
+            if news == "a failed build":
+                return [(job, BuildFailure("a", "no compiler")), (job, Done())]
+            return [(job, Stored([number for number, _ in job.matches])), (job, Done())]
+
+    def progress(played, scheduled):
+        told.append(played)
+        # As a duel's progress bar does.
+        list(read_matches(db, plan.league.id))
+
+    told, bots = [], [replace(resolve("random", tmp_path), name=name) for name in "ab"]
+    plan = new_plan(bots, Settings(games=("66",), matches=8))
+    with Postgres() as server, Database(server.new_database()) as db, DyingPool(db, print) as pool:
+        create_league(db, plan)
+        sittings = Sittings(db, plan, lambda entry: bots[entry.position], 1, progress=progress)
+        Dispatcher(db, pool, threading.Event(), print).run(sittings)
+    assert sorted(number for job in pool.jobs for number, _ in job.matches) == [*range(1, 9)]
+    assert told == ([4, 8] if news == "stored matches" else [])
 
 
 def test_a_connection_that_is_lost_as_a_job_is_queued_is_an_outage(db, postgres_url):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import Protocol
 
@@ -16,6 +17,7 @@ from upcard_server.league.shares import shares
 from upcard_server.league.terms import terms_of
 from upcard_server.referee.game_fault import GameFault
 from upcard_server.store.database import Database
+from upcard_server.store.failures import DatabaseUnavailable
 from upcard_server.store.leagues import Plan, extend_league, is_abandoned
 from upcard_server.store.matches import stored_numbers
 from upcard_server.store.models import Entry, Stage
@@ -108,11 +110,15 @@ class Sittings(Source):
         self._busy -= Counter(job.positions)
 
     def stored(self, matches: int) -> None:
-        if is_abandoned(self._db, self._plan.league.id):
-            raise InputError(f"{self._plan.league.name} has been abandoned, so play has stopped.")
+        league = self._plan.league
+        # Remote workers play on through an outage, and both reads come again with their next match.
+        with suppress(DatabaseUnavailable):
+            if is_abandoned(self._db, league.id):
+                raise InputError(f"{league.name} has been abandoned, so play has stopped.")
         self._played += matches
         self._in_a_row.clear()
-        self._progress(self._played, len(self._stored_before) - 1)
+        with suppress(DatabaseUnavailable):
+            self._progress(self._played, len(self._stored_before) - 1)
 
     def game_raised(self, job: Job, fault: GameFault) -> None:
         assert isinstance(job, SittingJob)

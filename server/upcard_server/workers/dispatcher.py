@@ -15,13 +15,14 @@ import threading
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 
 from upcard_server.bots.bot import Bot
 from upcard_server.records import MatchRecord
 from upcard_server.referee.game_fault import GameFault
 from upcard_server.store.database import Database
+from upcard_server.store.failures import DatabaseUnavailable
 from upcard_server.store.leagues import excluded_positions
 from upcard_server.text import printable
 from upcard_server.workers.even_parts import cut
@@ -280,7 +281,8 @@ class Dispatcher:
         if most and len(self._slow_starts[bot]) >= most and bot not in self._started:
             return replace(bot, problem=self._slow_starts[bot][most - 1])
         if task.failing_since or bot.name in self._unbuilt:
-            with self._db.reading() as session:
+            # In an outage the bot is tried as it is, and this is asked again if it fails.
+            with suppress(DatabaseUnavailable), self._db.reading() as session:
                 if job.positions[seat] in excluded_positions(session, job.league_id):
                     return replace(bot, problem=_OUT_OF_PLAY)
         return bot
